@@ -1,0 +1,43 @@
+"""One command turns a table into a PCA report."""
+
+import logging
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pcareport.errors import InputError, PcaReportError
+from pcareport.options import Options
+from pcareport.version import __version__
+
+if TYPE_CHECKING:
+    from pcareport.api import analyze, load_model, render
+    from pcareport.results import Results
+    from pcareport.stats.model import Model
+
+__all__ = [
+    "InputError",
+    "Model",
+    "Options",
+    "PcaReportError",
+    "Results",
+    "__version__",
+    "analyze",
+    "load_model",
+    "render",
+]
+
+# Resolved on first use, so that `pcareport --help` loads no numeric library.
+_HOMES = {
+    "analyze": "api",
+    "render": "api",
+    "load_model": "api",
+    "Results": "results",
+    "Model": "stats.model",
+}
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pcareport' has no attribute {name!r}")
+    return getattr(import_module(f"pcareport.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Files to chunks of rows, and what each column is for. No statistics."""

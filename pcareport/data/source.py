@@ -1,0 +1,127 @@
+"""What the reader hands to the statistics: a described table whose rows come in re-readable chunks."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from pcareport.arrays import Floats, Ints, Mask
+from pcareport.finding import Finding
+
+T = TypeVar("T")
+Role = Literal["active", "group", "id", "supplementary", "ignored"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    role: Role
+    reason: str
+    """A short phrase for a table cell. It never quotes the values of an ignored column."""
+
+
+@dataclass(frozen=True)
+class Category:
+    """A categorical column. Chunks hold positions in `levels`."""
+
+    name: str
+    levels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How cells become the analysed numbers. A model stores it, so that new rows are read the same way."""
+
+    variables: tuple[str, ...]
+    """The active variables, in file order."""
+    id: str | None = None
+    transform: str | None = None
+    inputs: tuple[str, ...] = ()
+    """The columns that a row-wise transform reads, where they are more than `variables`."""
+    na: tuple[str, ...] = ()
+    missing_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some of the rows in use."""
+
+    rows: Ints
+    """1-based data row numbers in the whole input, however it is chunked."""
+    values: Floats
+    """Rows by active variables, transformed, NaN where missing. Shared between passes: never write to it."""
+    numbers: Floats
+    """Rows by numeric supplementary columns, NaN where missing."""
+    codes: Ints
+    """Rows by categorical columns, -1 where missing."""
+    ids: pa.Array | None = None
+    """Text, null where a row has none. None when there is no id column or the run is anonymous."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, which: Ints | Mask) -> "Chunk":
+        at = np.flatnonzero(which) if which.dtype == bool else which
+        ids = None if self.ids is None else self.ids.take(at)
+        return Chunk(self.rows[at], self.values[at], self.numbers[at], self.codes[at], ids)
+
+    def join(self, other: "Chunk") -> "Chunk":
+        return Chunk(
+            np.concatenate([self.rows, other.rows]),
+            np.concatenate([self.values, other.values]),
+            np.concatenate([self.numbers, other.numbers]),
+            np.concatenate([self.codes, other.codes]),
+            None if self.ids is None else pa.concat_arrays([self.ids, other.ids]),
+        )
+
+    def names(self) -> list[str | int]:
+        """Each row's id, else its number."""
+        numbers: list[int] = self.rows.tolist()
+        if self.ids is None:
+            return list(numbers)
+        return [name or number for name, number in zip(self.ids.to_pylist(), numbers, strict=True)]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Everything about the input except its rows."""
+
+    name: str
+    """The file's name without folder or extensions; "data" for a frame or standard input."""
+    file: str | None
+    """The file's name without its folder; None for a frame."""
+    sha256: str
+    rows_read: int
+    """Data rows: not titles, headers, empty rows or totals."""
+    rows_used: int
+    columns: tuple[Column, ...]
+    recipe: Recipe
+    numbers: tuple[str, ...] = ()
+    """The numeric supplementary columns."""
+    categories: tuple[Category, ...] = ()
+    """The group first, if there is one, then the categorical supplementary columns."""
+    group: str | None = None
+    units: dict[str, str] = field(default_factory=dict)
+    """By column, from a units row or a unit typed beside the numbers."""
+    findings: tuple[Finding, ...] = ()
+    """Every decision made in reading."""
+
+
+class Source(Protocol):
+    @property
+    def table(self) -> Table: ...
+
+    @property
+    def remote(self) -> bool:
+        """Whether folds run on a cluster, from which only summaries should come back."""
+
+    def fold(self, summarise: Callable[[Chunk], T], merge: Callable[[T, T], T], step: str) -> T:
+        """Summarise every chunk and merge the summaries in row order, reporting progress as `step`.
+
+        No chunk is empty. `summarise` may run in several threads or, pickled, on other machines.
+        """
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The chunks in row order, for output that is written as it goes."""

@@ -1,0 +1,1 @@
+"""Results to a Quarto document, and running Quarto on it."""

@@ -1,0 +1,1 @@
+"""The figures, each a plotnine plot made from Results."""

@@ -1,0 +1,200 @@
+"""Every choice a user can make, defined once for the CLI, Python, the config file and the shortcode."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Literal
+
+from pcareport.errors import InputError, suggest
+
+SECTIONS = (
+    "summary",
+    "changes",
+    "data",
+    "relationships",
+    "components",
+    "meaning",
+    "scores",
+    "groups",
+    "scaling",
+    "checks",
+    "method",
+    "appendix",
+)
+FORMATS = ("html", "pdf", "docx")
+
+Kind = Literal["text", "texts", "flag", "integer", "path"]
+Panel = Literal["Reading", "Columns", "Analysis", "Report"]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What the front ends need to know about an option."""
+
+    kind: Kind
+    panel: Panel
+    help: str
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    minimum: int = 0
+
+
+def _option(default: Any, kind: Kind, panel: Panel, help: str, metavar: str | None = None, **more: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(kind, panel, help, metavar, **more)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    sheet: str | None = _option(None, "text", "Reading", "The workbook's sheet to read.", "NAME")
+    delimiter: str | None = _option(
+        None, "text", "Reading", "What separates the cells: one character, 'tab' or 'space'.", "CHAR"
+    )
+    decimal: str | None = _option(
+        None, "text", "Reading", "The decimal mark, where 1,234 could be read two ways.", choices=(".", ",")
+    )
+    encoding: str | None = _option(None, "text", "Reading", "The text encoding, such as cp1250.", "NAME")
+    header: int | None = _option(
+        None, "integer", "Reading", "The line that holds the column names; 0 if there is none.", "LINE"
+    )
+    na: tuple[str, ...] = _option((), "texts", "Reading", "One more spelling of a missing value.", "TOKEN")
+    keep_value: tuple[str, ...] = _option(
+        (), "texts", "Reading", "A number that looks like a missing code but is real.", "NUMBER"
+    )
+    transpose: bool = _option(False, "flag", "Reading", "The variables are in the rows of the file.")
+    metadata: Path | None = _option(None, "path", "Reading", "A table of more columns, joined by id.", "FILE")
+    scheduler: str | None = _option(
+        None, "text", "Reading", "Read the files on this dask.distributed cluster.", "ADDRESS"
+    )
+
+    group: str | None = _option(None, "text", "Columns", "The column that groups the rows.", "COL")
+    id: str | None = _option(None, "text", "Columns", "The column that names the rows.", "COL")
+    columns: tuple[str, ...] = _option((), "texts", "Columns", "Analyse only these columns.", "COL")
+    exclude: tuple[str, ...] = _option((), "texts", "Columns", "Ignore this column.", "COL")
+    supplementary: tuple[str, ...] = _option(
+        (), "texts", "Columns", "Compare this column with the components without shaping them.", "COL"
+    )
+    top_variable: int | None = _option(
+        None, "integer", "Columns", "Keep only the N columns that vary most.", "N", minimum=2
+    )
+
+    scale: bool = _option(True, "flag", "Analysis", "Standardise the variables, or analyse covariances.")
+    components: int | None = _option(
+        None, "integer", "Analysis", "Keep K components, whatever the noise test says.", "K", minimum=1
+    )
+    missing: str = _option(
+        "impute", "text", "Analysis", "Fill gaps, or leave incomplete rows out.", choices=("impute", "drop")
+    )
+    transform: str | None = _option(
+        None, "text", "Analysis", "Transform the variables first.", choices=("log", "log1p", "clr", "snv")
+    )
+    rotate: str | None = _option(
+        None, "text", "Analysis", "Also rotate the retained components.", choices=("varimax",)
+    )
+    baseline: Path | None = _option(None, "path", "Analysis", "Say what changed since this model.", "MODEL")
+    fail_on_drift: bool = _option(False, "flag", "Analysis", "Exit with code 3 if the data has drifted.")
+    anonymous: bool = _option(
+        False, "flag", "Analysis", "Replace ids with row numbers and leave out raw rows, in every output."
+    )
+    seed: int = _option(0, "integer", "Analysis", "The seed of every random step.", "N")
+
+    to: tuple[str, ...] = _option(
+        ("html", "pdf"), "texts", "Report", "The formats to write, comma-separated.", choices=FORMATS
+    )
+    title: str | None = _option(None, "text", "Report", "The report's title.", "TEXT")
+    author: str | None = _option(None, "text", "Report", "The report's author.", "TEXT")
+    date: str | None = _option(None, "text", "Report", "The date under the title, as written.", "TEXT")
+    logo: Path | None = _option(None, "path", "Report", "A PNG, JPEG or SVG image for the title.", "FILE")
+    accent: str | None = _option(None, "text", "Report", "The colour of headings and links.", "#RRGGBB")
+    sections: tuple[str, ...] = _option(
+        (), "texts", "Report", "Write only these sections, comma-separated.", choices=SECTIONS
+    )
+    labels: Path | None = _option(
+        None, "path", "Report", "A CSV file of readable names, with the columns name, label and unit.", "FILE"
+    )
+    notes: Path | None = _option(
+        None, "path", "Report", "A folder of your own Markdown, one SECTION.md per section.", "DIR"
+    )
+    templates: Path | None = _option(
+        None, "path", "Report", "A folder of templates that replace the shipped ones.", "DIR"
+    )
+
+    def __post_init__(self) -> None:
+        for name, spec in SPECS.items():
+            value = getattr(self, name)
+            object.__setattr__(self, name, DEFAULTS[name] if value is None else _checked(name, spec, value))
+        if self.fail_on_drift and self.baseline is None:
+            raise InputError("--fail-on-drift needs something to compare with: add --baseline MODEL.")
+        if self.accent is not None and not re.fullmatch(r"#[0-9a-fA-F]{6}", self.accent):
+            raise InputError(f"--accent takes a colour such as '#1f4e79', not {self.accent!r}.")
+
+    @classmethod
+    def from_mapping(cls, values: Mapping[str, object]) -> "Options":
+        """Options by name, spelt with hyphens or underscores. An unknown name is an error."""
+        named: dict[str, Any] = {name.replace("-", "_"): value for name, value in values.items()}
+        for name in named:
+            if name not in SPECS:
+                raise InputError(f"There is no option {name!r}. {suggest(name, SPECS)}")
+        return cls(**named)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON values for the outputs, which never hold a folder or an address of this machine."""
+        return {name: _public(name, getattr(self, name)) for name in SPECS}
+
+    def arguments(self) -> list[str]:
+        """The command-line arguments that repeat these choices."""
+        words = []
+        for name, value in self.to_dict().items():
+            if getattr(self, name) == DEFAULTS[name] or name == "scheduler":
+                continue
+            if isinstance(value, bool):
+                words.append(flag(name) if value else flag(f"no_{name}"))
+                continue
+            for item in map(str, value if isinstance(value, list) else [value]):
+                words += [f"{flag(name)}={item}"] if item.startswith("-") else [flag(name), item]
+        return words
+
+
+SPECS: dict[str, Spec] = {option.name: option.metadata["spec"] for option in fields(Options)}
+DEFAULTS: dict[str, Any] = {option.name: option.default for option in fields(Options)}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _public(name: str, value: Any) -> Any:
+    if name == "scheduler":
+        return None if value is None else "cluster"
+    if isinstance(value, Path):
+        return value.name
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _checked(name: str, spec: Spec, value: Any) -> Any:
+    match spec.kind:
+        case "flag" if isinstance(value, bool):
+            return value
+        case "integer" if isinstance(value, Integral) and not isinstance(value, bool):
+            if int(value) < spec.minimum:
+                raise InputError(f"{flag(name)} must be at least {spec.minimum}, not {value}.")
+            return int(value)
+        case "path" if isinstance(value, str | os.PathLike):
+            return Path(value)
+        case "text" if not isinstance(value, bool | list | tuple | dict | set):
+            return _chosen(name, spec, str(value))
+        case "texts" if not isinstance(value, bool | dict):
+            items = map(str, [value] if isinstance(value, str | int | float) else value)
+            if spec.choices:  # Column names may hold commas; fixed choices do not.
+                items = map(str.strip, ",".join(items).split(","))
+            return tuple(dict.fromkeys(_chosen(name, spec, item) for item in items if item or not spec.choices))
+    wanted = {"flag": "true or false", "integer": "a whole number", "path": "a path", "texts": "a list"}
+    raise InputError(f"{flag(name)} takes {wanted.get(spec.kind, 'one piece of text')}, not {value!r}.")
+
+
+def _chosen(name: str, spec: Spec, value: str) -> str:
+    if spec.choices and value not in spec.choices:
+        raise InputError(f"{flag(name)} does not take {value!r}. {suggest(value, spec.choices)}")
+    return value

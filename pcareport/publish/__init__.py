@@ -1,0 +1,1 @@
+"""Report folders, batches of them, the website and the Quarto plugin."""
