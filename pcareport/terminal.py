@@ -1,0 +1,142 @@
+"""Shows the library's log records on stderr: messages as plain lines, progress as bars on a terminal."""
+
+import logging
+import re
+import signal
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TaskProgressColumn, TextColumn
+from rich.table import Table
+from rich.text import Text
+
+from pcareport.errors import PcaReportError
+
+logger = logging.getLogger("pcareport")
+
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LABELS = {logging.WARNING: ("Warning: ", "yellow"), logging.ERROR: ("Error: ", "bold red")}
+
+
+def inert(text: str) -> str:
+    """Messages quote users' text, which must not be able to move the cursor or recolour the screen."""
+    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+class _Display(logging.Handler):
+    def __init__(self, shown: int) -> None:
+        super().__init__()
+        self.shown = shown
+        # Pipelines that set FORCE_COLOR still get no cursor movement in their logs.
+        self.console = Console(stderr=True, force_terminal=sys.stderr.isatty(), highlight=False)
+        self.bars = Progress(
+            SpinnerColumn(),
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            console=self.console,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self.animated = self.console.is_interactive and shown <= logging.INFO
+        self.tasks: dict[str, tuple[str, TaskID]] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self.animated and (progress := getattr(record, "progress", None)):
+            self._advance(record.name, *progress)
+        elif record.levelno >= self.shown:
+            table = getattr(record, "table", None)
+            self.console.print(_table(table) if table else _line(record), soft_wrap=not table)
+
+    def _advance(self, source: str, step: str, done: float, total: float | None) -> None:
+        """Each logger has one bar, which its next step replaces."""
+        current, task = self.tasks.get(source, (None, None))
+        if current != step or task is None:
+            if task is not None:
+                self.bars.remove_task(task)
+            task = self.bars.add_task(inert(step), total=total)
+            self.tasks[source] = (step, task)
+            self.bars.start()
+        self.bars.update(task, completed=done, total=total)
+
+    def clear(self) -> None:
+        if self.tasks:
+            self.bars.stop()
+
+
+def _line(record: logging.LogRecord) -> Text:
+    return Text.assemble(_LABELS.get(record.levelno, ""), inert(record.getMessage()))
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for heading in rows[0]:
+        table.add_column(heading, overflow="fold")
+    for row in rows[1:]:
+        table.add_row(*(Text(inert(cell)) for cell in row))
+    return table
+
+
+def show_table(level: int, rows: Sequence[Sequence[str]]) -> None:
+    """Log rows of text, the first being the headings."""
+    logger.log(level, "\n".join("\t".join(row) for row in rows), extra={"table": rows})
+
+
+def write_output(text: str) -> None:
+    """Write a command's answer to stdout, as UTF-8 whatever the locale, clear of any progress bar."""
+    for handler in logger.handlers:
+        if isinstance(handler, _Display):
+            handler.clear()
+    sys.stdout.buffer.write(text.encode(errors="surrogateescape").rstrip(b"\n") + b"\n")
+    sys.stdout.buffer.flush()
+
+
+@contextmanager
+def attached(*, quiet: bool, verbose: bool) -> Iterator[None]:
+    """Show log records, and turn failures into one message and an exit code."""
+    display = _Display(logging.ERROR if quiet else logging.DEBUG if verbose else logging.INFO)
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(display)
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # The reader has left, as `head` does. Typer exits in silence.
+    except Exception as error:
+        logger.debug("%s", traceback.format_exc())
+        logger.error("%s", explain(error))
+        sys.exit(exit_code(error))
+    finally:
+        display.clear()
+        logger.removeHandler(display)
+
+
+def explain(error: Exception) -> str:
+    match error:
+        case PcaReportError():
+            return str(error)
+        case OSError(strerror=str(reason), filename=name):
+            return f"{reason}: {name}" if name else f"{reason}."
+        case MemoryError():
+            return "There is not enough memory for this table. Try --top-variable or --columns."
+    return f"pcareport has a bug ({type(error).__name__}: {error}). Run with --verbose for the traceback."
+
+
+def exit_code(error: Exception) -> int:
+    return error.exit_code if isinstance(error, PcaReportError) else 1
+
+
+def unwind_on_termination() -> None:
+    """Make SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, so children and scratch folders go."""
+
+    def leave(number: int, _frame: object) -> NoReturn:
+        signal.signal(number, signal.SIG_IGN)  # A second signal must not cut the clean-up short.
+        sys.exit(128 + number)
+
+    for number in signal.valid_signals():
+        named = getattr(number, "name", "") in ("SIGTERM", "SIGHUP")
+        if named and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands.
+            signal.signal(number, leave)
