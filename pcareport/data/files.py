@@ -1,0 +1,119 @@
+"""Which files an input names, what to call them, and whether they changed. Imports no numeric library."""
+
+import glob
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from pcareport.errors import InputError
+
+STDIN = "-"
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+FORMAT_OF_SUFFIX = {
+    suffix: name
+    for name, suffixes in {
+        "text": ".csv .tsv .tab .txt .dat .data .psv .prn",
+        "workbook": ".xlsx .xlsm .xlsb .xls .ods",
+        "parquet": ".parquet .pq .parq",
+        "feather": ".feather .arrow .ipc",
+        "json": ".json .jsonl .ndjson",
+        "spss": ".sav .zsav .por",
+        "stata": ".dta",
+        "sas": ".sas7bdat .xpt",
+    }.items()
+    for suffix in suffixes.split()
+}
+# A larger input is recognised by its size, its time of change and its two ends.
+FULLY_HASHED_BYTES = 64 << 20
+
+PathLike = str | os.PathLike[str]
+
+
+def natural_key(text: str) -> tuple[list[str | int], str]:
+    """Sorts "s2" before "s10", whatever the case."""
+    parts = re.split(r"([0-9]{1,18})", text.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], text
+
+
+def uncompressed_name(path: Path) -> Path:
+    return Path(path.stem if path.suffix.lower() in COMPRESSED else path.name)
+
+
+def format_by_name(path: Path) -> str | None:
+    return FORMAT_OF_SUFFIX.get(uncompressed_name(path).suffix.lower())
+
+
+def is_glob(path: PathLike) -> bool:
+    return bool(re.search(r"[*?\[]", os.fspath(path))) and not Path(path).exists()
+
+
+def data_files(path: PathLike) -> list[Path]:
+    """The file itself, or the data files of a folder or glob, in natural order."""
+    given = Path(path).expanduser()
+    if given.is_dir():
+        found = [
+            file
+            for file in given.rglob("*")
+            # Spark, Excel and the system leave markers such as _SUCCESS and ~$book.xlsx among the parts.
+            if not any(part.startswith((".", "_", "~$")) for part in file.relative_to(given).parts)
+            and format_by_name(file)
+            and file.stem.casefold() not in ("readme", "license")
+        ]
+    elif is_glob(given):
+        found = [Path(name) for name in glob.glob(str(given), recursive=True)]  # noqa: PTH207
+    elif given.exists():
+        return [given]
+    else:
+        raise InputError(f"There is no file {given.name!r}. Check the name and the folder.")
+    files = sorted(filter(Path.is_file, found), key=lambda file: natural_key(file.as_posix()))
+    if not files:
+        raise InputError(f"There is no data file in {given.name!r}. Check the name and the folder.")
+    return files
+
+
+def dataset_name(path: PathLike) -> str:
+    """The name without folder or extensions: "iris" for data/iris.csv.gz, "runs" for runs/*.csv."""
+    if os.fspath(path) == STDIN:
+        return "data"
+    given = Path(path).expanduser()
+    if given.is_dir():
+        given = given.resolve()
+        return (given.stem if format_by_name(given) else given.name) or "data"
+    if is_glob(given):
+        for part in reversed((Path.cwd() / given.parent / uncompressed_name(given).stem).resolve().parts[1:]):
+            if fixed := re.split(r"[*?\[]", part)[0].rstrip("-_.= "):
+                return fixed
+        return "data"
+    return uncompressed_name(given).stem or "data"
+
+
+def sha256(files: Sequence[Path]) -> str:
+    """The SHA-256 of one file; for several, that of their digests in order."""
+    digests = []
+    for file in files:
+        with file.open("rb") as stream:
+            digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def fingerprint(path: PathLike) -> str:
+    """Changes when the input does, and is quick at any size. Standard input never counts as unchanged."""
+    if os.fspath(path) == STDIN:
+        return os.urandom(32).hex()
+    try:
+        files = data_files(path)
+        states = [file.stat() for file in files]
+        if sum(state.st_size for state in states) <= FULLY_HASHED_BYTES:
+            return sha256(files)
+        digest = hashlib.sha256()
+        for file, state in zip(files, states, strict=True):
+            digest.update(f"{file.name} {state.st_size} {state.st_mtime_ns}".encode(errors="replace"))
+            with file.open("rb") as stream:
+                digest.update(stream.read(1 << 16))
+                stream.seek(max(state.st_size - (1 << 16), 0))
+                digest.update(stream.read())
+    except OSError as error:
+        raise InputError(f"Cannot read {Path(path).name!r}: {error.strerror}.") from error
+    return digest.hexdigest()
