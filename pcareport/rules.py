@@ -1,0 +1,79 @@
+"""Every threshold behind a verdict, once. docs/methods.md gives the error rates that they lead to.
+
+Those without a source are this project's conventions.
+"""
+
+# How many components.
+NOISE_LEVEL = 0.05  # Horn (1965), with the 95th percentile of permutations (Buja and Eyuboglu 1992).
+CLOSE_CALL = (0.02, 0.12)  # P-values that another sample could easily put on the other side.
+KAISER_EIGENVALUE = 1.0  # Kaiser (1960), as a multiple of the mean eigenvalue.
+CUMULATIVE_SHARE = 0.80  # The middle of Jolliffe's (2002) 70% to 90%.
+LARGE_SHARE = 0.15  # A reader will ask about a component this large, even below the noise.
+KMO_GRADES = ((0.8, "good"), (0.7, "fair"), (0.5, "weak"), (0.0, "poor"))  # After Kaiser (1974).
+TEST_LEVEL = 0.05
+
+# Stability.
+CONFIDENCE = 0.95
+FEWEST_ROWS_TO_RESAMPLE = 8
+TIE_POSSIBLE_RATIO = 2 / 3  # Below this ratio two variances are not near-equal, however uncertain.
+TIE_CERTAIN_RATIO = 0.95  # Above it they are near-equal, however many rows tell them apart.
+
+# Reading a component.
+SALIENT_CORRELATION = 0.3  # The usual floor for reading a loading.
+SALIENT_OF_STRONGEST = 0.4
+LEADING_OF_STRONGEST = 0.92
+SINGLE_VARIABLE_SHARE = 0.7  # Of the squared weights, and of the squared correlations.
+DOMINANT_WEIGHT = 0.9  # A squared weight at which the component is that variable.
+MINOR_SIDE_SHARE = 0.12  # Below this share of the squared correlations, a side is no contrast.
+OVERALL_SHARE = 2 / 3  # Of the variables, for a component to be an overall size.
+MOST_READINGS = 6
+
+# Relationships and shapes.
+CORRELATION_GRADES = ((0.7, "strong"), (0.4, "moderate"), (0.0, "weak"))
+REVERSAL_CORRELATION = 0.15  # Overall and within every group, with opposite signs.
+MARKED_SKEW = 1.0  # Bulmer (1979).
+SYMMETRIC_SKEW = 0.5
+FEWEST_ORDERED_VARIABLES = 20
+NEIGHBOUR_CORRELATION = 0.8
+HEAVY_IMPUTATION = 0.05  # Of all cells.
+HEAVY_IMPUTATION_OF_VARIABLE = 0.2
+
+# Outliers, after Hubert, Rousseeuw and Vanden Branden (2005).
+FEWEST_ROWS_TO_SCREEN = 12
+CLEAN_SHARE = 0.75
+FALSE_OUTLIER_LEVEL = 0.05  # The chance that a clean table has any row flagged.
+BENDING_SKEW = 0.2  # Milder skew is left alone, however significant.
+RESPONSIBLE_SHARE = 0.15  # Of a row's distance, for a variable to be named.
+WHOLE_GROUP_SHARE = 0.8
+MANY_OUTLIERS = 0.05
+
+# Groups and supplementary columns.
+EFFECT_GRADES = ((0.5, "most"), (0.14, "large"), (0.06, "medium"), (0.0, "small"))  # After Cohen (1988).
+SMALLEST_EFFECT = 0.01
+FEWEST_ROWS_FOR_OVERLAP = 5
+FEWEST_ROWS_FOR_ELLIPSE = 10
+OVERLAP_GRADES = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
+
+# Clusters.
+FEWEST_ROWS_TO_CLUSTER = 20
+MOST_CLUSTERS = 6
+SMALLEST_CLUSTER_SHARE = 0.03
+VALLEY_DEPTH = 0.6  # The density between two clusters, as a share of the lower peak's.
+CLUSTER_TRAIT = 0.5  # Standard deviations from the mean, for a variable to describe a cluster.
+
+# Whether a conclusion survives a refit.
+SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) call .85 to .94 fair.
+SAME_OVERLAP = 0.1
+SAME_SPREAD_RATIO = 1.25
+
+# Drift. The level covers all variables and all three kinds of change together.
+DRIFT_LEVEL = 0.02
+DRIFT_MEAN = 0.25  # Baseline standard deviations.
+DRIFT_SPREAD_RATIO = 1.25
+DRIFT_CORRELATION = 0.25
+DRIFT_BEYOND_LIMITS = 0.1  # A rise in the share of rows.
+
+
+def grade(value: float, grades: tuple[tuple[float, str], ...]) -> str:
+    """The first grade whose floor `value` exceeds, else the last."""
+    return next((name for floor, name in grades if value > floor), grades[-1][1])
