@@ -17,6 +17,10 @@ _TYPES = {"text": str, "texts": list[str], "flag": bool, "integer": int, "path":
 _VERBOSITY = {"quiet": "Print errors only.", "verbose": "Print every step, and tracebacks."}
 
 
+def switch(*declarations: str, help: str, **more: Any) -> Any:
+    return typer.Option(*declarations, help=help, metavar="", **more)
+
+
 def in_panels(*panels: str) -> list[str]:
     return [name for name, spec in SPECS.items() if spec.panel in panels]
 
@@ -28,7 +32,7 @@ def with_flags(names: Iterable[str] = ()) -> Callable[[Command], Command]:
     """
     generated = [_parameter(name) for name in names]
     switches = [
-        _keyword(name, bool, typer.Option(flag(name), f"-{name[0]}", help=text), False)
+        _keyword(name, bool, switch(flag(name), f"-{name[0]}", help=text), False)
         for name, text in _VERBOSITY.items()
     ]
 
@@ -55,7 +59,7 @@ def _parameter(name: str) -> Parameter:
     if default not in (None, ()) and spec.kind != "flag":
         text += f" Default: {','.join(default) if isinstance(default, tuple) else default}."
     declaration = f"{flag(name)}/{flag('no_' + name)}" if default is True else flag(name)
-    metavar = None if spec.kind == "flag" else spec.metavar or "NAME"
+    metavar = "" if spec.kind == "flag" else spec.metavar or "CHOICE"
     option = typer.Option(
         declaration, help=text, metavar=metavar, rich_help_panel=spec.panel, show_default=False
     )

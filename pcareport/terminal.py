@@ -4,7 +4,6 @@ import logging
 import re
 import signal
 import sys
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NoReturn
@@ -49,7 +48,8 @@ class _Display(logging.Handler):
         if self.animated and (progress := getattr(record, "progress", None)):
             self._advance(record.name, *progress)
         elif record.levelno >= self.shown:
-            table = getattr(record, "table", None)
+            # In a log file, each row stays on one line for grep.
+            table = getattr(record, "table", None) if self.console.is_terminal else None
             self.console.print(_table(table) if table else _line(record), soft_wrap=not table)
 
     def _advance(self, source: str, step: str, done: float, total: float | None) -> None:
@@ -69,7 +69,8 @@ class _Display(logging.Handler):
 
 
 def _line(record: logging.LogRecord) -> Text:
-    return Text.assemble(_LABELS.get(record.levelno, ""), inert(record.getMessage()))
+    label = "" if hasattr(record, "table") else _LABELS.get(record.levelno, "")
+    return Text.assemble(label, inert(logging.Formatter().format(record)))
 
 
 def _table(rows: Sequence[Sequence[str]]) -> Table:
@@ -83,14 +84,20 @@ def _table(rows: Sequence[Sequence[str]]) -> Table:
 
 def show_table(level: int, rows: Sequence[Sequence[str]]) -> None:
     """Log rows of text, the first being the headings."""
-    logger.log(level, "\n".join("\t".join(row) for row in rows), extra={"table": rows})
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    logger.log(level, "%s", "\n".join(lines), extra={"table": rows})
 
 
-def write_output(text: str) -> None:
-    """Write a command's answer to stdout, as UTF-8 whatever the locale, clear of any progress bar."""
+def clear_progress() -> None:
     for handler in logger.handlers:
         if isinstance(handler, _Display):
             handler.clear()
+
+
+def write_output(text: str) -> None:
+    """Write a command's answer to stdout, as UTF-8 whatever the locale."""
+    clear_progress()
     sys.stdout.buffer.write(text.encode(errors="surrogateescape").rstrip(b"\n") + b"\n")
     sys.stdout.buffer.flush()
 
@@ -106,7 +113,7 @@ def attached(*, quiet: bool, verbose: bool) -> Iterator[None]:
     except BrokenPipeError:
         raise  # The reader has left, as `head` does. Typer exits in silence.
     except Exception as error:
-        logger.debug("%s", traceback.format_exc())
+        logger.debug("The run failed.", exc_info=True)
         logger.error("%s", explain(error))
         sys.exit(exit_code(error))
     finally:

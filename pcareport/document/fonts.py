@@ -1,0 +1,90 @@
+"""Fonts for text that the shipped font cannot show. Without one, a PDF has empty boxes and no error."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from pcareport.document.installation import ensure_installed
+from pcareport.errors import PcaReportError
+from pcareport.resources import templates_dir
+
+logger = logging.getLogger(__name__)
+
+# The shipped font has all of these, so ordinary text opens no font file.
+_ORDINARY = re.compile(r"[ -~¡-ÿ–—‘’“”…€−]")
+_CJK = re.compile(r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af]")
+
+
+def extra_fonts(text: str) -> list[Path]:
+    """The font files that `text` needs beyond the shipped one. Warns of characters that none has."""
+    missing = {character for character in set(_ORDINARY.sub("", text)) if _is_drawn(character)}
+    if missing:
+        missing -= _covered(templates_dir() / "theme" / "fonts" / "source-sans-pro-regular.ttf", missing)
+    if not missing:
+        return []
+
+    from matplotlib import font_manager, get_data_path
+
+    # Figures fall back on DejaVu by themselves, but Typst has to be handed it.
+    chosen = _choose([Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")], missing)
+    if missing:
+        chosen += _choose(map(Path, font_manager.findSystemFonts()), missing)
+    if any(map(_CJK.match, missing)):
+        try:
+            chosen += _choose(install_cjk_fonts(), missing)
+        except PcaReportError as error:
+            logger.warning("%s", error)
+    if missing:
+        logger.warning(
+            "No font on this machine has %s, so the PDF and the figures show empty boxes there. "
+            "Install a font that has them, such as a Noto font, or rename those columns with --labels.",
+            ", ".join(f"{c} (U+{ord(c):04X})" for c in sorted(missing)[:5]) + ", ..." * (len(missing) > 5),
+        )
+    return chosen
+
+
+def install_cjk_fonts() -> list[Path]:
+    prefix = ensure_installed(
+        "font-ttf-noto-cjk",
+        "2.004",
+        what="Noto CJK (a 180 MB font)",
+        instead="install any Chinese, Japanese or Korean font",
+    )
+    return list((prefix / "fonts").rglob("*.[ot]t[fc]"))
+
+
+def _is_drawn(character: str) -> bool:
+    invisible = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zs", "Zl", "Zp")
+    return not invisible and "VARIATION SELECTOR" not in unicodedata.name(character, "")
+
+
+def _choose(candidates: Iterable[Path], missing: set[str]) -> list[Path]:
+    """The fewest fonts that cover what they can of `missing`, from which those characters are removed."""
+    ranked = sorted(candidates, key=lambda path: (_unlike_body_text(path), path.name))
+    coverage = {path: _covered(path, missing) for path in ranked}
+    chosen = []
+    while (best := max(coverage, key=lambda path: len(coverage[path] & missing), default=None)) and (
+        coverage[best] & missing
+    ):
+        chosen.append(best)
+        missing -= coverage[best]
+    return chosen
+
+
+def _unlike_body_text(path: Path) -> int:
+    return len(re.findall(r"bold|black|light|thin|medium|italic|oblique|mono|serif", path.name.lower()))
+
+
+def _covered(path: Path, characters: set[str]) -> set[str]:
+    from matplotlib.ft2font import FT2Font
+
+    try:
+        font = FT2Font(str(path))
+    except (OSError, RuntimeError):
+        return set()
+    # Matplotlib cannot draw bitmap emoji, and "Last Resort" claims every character only to draw a box.
+    if not font.scalable or "lastresort" in font.family_name.lower().replace(" ", ""):
+        return set()
+    return {character for character in characters if font.get_char_index(ord(character))}

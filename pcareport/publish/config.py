@@ -1,0 +1,124 @@
+"""pcareport.toml and the command line to a list of reports to build."""
+
+import logging
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pcareport.errors import InputError, suggest
+from pcareport.options import SPECS, Options
+from pcareport.publish.report import REPORTS, default_folder
+
+CONFIG = Path("pcareport.toml")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    data: str
+    options: Options
+    folder: Path
+    chosen: bool
+    """Whether the user named the folder."""
+
+
+@dataclass(frozen=True)
+class _Dataset:
+    data: str
+    name: str | None
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Config:
+    out: Path
+    defaults: dict[str, Any]
+    datasets: list[_Dataset]
+
+
+def plan(
+    data: Sequence[str], given: Mapping[str, Any], out: Path | None, config: Path | None = None
+) -> list[Job]:
+    """The reports of `data`, or else of the config file's datasets.
+
+    Options come from the file's defaults, then its entry for that dataset, then `given`.
+    """
+    if config is None and CONFIG.is_file():
+        config = CONFIG
+        logger.info("Using the settings in %s.", config)
+    read = _Config(REPORTS, {}, []) if config is None else _read(config)
+    datasets = [entry for path in dict.fromkeys(data) for entry in _entries(path, read)] or read.datasets
+    if not datasets:
+        raise InputError(
+            f"Name a table, as in 'pcareport render data.csv', or list [[datasets]] in {CONFIG}."
+        )
+
+    jobs = []
+    for dataset in datasets:
+        parent = (out or read.out).expanduser()
+        folder = parent / dataset.name if dataset.name else default_folder(dataset.data, parent)
+        if out is not None and data and len(datasets) == 1:
+            folder = parent
+        options = Options.from_mapping(read.defaults | dataset.settings | dict(given))
+        chosen = out is not None or folder != default_folder(dataset.data)
+        jobs.append(Job(dataset.data, options, folder, chosen))
+    return jobs
+
+
+def _entries(path: str, config: _Config) -> list[_Dataset]:
+    listed = [entry for entry in config.datasets if Path(entry.data).resolve() == Path(path).resolve()]
+    return listed or [_Dataset(path, None, {})]
+
+
+def _read(path: Path) -> _Config:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+
+    _known(table, ["out", "defaults", "datasets"], str(path))
+    out, defaults, entries = table.get("out", "reports"), table.get("defaults", {}), table.get("datasets", [])
+    if not isinstance(out, str) or not isinstance(defaults, dict):
+        raise InputError(f'{path} takes out = "FOLDER" and one [defaults] table.')
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError(f"{path}: start each dataset with [[datasets]], in double brackets.")
+
+    datasets = []
+    for number, entry in enumerate(entries, 1):
+        where = f"{path}, dataset {number}"
+        settings = _settings(entry, ["data", "name"], path.parent, where)
+        data, name = settings.pop("data", None), settings.pop("name", None)
+        if not isinstance(data, str):
+            raise InputError(f'{where} needs data = "FILE".')
+        if name is not None and (not isinstance(name, str) or Path(name).name != name or not name.strip(".")):
+            raise InputError(f"{where}: name takes the name of one folder, not {name!r}.")
+        datasets.append(_Dataset(str(path.parent / Path(data).expanduser()), name, settings))
+    shared = _settings(defaults, [], path.parent, f"{path}, [defaults]")
+    return _Config(path.parent / Path(out).expanduser(), shared, datasets)
+
+
+def _settings(table: dict[str, Any], also: list[str], base: Path, where: str) -> dict[str, Any]:
+    """Checked options, with their paths taken from the config file's folder."""
+    settings = {key.replace("-", "_"): value for key, value in table.items()}
+    _known(settings, [*also, *SPECS], where)
+    for name in settings.keys() & SPECS.keys():
+        if SPECS[name].kind == "path" and isinstance(settings[name], str):
+            settings[name] = base / Path(settings[name]).expanduser()
+    # Its baseline may come from another table or the command line, so that pair is checked later.
+    alone = {name: value for name, value in settings.items() if name not in (*also, "fail_on_drift")}
+    try:
+        Options.from_mapping(alone)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+    return settings
+
+
+def _known(keys: Iterable[str], known: list[str], where: str) -> None:
+    for key in keys:
+        if key not in known:
+            raise InputError(f"{where} has the unknown key {key!r}. {suggest(key, known)}")

@@ -1,0 +1,165 @@
+"""One dataset to one report folder."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from pcareport.data.files import STDIN, dataset_name, fingerprint
+from pcareport.document.fonts import extra_fonts
+from pcareport.document.quarto import find_quarto
+from pcareport.errors import InputError
+from pcareport.figures.studio import Studio
+from pcareport.options import FORMATS, Options
+from pcareport.progress import report_progress
+from pcareport.publish.folder import Manifest, OutputFolder
+from pcareport.publish.stamp import stamp
+from pcareport.publish.typesetting import typeset
+
+if TYPE_CHECKING:
+    from pcareport.results import Results
+
+REPORTS = Path("reports")
+MANIFEST = ".pcareport.json"
+
+
+@dataclass(frozen=True)
+class Report:
+    folder: Path
+    paths: Mapping[str, Path]
+    """The finished files, by format."""
+    results: "Results" = field(repr=False)
+
+
+@dataclass(frozen=True)
+class About:
+    """What a folder's manifest records of its report, for later runs and for the site."""
+
+    origin: str | None
+    """A digest of the path from the folder to the data: the same after a move, and it reveals nothing."""
+    sha256: str
+    stamp: str
+    title: str
+    headline: str
+    rows: int
+    variables: int
+    drifted: bool
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "About | None":
+        try:
+            return cls(**{item.name: manifest.about[item.name] for item in fields(cls)})
+        except KeyError:
+            return None
+
+
+def render(data: Any, options: Options, out: Path | None = None, *, force: bool = False) -> Report:
+    """Write the report into `out`, by default reports/NAME. Nothing there changes unless all of it works."""
+    with Studio() as studio:
+        return render_with(studio, data, options, out, force=force)
+
+
+def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *, force: bool) -> Report:
+    folder = OutputFolder(default_folder(data) if out is None else Path(out).expanduser(), MANIFEST)
+    finished = {name: f"report.{name}" for name in options.to}
+    folder.check_usable()
+    if not force:
+        folder.refuse_to_overwrite(folder.manifest(), ["report.qmd", *finished.values()])
+    # Taken first: if the file changes during the run, the next run must not skip it.
+    taken = _stamp(data, options) if _is_stored(data) else None
+
+    # The studio is loading its libraries meanwhile.
+    from pcareport import pipeline
+    from pcareport.document.compose import write_report
+    from pcareport.document.messages import headline
+
+    results = pipeline.analyze(data, options)
+    about = About(
+        origin=_origin(data, folder.path) if _is_stored(data) or out is not None else None,
+        sha256=results.table.sha256,
+        stamp=taken or stamp(None, results.table.sha256, options),
+        title=options.title or results.table.name,
+        headline=headline(results),
+        rows=results.table.rows_used,
+        variables=len(results.table.recipe.variables),
+        drifted=results.drifted,
+    )
+    review = partial(_review, folder.path, about, force)
+    review(folder.manifest())
+    quarto = find_quarto()
+    fonts = extra_fonts(results.user_text())
+
+    with TemporaryDirectory(prefix="pcareport-") as scratch:
+        built = Path(scratch)
+        report_progress("Writing the report")
+        figures = write_report(results, built, fonts)
+        report_progress("Drawing the figures")
+        (built / "figures").mkdir(exist_ok=True)
+        studio.draw(results, figures, built / "figures", image_formats("docx" in options.to), fonts)
+        report_progress("Typesetting with Quarto")
+        typeset(quarto, built, options.to, fonts)
+        folder.replace(built, asdict(about), force=force, review=review)
+    return Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
+
+
+def unchanged(data: str | Path, options: Options, out: Path) -> About | None:
+    """The report in `out`, if it is whole and rendering it again would change nothing."""
+    folder = OutputFolder(out, MANIFEST)
+    manifest = folder.manifest()
+    about = About.of(manifest)
+    current = (
+        about is not None
+        and _is_stored(data)
+        and (about.origin, about.stamp) == (_origin(data, out), _stamp(data, options))
+        and all(f"report.{name}" in manifest.files for name in options.to)
+        and folder.is_intact(manifest)
+    )
+    return about if current else None
+
+
+def default_folder(data: Any, parent: Path = REPORTS) -> Path:
+    name = dataset_name(data) if isinstance(data, str | os.PathLike) else "data"
+    return parent / (name if name.strip(".") else "data")  # "...csv" must not name the folder above.
+
+
+def image_formats(for_word: bool) -> tuple[str, ...]:
+    return ("svg", "png") if for_word else ("svg",)
+
+
+def _is_stored(data: Any) -> bool:
+    """Whether `data` names files that can be read again, unlike a frame or a pipe."""
+    if not isinstance(data, str | os.PathLike) or os.fspath(data) == STDIN:
+        return False
+    return not (Path(data).is_fifo() or Path(data).is_char_device())
+
+
+def _stamp(data: str | Path, options: Options) -> str:
+    return stamp(Path(data).name, fingerprint(data), options)
+
+
+def _origin(data: Any, folder: Path) -> str:
+    if not _is_stored(data):
+        return "memory"
+    # The last part is not resolved, so that a link such as latest.csv may be pointed at new data.
+    given = Path(data).expanduser().absolute()
+    path, start = given.parent.resolve() / given.name, folder.resolve()
+    route = os.path.relpath(path, start) if path.anchor == start.anchor else path
+    return hashlib.sha256(os.fsencode(Path(route).as_posix())).hexdigest()
+
+
+def _review(folder: Path, new: About, force: bool, manifest: Manifest) -> list[str]:
+    """Refuse to replace another dataset's report. Formats not asked for stay while they say the same."""
+    old = About.of(manifest)
+    if old is None:
+        return []
+    same_dataset = old.sha256 == new.sha256 or (new.origin is not None and old.origin == new.origin)
+    if not same_dataset and not force:
+        raise InputError(
+            f"{folder} holds the report of a different dataset, so nothing was replaced. "
+            "Choose another folder with -o, or add --force to replace that report."
+        )
+    return [f"report.{name}" for name in FORMATS] if old.stamp == new.stamp and not manifest.outgoing else []
