@@ -26,6 +26,8 @@ SINGLE_VARIABLE_SHARE = 0.7  # Of the squared weights, and of the squared correl
 DOMINANT_WEIGHT = 0.9  # A squared weight at which the component is that variable.
 MINOR_SIDE_SHARE = 0.12  # Below this share of the squared correlations, a side is no contrast.
 OVERALL_SHARE = 2 / 3  # Of the variables, for a component to be an overall size.
+MINOR_SHARE = 0.05  # A component below the noise and below this share is never read.
+MANY_VARIABLES = 30  # Past this, a correlation must also beat the largest that chance gives among them.
 MOST_READINGS = 6
 
 # Relationships and shapes.
@@ -59,7 +61,7 @@ FEWEST_ROWS_TO_CLUSTER = 20
 MOST_CLUSTERS = 6
 SMALLEST_CLUSTER_SHARE = 0.03
 VALLEY_DEPTH = 0.6  # The density between two clusters, as a share of the lower peak's.
-CLUSTER_TRAIT = 0.5  # Standard deviations from the mean, for a variable to describe a cluster.
+CLUSTER_TRAIT = 0.8  # Standard deviations from the other rows, for a variable to describe a cluster.
 
 # Whether a conclusion survives a refit.
 SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) call .85 to .94 fair.

@@ -1,0 +1,46 @@
+"""Whether the data has drifted from a baseline. The finding names the variables responsible and no others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcareport.arrays import Floats, Ints, Mask
+from pcareport.finding import Finding
+from pcareport.findings.evidence import found, named
+from pcareport.stats.analysis import Analysis
+
+
+def judge_changes(analysis: Analysis) -> Iterator[Finding]:
+    drift = analysis.drift
+    if drift is None:
+        return
+    rows = {"baseline_rows": drift.baseline.reference.rows, "rows": analysis.table.rows_used}
+    if not drift.responsible:
+        yield found("no_drift", **rows)  # type: ignore[arg-type]
+        return
+    names = analysis.variables
+    ratio, before, after = drift.spread_ratio, drift.link_before, drift.link_after
+    yield found(
+        "drift",
+        "warning",
+        variables=named(analysis, drift.responsible),
+        means=[
+            {"name": names[at], "shift": drift.mean_shift[at], "rose": drift.mean_shift[at] > 0}
+            for at in _largest_first(drift.mean_moved, drift.mean_shift)
+        ],
+        spreads=[
+            {"name": names[at], "ratio": ratio[at], "rose": ratio[at] > 1}
+            for at in _largest_first(drift.spread_moved, np.log(np.maximum(ratio, 1e-9)))
+        ],
+        links=[
+            {"name": names[at], "before": before[at], "after": after[at], "rose": after[at] > before[at]}
+            for at in _largest_first(drift.link_moved, after - before)
+        ],
+        more_rows_beyond_limits=bool(drift.beyond_blamed),
+        **rows,  # type: ignore[arg-type]
+    )
+
+
+def _largest_first(moved: Mask, change: Floats) -> Ints:
+    at = np.flatnonzero(moved)
+    return at[np.argsort(-np.abs(change[at]), kind="stable")]

@@ -1,0 +1,176 @@
+"""Whether the groups separate, what else relates to the components, and whether there are clusters."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.finding import Finding
+from pcareport.findings.evidence import MOST_NAMED, basis, found, named
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.association import Association
+from pcareport.stats.overlap import Overlap
+
+
+def judge_groups(analysis: Analysis) -> Iterator[Finding]:
+    if len(analysis.levels) > 1:
+        yield _separation(analysis)
+    if others := ranked(analysis, analysis.associations[bool(analysis.table.group) :]):
+        yield _supplementary(analysis, others)
+    if analysis.clusters:
+        yield _clusters(analysis)
+
+
+def overlap_grade(overlap: Overlap) -> str:
+    """apart, little, partly, mixed, or uncertain when so few rows could look that separate by chance."""
+    grade = rules.grade(overlap.share, rules.OVERLAP_GRADES)
+    return grade if overlap.beyond_chance or grade == "mixed" else "uncertain"
+
+
+def explained_share(analysis: Analysis, association: Association) -> float:
+    """Of the variance of the components shown."""
+    variances = analysis.axes.variances[: analysis.shown]
+    return float(association.explained[: analysis.shown] @ variances / (variances.sum() or 1))
+
+
+def ranked(analysis: Analysis, associations: tuple[Association, ...]) -> list[Association]:
+    return sorted(associations, key=lambda association: -explained_share(analysis, association))
+
+
+def _relation(analysis: Analysis, association: Association, components: list[int]) -> dict[str, Any] | None:
+    """The strongest of the given components' relations with a column."""
+    if not components:
+        return None
+    component = max(components, key=lambda component: association.explained[component])
+    relation = {
+        "name": association.name,
+        "categorical": association.categorical,
+        "component": component + 1,
+        "strength": association.strength[component],
+        "rising": association.strength[component] > 0,
+        "grade": rules.grade(association.explained[component], rules.EFFECT_GRADES),
+        "p_value": association.p_values[component],
+        "p_at_floor": association.p_values[component] * (association.permutations + 1) < 1.5,
+    }
+    if association.categorical:
+        levels = next(
+            category.levels for category in analysis.table.categories if category.name == association.name
+        )
+        counts = association.counts
+        sizeable = np.flatnonzero(counts >= min(rules.FEWEST_ROWS_FOR_OVERLAP, np.sort(counts)[-2]))
+        order = sizeable[np.argsort(association.means[sizeable, component], kind="stable")]
+        relation |= {
+            "lowest": levels[order[0]],
+            "highest": levels[order[-1]],
+            "of_all": len(order) == len(levels),
+        }
+    return relation
+
+
+def _relations(analysis: Analysis, association: Association) -> tuple[list[int], dict[str, Any] | None]:
+    """The shown components that a column relates to, and a later one if it shows the column better."""
+    shown = [component for component in association.real if component < analysis.shown]
+    best = association.explained[shown].max(initial=0)
+    later = [component for component in association.real if association.explained[component] > best]
+    return shown, _relation(analysis, association, later)
+
+
+def _separation(analysis: Analysis) -> Finding:
+    association, levels = analysis.associations[0], analysis.levels
+    shown, later = _relations(analysis, association)
+    pairs = sorted(analysis.overlaps, key=lambda overlap: -overlap.share)
+    grades = {overlap.groups: overlap_grade(overlap) for overlap in pairs}
+    measured = sorted({group for pair in grades for group in pair})
+    apart = [
+        group
+        for group in measured
+        if all(grade == "apart" for pair, grade in grades.items() if group in pair)
+    ]
+    if not shown and not any(overlap.beyond_chance for overlap in pairs):
+        verdict = "alike" if pairs else "too_small"
+    elif not pairs or all(grade == "uncertain" for grade in grades.values()):
+        verdict = "means_differ"
+    elif len(apart) == len(measured):
+        verdict = "all_apart"
+    elif all(grade in ("mixed", "uncertain") for grade in grades.values()):
+        verdict = "shifted"
+    else:
+        verdict = "some_overlap"
+    return found(
+        "groups_compared",
+        group=association.name,
+        verdict=verdict,
+        components=analysis.shown,
+        strongest=_relation(analysis, association, shown),
+        also=[_relation(analysis, association, [component]) for component in shown],
+        later=later,
+        apart=[levels[group] for group in apart],
+        too_small=[level for code, level in enumerate(levels) if code not in measured],
+        grade_counts={grade: list(grades.values()).count(grade) for grade in dict.fromkeys(grades.values())},
+        pairs=[
+            {
+                "groups": [levels[group] for group in overlap.groups],
+                "overlap": overlap.share,
+                "grade": grades[overlap.groups],
+                "rows": overlap.rows,
+                "sampled": overlap.rows < analysis.group_sizes[list(overlap.groups)].sum(),
+            }
+            for overlap in pairs
+        ],
+    )
+
+
+def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
+    related, only_later, unrelated = [], [], []
+    for association in others:
+        shown, later = _relations(analysis, association)
+        if relation := _relation(analysis, association, shown):
+            related.append(relation)
+        elif later:
+            only_later.append(later)
+        else:
+            unrelated.append(association.name)
+    # A category that explains more than the group does is what a batch effect looks like.
+    floor = explained_share(analysis, analysis.associations[0]) if analysis.table.group else 1
+    stronger = {
+        other.name for other in others if other.categorical and explained_share(analysis, other) > floor
+    }
+    rival = next((relation for relation in related if relation["name"] in stronger), None)
+    return found(
+        "supplementary_compared",
+        "warning" if rival else "info",
+        related=related,
+        only_later=only_later,
+        unrelated=unrelated,
+        outranks_group=rival,
+    )
+
+
+def _clusters(analysis: Analysis) -> Finding:
+    clusters = analysis.clusters
+    assert clusters is not None
+    if not clusters.count:
+        sample = (
+            clusters.rows
+            if clusters.rows < analysis.table.rows_used - analysis.scored.outlier_count
+            else None
+        )
+        return found("no_clusters", sample=sample)
+    described = []
+    for number, (share, profile) in enumerate(zip(clusters.shares, clusters.profiles, strict=True), start=1):
+        traits = np.argsort(-np.abs(profile), kind="stable")
+        # The largest cluster holds the overall mean near itself, so judge each against the other rows.
+        marked = traits[np.abs(profile[traits]) / (1 - share) >= rules.CLUSTER_TRAIT]
+        high, low = marked[profile[marked] > 0], marked[profile[marked] < 0]
+        described.append(
+            {
+                "number": number,
+                "share": share,
+                "high": named(analysis, high[:MOST_NAMED]),
+                "high_count": len(high),
+                "low": named(analysis, low[:MOST_NAMED]),
+                "low_count": len(low),
+            }
+        )
+    return found("clusters_found", sample=basis(analysis, analysis.sample_rows), clusters=described)

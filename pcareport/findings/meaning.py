@@ -1,0 +1,216 @@
+"""What each component means. A variable is named only if its interval supports it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from pcareport import rules
+from pcareport.arrays import Floats, Ints, Mask
+from pcareport.finding import Finding
+from pcareport.findings.evidence import MOST_NAMED, basis, found, numbered
+from pcareport.findings.names import are_dimensions, shared_word
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.scoring import ROWS_AT_AN_END
+
+_MOST_LEADERS = 3
+_MOST_STRETCHES = 3
+
+
+@dataclass(frozen=True)
+class Reader:
+    names: Sequence[str]
+    labels: Sequence[str]
+    rows: int
+    ordered: bool = False
+
+    def read(self, correlations: Floats, intervals: Floats, weights: Floats | None = None) -> dict[str, Any]:
+        """`kind` is single, size, shared, contrast, partial (one variable of several is certain) or unclear.
+
+        `main` is the stronger side and `against` the other; `rising` says that `main` rises with the score.
+        """
+        salient = self._salient(correlations, intervals)
+        if not salient.any():
+            return {"kind": "unclear"}
+        squares = np.where(salient, correlations**2, 0)
+        rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
+        if (correlations[salient] > 0).any() and _minor_share(
+            squares, correlations
+        ) >= rules.MINOR_SIDE_SHARE:
+            rising = True
+        alone = _alone(correlations, salient, weights)
+        if alone is not None:
+            rising = bool(correlations[alone] > 0)
+        signed = correlations if rising else -correlations
+        by_strength = np.argsort(-np.abs(correlations).round(9), kind="stable")
+        main, against = (by_strength[(salient & side)[by_strength]] for side in (signed > 0, signed < 0))
+
+        if alone is not None:
+            kind, main, against = "single", np.array([alone]), main[:0]
+        elif len(against) and _minor_share(squares, correlations) >= rules.MINOR_SIDE_SHARE:
+            kind = "contrast"
+        elif len(main) == 1:
+            kind = "partial"
+        else:
+            kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) else "shared"
+        leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
+        return {
+            "kind": kind,
+            "rising": rising,
+            "main": self._side(main, correlations),
+            "against": self._side(against, correlations),
+            "leaders": self._side(leaders, correlations),
+            "everything": len(main) == len(signed),
+            "followers": int(salient.sum()) - 1 if kind == "single" else 0,
+            "weight": None if alone is None or weights is None else weights[alone],
+        }
+
+    def _salient(self, correlations: Floats, intervals: Floats) -> Mask:
+        strength = np.where((intervals[:, 0] > 0) | (intervals[:, 1] < 0), np.abs(correlations), 0)
+        floor = max(rules.SALIENT_CORRELATION, rules.SALIENT_OF_STRONGEST * strength.max())
+        if len(strength) > rules.MANY_VARIABLES:
+            z = -special.ndtri(rules.TEST_LEVEL / 2 / len(strength))
+            floor = max(floor, np.tanh(z / np.sqrt(self.rows - 3)))
+        salient: Mask = strength >= floor
+        return salient
+
+    def _side(self, variables: Ints, correlations: Floats) -> dict[str, Any]:
+        labels = [self.labels[variable] for variable in variables]
+        return {
+            "count": len(variables),
+            "names": [self.names[variable] for variable in variables[:MOST_NAMED]],
+            "correlations": correlations[variables[:MOST_NAMED]],
+            "word": None if self.ordered else shared_word(labels, self.labels),
+            "dimensions": are_dimensions(labels),
+            **self._stretches(variables),
+        }
+
+    def _stretches(self, variables: Ints) -> dict[str, Any]:
+        """Along a curve, the longest unbroken runs say more than the names of the peaks."""
+        if not self.ordered or not len(variables):
+            return {"stretches": [], "more_stretches": 0}
+        along = np.sort(variables)
+        runs = np.split(along, np.flatnonzero(np.diff(along) > 1) + 1)
+        longest = sorted(sorted(runs, key=len, reverse=True)[:_MOST_STRETCHES], key=lambda run: run[0])
+        return {
+            "stretches": [list(dict.fromkeys([self.names[run[0]], self.names[run[-1]]])) for run in longest],
+            "more_stretches": len(runs) - len(longest),
+        }
+
+
+def _minor_share(squares: Floats, correlations: Floats) -> float:
+    return float(min(squares[correlations > 0].sum(), squares[correlations < 0].sum()) / squares.sum())
+
+
+def _alone(correlations: Floats, salient: Mask, weights: Floats | None) -> int | None:
+    shares = correlations**2 / (correlations**2).sum()
+    weighted = shares if weights is None else weights**2
+    top = int(weighted.argmax())
+    mostly = min(weighted[top], shares[top]) >= rules.SINGLE_VARIABLE_SHARE
+    return top if salient[top] and (mostly or weighted[top] >= rules.DOMINANT_WEIGHT) else None
+
+
+def _leaders(main: Ints, strength: Floats, intervals: Floats) -> Ints:
+    """The few variables, if any, that are clearly stronger than the rest of their side."""
+    count = int((strength[main] >= rules.LEADING_OF_STRONGEST * strength[main[0]]).sum())
+    if count == len(main) or count > _MOST_LEADERS:
+        return main[:0]
+    clear = np.abs(intervals[main[:count]]).min() > strength[main[count]]
+    return main[: count if clear else 0]
+
+
+def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
+    stability, axes = analysis.stability, analysis.axes
+    if not analysis.noise.count:
+        return
+    if stability is None:
+        yield found("too_few_rows_to_read", "warning", rows=analysis.table.rows_used)
+        return
+    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.ordered)
+    sample = basis(analysis, stability.rows)
+    planes = {component: plane for plane in stability.planes for component in plane.components}
+    correlations, read = axes.correlations, 0
+    for component in range(min(analysis.shown, rules.MOST_READINGS)):
+        if plane := planes.get(component):
+            read = max(read, plane.components[-1] + 1)
+            if component == plane.components[0]:
+                yield found(
+                    "plane_read",
+                    sample=sample,
+                    components=numbered(plane.components),
+                    share=axes.proportion[list(plane.components)].sum(),
+                    above_noise=plane.components[-1] < analysis.noise.count,
+                    themes=_themes(reader, plane.correlations, plane.intervals),
+                )
+            continue
+        kept = component < analysis.retained
+        wanders = bool(stability.tied_with_next[component])
+        if not kept and (
+            wanders or stability.tied_with_next[0] or axes.proportion[component] < rules.MINOR_SHARE
+        ):
+            break
+        intervals = stability.correlation_intervals[:, component]
+        reading = reader.read(correlations[:, component], intervals, axes.eigenvectors[:, component])
+        if not kept and reading["kind"] in ("unclear", "partial"):
+            break
+        read = max(read, component + 1)
+        yield found(
+            "component_read",
+            sample=sample,
+            component=component + 1,
+            share=axes.proportion[component],
+            retained=kept,
+            above_noise=component < analysis.noise.count,
+            wanders=wanders,
+            highest=_end(analysis, component, ascending=False),
+            lowest=_end(analysis, component, ascending=True),
+            **reading,
+        )
+    if read < analysis.retained:
+        yield found("components_too_many_to_read", first=read + 1, last=analysis.retained)
+    first = max(read, analysis.retained)
+    if first < len(axes.variances):
+        yield found(
+            "components_not_read",
+            first=first + 1,
+            last=len(axes.variances),
+            share=axes.proportion[first:].sum(),
+        )
+
+
+def judge_rotation(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
+    correlations, stability = analysis.rotated_correlations, analysis.stability
+    if analysis.rotation is None or correlations is None:
+        if analysis.options.rotate:
+            yield found("rotation_needs_two", "warning", retained=analysis.retained)
+        return
+    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.ordered)
+    readable = stability is not None and analysis.noise.count > 0
+    yield found(
+        "rotation_read",
+        shares=(analysis.rotation**2).sum(axis=0) / analysis.axes.variances.sum(),
+        themes=_themes(reader, correlations, stability.rotation_intervals) if stability and readable else [],
+    )
+
+
+def _themes(reader: Reader, correlations: Floats, intervals: Floats | None) -> list[dict[str, Any]]:
+    assert intervals is not None
+    return [reader.read(correlations[:, axis], intervals[:, axis]) for axis in range(correlations.shape[1])]
+
+
+def _end(analysis: Analysis, component: int, ascending: bool) -> dict[str, Any]:
+    score = f"PC{component + 1}"
+    count = min(ROWS_AT_AN_END, analysis.table.rows_used // 2)
+    rows = analysis.scored.ends.sort_values(score, ascending=ascending, kind="stable")[:count]
+    groups = set(rows["group"])
+    return {
+        "rows": [
+            row if pd.isna(name) or not name else name
+            for row, name in zip(rows["row"], rows["id"], strict=True)
+        ],
+        "scores": rows[score].to_numpy(),
+        "group": analysis.levels[groups.pop()] if len(groups) == 1 and -1 not in groups else None,
+    }

@@ -1,0 +1,58 @@
+"""Which rows are unusual, and in which variables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.finding import Finding
+from pcareport.findings.evidence import MOST_NAMED, found
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.scoring import Outlier
+
+
+def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
+    scored, rows = analysis.scored, analysis.table.rows_used
+    if analysis.model.screen is None:
+        yield found("too_few_rows_to_screen", rows=rows, needed=rules.FEWEST_ROWS_TO_SCREEN)
+    elif not scored.outlier_count:
+        yield found("no_outliers")
+    else:
+        sizes = analysis.group_sizes
+        whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
+        yield found(
+            "outliers_found",
+            "warning",
+            count=scored.outlier_count,
+            share=scored.outlier_count / rows,
+            many=scored.outlier_count >= max(rules.MANY_OUTLIERS * rows, 5),
+            rows=[outlier.name for outlier in scored.outliers[:MOST_NAMED]],
+            whole_groups=[analysis.levels[level] for level in np.flatnonzero(whole)],
+        )
+
+
+def described_outlier(analysis: Analysis, outlier: Outlier) -> dict[str, Any]:
+    screen = analysis.model.screen
+    assert screen is not None
+    off = outlier.orthogonal_distance > screen.orthogonal_limit
+    far = outlier.score_distance > screen.score_limit
+    blamed = list(zip(outlier.variables, outlier.shares, strict=True))
+    responsible = [(variable, share) for variable, share in blamed if abs(share) >= rules.RESPONSIBLE_SHARE]
+    return {
+        "row": outlier.name,
+        "row_number": outlier.row,
+        "group": analysis.levels[outlier.group] if outlier.group >= 0 else None,
+        "score_distance": outlier.score_distance,
+        "orthogonal_distance": outlier.orthogonal_distance,
+        "kind": "both" if off and far else "off_pattern" if off else "extreme",
+        "spread_out": not responsible,
+        "variables": [
+            {
+                "name": analysis.variables[variable],
+                "direction": "high" if share > 0 else "low",
+                "share": abs(share),
+            }
+            for variable, share in responsible or blamed
+        ],
+    }

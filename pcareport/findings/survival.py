@@ -1,0 +1,128 @@
+"""Which of the summary's claims survive each refit, and whether the choice of scaling matters."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.finding import Finding
+from pcareport.findings.evidence import found, numbered
+from pcareport.findings.groups import overlap_grade
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.axes import Axes
+from pcareport.stats.linalg import unit_columns
+from pcareport.stats.refits import Refit
+
+
+def judge_survival(analysis: Analysis) -> Iterator[Finding]:
+    outcomes = [_outcome(analysis, refit) for refit in analysis.refits]
+    yield found("refits_compared", refits=outcomes)
+    yield _scaling(analysis, outcomes[-1])
+    for outcome in outcomes[:-1]:
+        if not outcome["holds"]:
+            yield found("conclusion_fragile", "warning", **outcome)
+
+
+def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
+    readings = [_reading(analysis, refit, block) for block in _blocks(analysis)]
+    groups = _groups_hold(analysis, refit)
+    count_holds = refit.above_noise == analysis.noise.count
+    return {
+        "kind": refit.kind,
+        "rows": refit.rows,
+        "sampled": refit.kind != "other_scaling" and analysis.sample_rows < analysis.table.rows_used,
+        "above_noise": refit.above_noise,
+        "first_share": refit.axes.proportion[0],
+        "count_holds": count_holds,
+        "readings": readings,
+        "changed": [
+            number for reading in readings if not reading["holds"] for number in reading["components"]
+        ],
+        "groups_hold": groups,
+        "holds": count_holds and groups is not False and all(reading["holds"] for reading in readings),
+    }
+
+
+def _blocks(analysis: Analysis) -> list[Sequence[int]]:
+    """What the summary reads: single components, and tied ones together."""
+    planes = [plane.components for plane in analysis.stability.planes] if analysis.stability else []
+    count = min(analysis.retained, rules.MOST_READINGS) if analysis.noise.count else 0
+    blocks = [
+        next((plane for plane in planes if component in plane), (component,)) for component in range(count)
+    ]
+    return list(dict.fromkeys(blocks))
+
+
+def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> dict[str, Any]:
+    """Compares the variable-component correlations with those of the refit's most similar components."""
+    ours = np.linalg.qr(analysis.axes.correlations[:, block])[0]
+    theirs = unit_columns(refit.axes.correlations[:, : max(analysis.shown, refit.above_noise)])
+    partners = np.sort(np.argsort(-((ours.T @ theirs) ** 2).sum(axis=0), kind="stable")[: len(block)])
+    congruence = np.linalg.svd(ours.T @ np.linalg.qr(theirs[:, partners])[0], compute_uv=False)[-1]
+    # Correlations can stay alike while one variable takes over all the weight, or loses it.
+    before, after = _top_weight(analysis.axes, block), _top_weight(refit.axes, partners.tolist())
+    taken_over = (
+        max(before, after) >= rules.DOMINANT_WEIGHT and min(before, after) < rules.SINGLE_VARIABLE_SHARE
+    )
+    holds = congruence >= rules.SAME_COMPONENT and not (taken_over and len(block) == 1)
+    moved = holds and partners.tolist() != list(block)
+    return {
+        "components": numbered(block),
+        "congruence": congruence,
+        "holds": holds,
+        "now": numbered(partners) if moved else None,
+    }
+
+
+def _top_weight(axes: Axes, components: Sequence[int]) -> float:
+    return float((axes.eigenvectors[:, components] ** 2).max())
+
+
+def _groups_hold(analysis: Analysis, refit: Refit) -> bool | None:
+    after = {overlap.groups: overlap for overlap in refit.overlaps}
+    pairs = [(overlap, after[overlap.groups]) for overlap in analysis.overlaps if overlap.groups in after]
+    changed = [
+        overlap_grade(old) != overlap_grade(new)
+        and (old.beyond_chance or new.beyond_chance)
+        and abs(old.share - new.share) > rules.SAME_OVERLAP
+        for old, new in pairs
+    ]
+    return not any(changed) if pairs else None
+
+
+def _scaling(analysis: Analysis, outcome: dict[str, Any]) -> Finding:
+    scaled, unscaled = analysis.both_scalings
+    spread = unscaled.sd[unscaled.sd > 0]
+    largest = int(unscaled.sd.argmax())
+    leader = int(np.abs(unscaled.eigenvectors[:, 0]).argmax())
+    alike = len(spread) == 0 or spread.max() <= rules.SAME_SPREAD_RATIO * spread.min()
+    if _top_weight(unscaled, [0]) >= rules.DOMINANT_WEIGHT > _top_weight(scaled, [0]) and not alike:
+        verdict = "dominated"
+    elif not analysis.noise.count and not outcome["above_noise"]:
+        verdict = "nothing_either_way"
+    elif outcome["changed"] or not (analysis.noise.count and outcome["above_noise"]):
+        verdict = "different"
+    else:
+        verdict = "same" if alike else "similar"
+    return found(
+        "scaling_compared",
+        "warning" if verdict == "dominated" and not analysis.axes.scaled else "info",
+        verdict=verdict,
+        scaled=analysis.axes.scaled,
+        spreads_alike=alike,
+        spread_ratio=spread.max() / spread.min() if len(spread) else 1.0,
+        largest=analysis.variables[largest],
+        largest_share=unscaled.sd[largest] ** 2 / ((unscaled.sd**2).sum() or 1),
+        leader=analysis.variables[leader],
+        leader_weights={
+            "scaled": abs(scaled.eigenvectors[leader, 0]),
+            "unscaled": abs(unscaled.eigenvectors[leader, 0]),
+        },
+        more_balanced=(scaled.eigenvectors[:, 0] ** 4).sum() < 0.9 * (unscaled.eigenvectors[:, 0] ** 4).sum(),
+        first_shares={"scaled": scaled.proportion[0], "unscaled": unscaled.proportion[0]},
+        changed=outcome["changed"],
+        count_holds=outcome["count_holds"],
+        other_above_noise=outcome["above_noise"],
+        groups_hold=outcome["groups_hold"],
+    )

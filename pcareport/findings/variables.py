@@ -1,0 +1,118 @@
+"""The variables before the PCA: gaps, skew and the pairs that stand out."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.finding import Finding
+from pcareport.findings.evidence import MOST_NAMED, basis, found, named
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.description import Pair
+
+
+def judge_variables(analysis: Analysis) -> Iterator[Finding]:
+    yield from _gaps(analysis)
+    yield from _skew(analysis)
+    yield from _pairs(analysis)
+    yield from _reversal(analysis)
+
+
+def _gaps(analysis: Analysis) -> Iterator[Finding]:
+    rows = analysis.table.rows_used
+    missing = rows - analysis.margins.count
+    if not missing.any():
+        return
+    worst = np.argsort(-missing, kind="stable")[: min(np.count_nonzero(missing), MOST_NAMED)]
+    share = missing.sum() / rows / len(missing)
+    heavy = share >= rules.HEAVY_IMPUTATION or missing.max() >= rules.HEAVY_IMPUTATION_OF_VARIABLE * rows
+    yield found(
+        "values_imputed",
+        "warning",
+        cells=missing.sum(),
+        share=share,
+        rows=rows - analysis.complete_rows,
+        rank=analysis.model.imputer.rank,
+        heavy=heavy,
+        variable_count=np.count_nonzero(missing),
+        variables=[
+            {"name": analysis.variables[at], "cells": missing[at], "share": missing[at] / rows}
+            for at in worst
+        ],
+    )
+
+
+def _skew(analysis: Analysis) -> Iterator[Finding]:
+    skew, margins = analysis.skewness, analysis.margins
+    by_chance = 3 * np.sqrt(6 / analysis.noise.rows)
+    # A yes/no column reaches the largest variance that its mean allows; it is lopsided but has no tail.
+    two_valued = margins.squares >= 0.999 * margins.count * (margins.high - margins.mean) * (
+        margins.mean - margins.low
+    )
+    skewed = np.flatnonzero((np.abs(skew) >= max(rules.MARKED_SKEW, by_chance)) & ~two_valued)
+    if not len(skewed):
+        return
+    skewed = skewed[np.argsort(-np.abs(skew[skewed]), kind="stable")]
+    after = np.abs(analysis.skewness_after_log)
+    cured, spoilt = (after[skewed] < rules.SYMMETRIC_SKEW).sum(), (after >= rules.MARKED_SKEW).sum()
+    helps = (margins.low >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
+    suggestion = "log" if (margins.low > 0).all() else "log1p"
+    yield found(
+        "skewed_variables",
+        sample=basis(analysis, analysis.noise.rows),
+        count=len(skewed),
+        variables=named(analysis, skewed[:MOST_NAMED]),
+        skewness=skew[skewed[:MOST_NAMED]],
+        suggestion=suggestion if helps and analysis.model.recipe.transform is None else None,
+    )
+
+
+def _pairs(analysis: Analysis) -> Iterator[Finding]:
+    relationships = analysis.relationships
+
+    def described(pair: Pair) -> dict[str, object]:
+        return {
+            "variables": named(analysis, pair.variables),
+            "correlation": pair.correlation,
+            "rising": pair.correlation > 0,
+            "grade": rules.grade(abs(pair.correlation), rules.CORRELATION_GRADES),
+            "beyond_chance": abs(pair.correlation) > relationships.by_chance,
+        }
+
+    strongest, negative = relationships.strongest, relationships.most_negative
+    opposed = negative != strongest and negative.correlation < -relationships.by_chance
+    yield found(
+        "strongest_pair",
+        **described(strongest),  # type: ignore[arg-type]
+        by_chance=relationships.by_chance,
+        of_all=analysis.moments is not None or len(relationships.tabulated) == len(analysis.variables),
+        opposed=described(negative) if opposed else None,
+    )
+
+
+def _reversal(analysis: Analysis) -> Iterator[Finding]:
+    """Simpson's paradox: a pair that goes one way in every group, and the other way overall."""
+    relationships = analysis.relationships
+    sizes = analysis.group_sizes[: len(relationships.within_groups)]
+    if len(sizes) < 2 or sizes.min() < rules.FEWEST_ROWS_FOR_ELLIPSE or len(sizes) < len(analysis.levels):
+        return
+    places = np.searchsorted(relationships.tabulated, relationships.featured)
+    reversals = []
+    for first, second in combinations(range(len(places)), 2):
+        overall = relationships.correlation[places[first], places[second]]
+        within = relationships.within_groups[:, first, second]
+        opposite = -np.sign(overall) * within
+        real = min(abs(overall), np.average(opposite, weights=sizes)) > relationships.by_chance
+        if real and min(abs(overall), opposite.min()) >= rules.REVERSAL_CORRELATION:
+            reversals.append((abs(overall) + opposite.min(), first, second, overall, within))
+    if reversals:
+        _, first, second, overall, within = max(reversals, key=lambda reversal: reversal[0])
+        yield found(
+            "correlation_reverses",
+            sample=basis(analysis, analysis.sample_rows),
+            variables=named(analysis, relationships.featured[[first, second]]),
+            overall=overall,
+            rising=overall > 0,
+            within=[within.min(), within.max()],
+        )

@@ -1,0 +1,28 @@
+"""All the findings of an analysis, in the order of the report."""
+
+from collections.abc import Sequence
+
+from pcareport.finding import Finding
+from pcareport.findings.changes import judge_changes
+from pcareport.findings.components import judge_components
+from pcareport.findings.groups import judge_groups
+from pcareport.findings.meaning import judge_meaning, judge_rotation
+from pcareport.findings.outliers import judge_outliers
+from pcareport.findings.survival import judge_survival
+from pcareport.findings.variables import judge_variables
+from pcareport.stats.analysis import Analysis
+
+
+def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
+    """`labels` are the variables' names as the reader will see them."""
+    return (
+        *judge_changes(analysis),
+        *analysis.table.findings,
+        *judge_variables(analysis),
+        *judge_components(analysis),
+        *judge_meaning(analysis, labels),
+        *judge_rotation(analysis, labels),
+        *judge_groups(analysis),
+        *judge_outliers(analysis),
+        *judge_survival(analysis),
+    )

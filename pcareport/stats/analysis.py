@@ -1,0 +1,210 @@
+"""The model's diagnostics, gathered into one frozen record of numbers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.arrays import Floats, Ints, Mask
+from pcareport.data.source import Chunk, Source, Table
+from pcareport.options import Options
+from pcareport.progress import report_progress
+from pcareport.stats.adequacy import Adequacy, measure_adequacy
+from pcareport.stats.association import Association, associate
+from pcareport.stats.axes import Axes
+from pcareport.stats.clusters import Clusters, find_clusters
+from pcareport.stats.description import (
+    GapPatterns,
+    Relationships,
+    gap_patterns,
+    is_ordered,
+    relate,
+    skew_after_log,
+)
+from pcareport.stats.drift import Drift, compare
+from pcareport.stats.fitting import Fit
+from pcareport.stats.linalg import nonzero, standardised
+from pcareport.stats.model import Model, component_names
+from pcareport.stats.moments import Margins, Moments
+from pcareport.stats.noise import NoiseTest
+from pcareport.stats.overlap import Overlap, measure_overlaps
+from pcareport.stats.randomness import generator, row_keys
+from pcareport.stats.refits import Refit, Refitter
+from pcareport.stats.scoring import Scored, score_rows
+from pcareport.stats.stability import Resampling, Stability, bootstrap
+from pcareport.stats.summary import Summary
+from pcareport.stats.varimax import varimax
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Analysis:
+    options: Options
+    table: Table
+    model: Model
+
+    head: Chunk | None
+    """The first rows. None in an anonymous run."""
+    sample_rows: int
+    complete_rows: int
+    group_sizes: Ints
+    margins: Margins
+    skewness: Floats
+    skewness_after_log: Floats
+    gaps: GapPatterns
+    ordered: bool
+    """Whether the variables trace a curve, as a spectrum's do."""
+    moments: Moments | None
+    relationships: Relationships
+    adequacy: Adequacy | None
+
+    noise: NoiseTest
+    stability: Stability | None
+    rotation: Floats | None
+    """Varimax loadings: eigenvectors times standard deviations, rotated."""
+    scored: Scored
+    associations: tuple[Association, ...]
+    overlaps: tuple[Overlap, ...]
+    clusters: Clusters | None
+    """None when there was no search for them."""
+    refits: tuple[Refit, ...]
+    """The last is the other scaling."""
+    drift: Drift | None
+
+    @property
+    def axes(self) -> Axes:
+        return self.model.axes
+
+    @property
+    def retained(self) -> int:
+        return self.model.retained
+
+    @property
+    def shown(self) -> int:
+        return _shown(self.model)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.table.recipe.variables
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The groups' names."""
+        return self.table.categories[0].levels if self.table.group else ()
+
+    @property
+    def rotated_correlations(self) -> Floats | None:
+        return None if self.rotation is None else _as_correlations(self.rotation, self.axes)
+
+    @property
+    def both_scalings(self) -> tuple[Axes, Axes]:
+        """Scaled, then unscaled."""
+        other = self.refits[-1].axes
+        return (self.axes, other) if self.axes.scaled else (other, self.axes)
+
+
+def diagnose(
+    source: Source, summary: Summary, fit: Fit, options: Options, baseline: Model | None
+) -> Analysis:
+    model, sample, seed = fit.model, summary.sample, options.seed
+    axes, names, shown = model.axes, model.recipe.variables, _shown(model)
+
+    ordered = is_ordered(fit.filled)
+    relationships = relate(
+        fit.moments, fit.filled, sample.values, fit.groups, axes, shown, ordered, fit.pair_by_chance
+    )
+    scored = score_rows(source, summary, model, relationships.featured, seed)
+    model = replace(
+        model, reference=replace(model.reference, outlier_share=scored.outlier_count / summary.rows)
+    )
+
+    report_progress("Testing the conclusions")
+    rotation = None
+    if options.rotate and model.retained > 1:
+        rotation = varimax(axes.eigenvectors[:, : model.retained] * axes.sdev[: model.retained], names)
+    placed = model.place(fit.filled)
+    tested = sample.take(np.arange(len(sample))[fit.resampled])
+    associations = associate(
+        source.table, scored.totals, tested, placed.scores[fit.resampled], generator(seed, "groups")
+    )
+    clusters = None
+    typical = np.flatnonzero(~placed.flagged)
+    if fit.groups is None and fit.noise.count and len(typical) >= rules.FEWEST_ROWS_TO_CLUSTER:
+        scores, z = placed.scores[typical, : model.retained], standardised(fit.filled[typical])
+        clusters = find_clusters(scores, z, generator(seed, "clusters"))
+    drift = None
+    if baseline:
+        drift = compare(baseline, model, score_rows(source, summary, baseline, relationships.featured, seed))
+
+    return Analysis(
+        options=options,
+        table=source.table,
+        model=model,
+        head=None if options.anonymous else summary.head,
+        sample_rows=len(sample),
+        complete_rows=summary.complete_rows,
+        group_sizes=summary.group_sizes,
+        margins=summary.margins,
+        skewness=fit.skewness,
+        skewness_after_log=skew_after_log(tested.values[~placed.flagged[fit.resampled]], summary.margins.low),
+        gaps=gap_patterns(sample.values),
+        ordered=ordered,
+        moments=fit.moments,
+        relationships=relationships,
+        adequacy=measure_adequacy(summary.complete),
+        noise=fit.noise,
+        stability=_stability(summary, fit, rotation, seed),
+        rotation=rotation,
+        scored=scored,
+        associations=associations,
+        overlaps=_overlaps(scored, shown, seed),
+        clusters=clusters,
+        refits=_refits(summary, fit, ~placed.flagged if scored.outlier_count else None, seed),
+        drift=drift,
+    )
+
+
+def _shown(model: Model) -> int:
+    """PC1 and PC2 are shown whatever is retained."""
+    return max(model.retained, 2)
+
+
+def _as_correlations(loadings: Floats, axes: Axes) -> Floats:
+    return loadings * (axes.scale / nonzero(axes.sd))[:, None]
+
+
+def _stability(summary: Summary, fit: Fit, rotation: Floats | None, seed: int) -> Stability | None:
+    if summary.rows < rules.FEWEST_ROWS_TO_RESAMPLE:
+        return None
+    model = fit.model
+    data = Resampling(
+        fit.filled[fit.resampled],
+        np.isnan(summary.sample.values[fit.resampled]),
+        model.imputer.uncertainty,
+        summary.rows,
+        fit.moments.correlation if fit.moments else None,
+    )
+    target = None if rotation is None else _as_correlations(rotation, model.axes)
+    return bootstrap(
+        data, model.axes, model.retained, model.recipe.variables, target, generator(seed, "bootstrap")
+    )
+
+
+def _overlaps(scored: Scored, shown: int, seed: int) -> tuple[Overlap, ...]:
+    drawn = scored.points[scored.points["drawn"]]
+    order = np.argsort(row_keys(drawn["row"].to_numpy(), seed))
+    return measure_overlaps(drawn[component_names(shown)].to_numpy()[order], drawn["group"].to_numpy()[order])
+
+
+def _refits(summary: Summary, fit: Fit, typical: Mask | None, seed: int) -> tuple[Refit, ...]:
+    model, observed = fit.model, summary.sample.values
+    refitter = Refitter(observed, fit.filled, fit.groups, model.recipe.variables, model.axes, _shown(model))
+    refits = []
+    if typical is not None:
+        refits.append(refitter.on_rows("without_outliers", typical, generator(seed, "without outliers")))
+    if summary.has_gaps:
+        complete = ~np.isnan(observed).any(axis=1)
+        refits.append(refitter.on_rows("complete_rows", complete, generator(seed, "complete rows")))
+    other = refitter.described(
+        "other_scaling", summary.rows, fit.other_scaling, fit.other_above_noise, slice(None)
+    )
+    return (*filter(None, refits), other)

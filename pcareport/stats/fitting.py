@@ -1,0 +1,109 @@
+"""From the summary of pass one to the model."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.arrays import Floats, Ints
+from pcareport.data.source import Chunk, Source
+from pcareport.errors import InputError
+from pcareport.options import Options
+from pcareport.stats.axes import Axes, from_moments, from_rows
+from pcareport.stats.imputation import Imputer, fit_imputer
+from pcareport.stats.linalg import skewness
+from pcareport.stats.model import Model
+from pcareport.stats.moments import Moments
+from pcareport.stats.noise import NoiseTest, judge, shuffle
+from pcareport.stats.randomness import generator, resampling_size
+from pcareport.stats.reference import describe_batch
+from pcareport.stats.robust import fit_screen
+from pcareport.stats.summary import Summary
+
+_FEWEST_COMPONENTS_KEPT = 10
+_CELLS_OF_ALL_COMPONENTS = 40_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    noise: NoiseTest
+    other_scaling: Axes
+    other_above_noise: int
+    moments: Moments | None
+    """Of all rows, gaps filled. None for a wide table."""
+    pair_by_chance: float | None
+    skewness: Floats
+    filled: Floats
+    groups: Ints | None
+    """Both for the rows of the sample."""
+    resampled: slice
+    """The part of the sample that resampling steps use."""
+
+
+def fit_model(source: Source, summary: Summary, options: Options, baseline: Model | None) -> Fit:
+    table, observed = source.table, summary.sample.values
+    names = table.recipe.variables
+    resampled = slice(resampling_size(summary.rows, len(names)))
+    groups = summary.sample.codes[:, 0] if table.group else None
+
+    shuffles = shuffle(observed[resampled], summary.margins.sd, generator(options.seed, "noise"))
+    imputer = fit_imputer(observed[resampled], summary.margins, shuffles.rank)
+    filled = imputer.fill(observed)
+    moments = _moments_of_all_rows(source, summary, imputer)
+    axes, other = (
+        from_moments(moments, names, scaled) if moments else from_rows(filled, names, scaled)
+        for scaled in (options.scale, not options.scale)
+    )
+    noise, other_above_noise = judge(shuffles, axes), judge(shuffles, other).count
+    retained = _retained(options, axes, noise)
+    if len(names) * axes.count > _CELLS_OF_ALL_COMPONENTS:
+        axes = axes.leading(max(_FEWEST_COMPONENTS_KEPT, retained + 2))
+    if baseline:
+        axes = axes.aligned_to(baseline.axes, min(retained, noise.count, baseline.retained))
+        noise = noise.reordered(axes.ranks)
+
+    screen, skew = None, skewness(observed)
+    if summary.rows >= rules.FEWEST_ROWS_TO_SCREEN:
+        strata = None if groups is None else groups[resampled]
+        rng = generator(options.seed, "outliers")
+        robust = fit_screen(filled[resampled], strata, summary.rows, noise.count, axes.scaled, rng)
+        screen, skew = robust.screen, robust.skewness
+    loadings = axes.correlations[:, : max(retained, 1)]
+    reference = describe_batch(summary.rows, summary.margins, filled[resampled], loadings)
+    model = Model(table.recipe, retained, imputer, axes, screen, reference)
+    return Fit(
+        model,
+        noise,
+        other,
+        other_above_noise,
+        moments,
+        shuffles.strongest_pair,
+        skew,
+        filled,
+        groups,
+        resampled,
+    )
+
+
+def _retained(options: Options, axes: Axes, noise: NoiseTest) -> int:
+    available = int(np.count_nonzero(axes.variances))
+    if options.components is not None and options.components > available:
+        raise InputError(
+            f"--components {options.components} is more than the {available} that this table has. "
+            f"Ask for {available} or fewer."
+        )
+    return options.components or noise.count
+
+
+def _moments_of_all_rows(source: Source, summary: Summary, imputer: Imputer) -> Moments | None:
+    if summary.complete is None or not summary.has_gaps:
+        return summary.complete
+    return summary.complete.merge(
+        source.fold(partial(_of_filled_rows, imputer), Moments.merge, "Filling the gaps")
+    )
+
+
+def _of_filled_rows(imputer: Imputer, chunk: Chunk) -> Moments:
+    return Moments.of(imputer.fill(chunk.values[np.isnan(chunk.values).any(axis=1)]))

@@ -1,0 +1,77 @@
+"""Gaps filled from the components that stand above the noise.
+
+This is regularised iterative PCA (Josse and Husson 2012) in its probabilistic form: a gap gets its expected
+value given the rest of its row. With no such component, that is the variable's mean.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcareport.arrays import Floats
+from pcareport.stats.linalg import nonzero, principal
+from pcareport.stats.moments import Margins
+
+_HIGHEST_RANK = 20
+_MOST_ROUNDS = 30
+_SETTLED = 2e-3  # Standard deviations.
+_LEAST_NOISE = 1e-4
+
+
+@dataclass(frozen=True)
+class Imputer:
+    center: Floats
+    scale: Floats
+    loadings: Floats
+    """Variables by components, for the standardised variables."""
+    noise: float
+
+    @property
+    def rank(self) -> int:
+        return int(self.loadings.shape[1])
+
+    @property
+    def uncertainty(self) -> Floats:
+        """The standard deviation of a true value around the one filled in, in each variable's units."""
+        unexplained = np.clip(1 - (self.loadings**2).sum(axis=1), self.noise / 2, 1)
+        spread: Floats = self.scale * np.sqrt(unexplained)
+        return spread
+
+    def fill(self, values: Floats) -> Floats:
+        """Each row is filled from its own values alone."""
+        gaps = np.isnan(values)
+        gappy = np.flatnonzero(gaps.any(axis=1))
+        if not len(gappy):
+            return values
+        seen, rank = ~gaps[gappy], self.rank
+        z = np.where(seen, (values[gappy] - self.center) / self.scale, 0)
+        products = (self.loadings[:, :, None] * self.loadings[:, None, :]).reshape(len(self.center), rank**2)
+        precision = (seen @ products).reshape(len(z), rank, rank) + self.noise * np.eye(rank)
+        factors = np.linalg.solve(precision, (z @ self.loadings)[:, :, None])[:, :, 0]
+        filled = values.copy()
+        filled[gappy] = np.where(seen, values[gappy], self.center + self.scale * (factors @ self.loadings.T))
+        return filled
+
+
+def fit_imputer(values: Floats, margins: Margins, rank: int) -> Imputer:
+    """Fitted to complete tables too, so that a saved model can fill the gaps of new rows."""
+    variables = values.shape[1]
+    rank = min(rank, _HIGHEST_RANK, variables - 1)
+    scale = nonzero(margins.sd)
+    imputer = Imputer(margins.mean, scale, np.zeros((variables, 0)), 1.0)
+    if rank == 0:
+        return imputer
+    gaps = np.isnan(values)
+    filled = imputer.fill(values)
+    for _ in range(_MOST_ROUNDS):
+        center = filled.mean(axis=0)
+        variances, vectors = principal((filled - center) / scale, rank)
+        # Filled cells leave no residual, so the noise is spread over the observed ones.
+        noise = max(variances[rank:].sum() / (variables - rank) / (1 - gaps.mean()), _LEAST_NOISE)
+        imputer = Imputer(
+            center, scale, vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0)), float(noise)
+        )
+        before, filled = filled, imputer.fill(values)
+        if not gaps.any() or np.sqrt(np.mean(((filled - before) / scale)[gaps] ** 2)) < _SETTLED:
+            break
+    return imputer

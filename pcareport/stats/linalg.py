@@ -1,0 +1,68 @@
+"""Small linear-algebra steps that several diagnostics share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcareport.arrays import Floats, Ints
+
+_CELLS_IN_CACHE = 100_000
+
+
+def row_blocks(values: Floats) -> Iterator[slice]:
+    """Slices small enough that the temporaries of a block stay in the processor's cache."""
+    rows, columns = values.shape
+    step = max(_CELLS_IN_CACHE // columns, min(columns, 512))
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def nonzero(spread: Floats) -> Floats:
+    """A divisor that leaves a constant variable at zero."""
+    return np.where(spread > 0, spread, 1.0)
+
+
+def standardised(values: Floats) -> Floats:
+    """Columns with mean 0 and variance 1, and 0 in the gaps."""
+    seen = ~np.isnan(values)
+    mean = np.where(seen, values, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    centred = np.where(seen, values - mean, 0)
+    return centred / nonzero(np.sqrt(np.einsum("ij,ij->j", centred, centred) / max(len(values) - 1, 1)))
+
+
+def principal(centred: Floats, count: int) -> tuple[Floats, Floats]:
+    """All variances, falling, and the first `count` axes, from the smaller side of the table."""
+    rows, columns = centred.shape
+    wide = columns > rows
+    squares, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    squares, vectors = np.maximum(squares[::-1], 0), vectors[:, ::-1][:, :count]
+    if wide:
+        vectors = np.linalg.qr(centred.T @ vectors)[0]
+    return squares / (rows - 1), vectors
+
+
+def match(similarity: Floats) -> tuple[Ints, Floats]:
+    """For each row, the unused column that resembles it most, and the sign of the resemblance."""
+    left = np.abs(similarity)
+    partners = np.empty(len(left), dtype=np.intp)
+    for _ in partners:
+        row, column = divmod(int(left.argmax()), left.shape[1])
+        partners[row] = column
+        left[row, :] = left[:, column] = -1
+    return partners, np.where(similarity[np.arange(len(partners)), partners] < 0, -1.0, 1.0)
+
+
+def procrustes(moving: Floats, target: Floats) -> Floats:
+    """`moving`, or each of a stack of them, turned to lie as close to `target` as it can."""
+    left, _, right = np.linalg.svd(np.swapaxes(moving, -1, -2) @ target, full_matrices=False)
+    turned: Floats = moving @ (left @ right)
+    return turned
+
+
+def unit_columns(matrix: Floats) -> Floats:
+    return matrix / nonzero(np.linalg.norm(matrix, axis=0))
+
+
+def skewness(values: Floats) -> Floats:
+    z = standardised(values)
+    third: Floats = (z * z * z).mean(axis=0)
+    return third

@@ -1,0 +1,92 @@
+"""Mergeable means and cross-products. Each block is centred first, so a large offset costs no accuracy."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from pcareport.arrays import Floats, Ints
+from pcareport.stats.linalg import nonzero, row_blocks
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Of complete rows."""
+
+    count: int
+    mean: Floats
+    cross: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Moments":
+        columns = values.shape[1]
+        if not len(values):
+            return cls(0, np.zeros(columns), np.zeros((columns, columns)))
+        # Blocks are merged near zero, where their means carry the most digits.
+        origin = values[0]
+        near_zero = reduce(cls.merge, (cls._of_block(values[block] - origin) for block in row_blocks(values)))
+        return cls(near_zero.count, near_zero.mean + origin, near_zero.cross)
+
+    @classmethod
+    def _of_block(cls, block: Floats) -> "Moments":
+        mean = block.mean(axis=0)
+        block -= mean
+        return cls(len(block), mean, block.T @ block)
+
+    def merge(self, other: "Moments") -> "Moments":
+        """The pairwise update of Chan, Golub and LeVeque (1979)."""
+        if not (self.count and other.count):
+            return self if self.count else other
+        count = self.count + other.count
+        shift = other.mean - self.mean
+        between = np.outer(shift, shift) * (self.count * other.count / count)
+        return Moments(count, self.mean + shift * (other.count / count), self.cross + other.cross + between)
+
+    @property
+    def covariance(self) -> Floats:
+        return self.cross / (self.count - 1)
+
+    @property
+    def sd(self) -> Floats:
+        return np.sqrt(np.diag(self.cross) / (self.count - 1))
+
+    @property
+    def correlation(self) -> Floats:
+        sd = nonzero(self.sd)
+        return np.clip(self.covariance / sd / sd[:, None], -1, 1)
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Of each variable's observed values."""
+
+    count: Ints
+    mean: Floats
+    squares: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Margins":
+        count = (~np.isnan(values)).sum(axis=0)
+        low = np.fmin.reduce(values, axis=0, initial=np.inf)
+        high = np.fmax.reduce(values, axis=0, initial=-np.inf)
+        origin = np.where(count > 0, low, 0)
+        mean = origin + np.nansum(values - origin, axis=0) / np.maximum(count, 1)
+        return cls(count, mean, np.nansum((values - mean) ** 2, axis=0), low, high)
+
+    def merge(self, other: "Margins") -> "Margins":
+        count = self.count + other.count
+        shift = other.mean - self.mean
+        weight = other.count / np.maximum(count, 1)
+        return Margins(
+            count,
+            self.mean + shift * weight,
+            self.squares + other.squares + shift**2 * self.count * weight,
+            np.minimum(self.low, other.low),
+            np.maximum(self.high, other.high),
+        )
+
+    @property
+    def sd(self) -> Floats:
+        return np.sqrt(self.squares / np.maximum(self.count - 1, 1))

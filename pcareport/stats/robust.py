@@ -1,0 +1,174 @@
+"""Fits the outlier screen to the bulk of the rows, so that a cluster of outliers cannot hide itself.
+
+The steps follow ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005): start from the least outlying rows,
+concentrate, then take back every row that fits.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from pcareport import rules
+from pcareport.arrays import Floats, Ints, Mask
+from pcareport.stats.linalg import nonzero, principal, skewness
+from pcareport.stats.screen import Screen, Subspace, Yardstick
+
+_DIRECTIONS = 250
+_MOST_DIMENSIONS = 10
+_MAD_TO_SD = 1.4826
+_DECILE_Z = 1.2816
+_STRONGEST_BEND = 2.0
+_TAKE_BACK_LEVELS = (0.01, 0.002, 0.001)
+
+
+@dataclass(frozen=True)
+class RobustFit:
+    screen: Screen
+    skewness: Floats
+    """Of each variable, without the rows that are flagged."""
+
+
+def fit_screen(
+    values: Floats, groups: Ints | None, total_rows: int, rank: int, scaled: bool, rng: np.random.Generator
+) -> RobustFit:
+    rows, variables = values.shape
+    dimensions = min(max(rank, 2), _MOST_DIMENSIONS, variables - 1, rows // 4)
+    strata = _strata(groups, rows)
+    level = rules.FALSE_OUTLIER_LEVEL / 2 / total_rows
+    straight = _straight_yardstick(values, scaled)
+    screen = _fit(values, straight, strata, dimensions, level, rng)
+    flagged = screen.flags(values)
+
+    # A skewed variable is still skewed without its most extreme rows. One with outliers is not.
+    skew = skewness(values[~flagged])
+    lopsided = np.abs(skew) > max(rules.BENDING_SKEW, 2 * np.sqrt(6 / rows))
+    if lopsided.any():
+        bent = _fit(values, _bent(straight, values, np.sign(skew) * lopsided), strata, dimensions, level, rng)
+        still_flagged = bent.flags(values)
+        if still_flagged.sum() <= flagged.sum():
+            return RobustFit(bent, skewness(values[~still_flagged]))
+    return RobustFit(screen, skew)
+
+
+def _strata(groups: Ints | None, rows: int) -> list[Ints]:
+    """Each sizeable group takes part in the fit: being in a distinct group does not make a row an outlier."""
+    if groups is None:
+        return [np.arange(rows)]
+    sizes = np.bincount(groups + 1)[groups + 1]
+    codes = np.where(sizes >= max(rules.FEWEST_ROWS_FOR_ELLIPSE, rows / 50), groups, -1)
+    return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+
+def _straight_yardstick(values: Floats, scaled: bool) -> Yardstick:
+    center = np.median(values, axis=0)
+    deviations = np.abs(values - center)
+    typical = _MAD_TO_SD * np.median(deviations, axis=0)
+    spread = np.sqrt((np.minimum(deviations, 4 * typical) ** 2).mean(axis=0))
+    for column in np.flatnonzero(typical == 0):
+        # Mostly one value, as in a yes/no column. Its other values are ordinary too.
+        others = deviations[deviations[:, column] > 0, column]
+        if len(others):
+            spread[column] = np.quantile(others, 0.75, method="lower") / 2
+    spread = nonzero(spread)
+    return Yardstick(center, spread, np.zeros_like(center), np.ones_like(center) if scaled else spread)
+
+
+def _bent(straight: Yardstick, values: Floats, side: Floats) -> Yardstick:
+    """Matches a shifted lognormal to the median and the outer deciles (Tukey's g distribution)."""
+    low, high = np.abs(np.quantile(values, [0.1, 0.9], axis=0) - straight.center)
+    long, short = np.where(side > 0, high, low), np.where(side > 0, low, high)
+    usable = (side != 0) & (long > short)
+    ratio = np.where(usable, long / np.maximum(short, nonzero(long) * 1e-3), np.e)
+    bend = np.minimum(np.log(ratio) / _DECILE_Z, _STRONGEST_BEND)
+    spread = np.where(usable, long * bend / np.expm1(bend * _DECILE_Z), straight.spread)
+    return replace(straight, spread=spread, bend=np.where(usable, bend * side, 0))
+
+
+def _fit(
+    values: Floats,
+    yardstick: Yardstick,
+    strata: list[Ints],
+    dimensions: int,
+    level: float,
+    rng: np.random.Generator,
+) -> Screen:
+    z = yardstick.measure(values)
+    inside = _least(_outlyingness(z, rng), strata)
+    for _ in range(2):
+        fit = _Fit.to(z, inside, dimensions)
+        per_dimension = max(fit.residual.sum() / (z.shape[1] - dimensions), fit.floor**2)
+        inside = _least(fit.score**2 + fit.orthogonal**2 / per_dimension, strata)
+    core = inside
+    for take_back in _TAKE_BACK_LEVELS:
+        fit = _Fit.to(z, inside, dimensions)
+        score_limit, orthogonal_limit = fit.limits(take_back)
+        inside = core | ((fit.score <= score_limit) & (fit.orthogonal <= orthogonal_limit))
+    fit = _Fit.to(z, inside, dimensions)
+    return Screen(yardstick, fit.subspace, *fit.limits(level))
+
+
+def _outlyingness(z: Floats, rng: np.random.Generator) -> Floats:
+    """Stahel and Donoho's: the furthest a row stands out along lines through pairs of rows."""
+    first, second = rng.integers(len(z), size=(2, _DIRECTIONS))
+    along = (z[first] - z[second]) @ z.T
+    judges = slice(500)  # The rows are in random order.
+    along = np.abs(along - np.median(along[:, judges], axis=1, keepdims=True))
+    spread = np.median(along[:, judges], axis=1, keepdims=True)
+    along *= np.where(spread > 0, 1 / nonzero(spread), 0)
+    # Among many variables, every row is extreme on a line drawn through itself.
+    along[np.arange(_DIRECTIONS), first] = along[np.arange(_DIRECTIONS), second] = 0
+    furthest: Floats = along.max(axis=0)
+    return furthest
+
+
+def _least(distance: Floats, strata: list[Ints]) -> Mask:
+    chosen = np.zeros(len(distance), dtype=bool)
+    for rows in strata:
+        chosen[
+            rows[np.argsort(distance[rows], kind="stable")[: round(rules.CLEAN_SHARE * len(rows) - 0.01)]]
+        ] = True
+    return chosen
+
+
+@dataclass(frozen=True)
+class _Fit:
+    subspace: Subspace
+    inside: Mask
+    residual: Floats
+    """The variances of the components left out."""
+    score: Floats
+    orthogonal: Floats
+    floor: float
+    """Distances below this are rounding."""
+
+    @classmethod
+    def to(cls, z: Floats, inside: Mask, dimensions: int) -> "_Fit":
+        count = int(inside.sum())
+        mean = z[inside].mean(axis=0)
+        variances, vectors = principal(z[inside] - mean, dimensions)
+        floor = 1e-6 * float(np.sqrt(variances.sum()) or 1)
+        subspace = Subspace(mean, np.maximum(variances[:dimensions], floor**2), vectors)
+        score, orthogonal = subspace.distances(z)
+        # A fit leans towards its own rows. Judge them as if each had been left out, like any other row.
+        leverage = np.minimum(1 / count + score**2 / (count - 1), 0.5)
+        orthogonal = np.where(inside, orthogonal / (1 - leverage), orthogonal)
+        return cls(subspace, inside, variances[dimensions:], score, orthogonal, floor)
+
+    def limits(self, level: float) -> tuple[float, float]:
+        """The distances that a clean row exceeds with probability `level` each."""
+        count, dimensions = int(self.inside.sum()), len(self.subspace.variances)
+        free = count - dimensions
+        hotelling = special.fdtri(dimensions, free, 1 - level) * dimensions * (count**2 - 1) / (count * free)
+
+        # Wilson and Hilferty's cube root makes the squared distance nearly normal.
+        roots = self.orthogonal[self.inside] ** (2 / 3)
+        by_spread = (roots.mean() - roots.std(ddof=1) * special.stdtrit(count - 1, level)) ** 1.5
+        # Its far tail is too light when a few left-out components dominate. Pearson's three moments are not.
+        first, second, third = ((self.residual / self.floor**2) ** power for power in (1, 2, 3))
+        by_moments = 0.0
+        if first.sum() > 1:
+            degrees = second.sum() ** 3 / third.sum() ** 2
+            excess = (special.chdtri(degrees, level) - degrees) * np.sqrt(second.sum() / degrees)
+            by_moments = self.floor * np.sqrt(first.sum() + excess)
+        return float(np.sqrt(hotelling)), float(max(by_spread, by_moments, self.floor))
