@@ -182,13 +182,15 @@ def quarto(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS..
 @app.command(hidden=True)
 @with_flags()
 def shortcode() -> None:
-    """Answer one call of the Quarto extension: JSON in, JSON out."""
+    """Answer one call of the Quarto extension: JSON in, JSON out. An empty call asks for the names."""
     import json
 
-    from pcareport.publish.shortcode import Call, expand
+    from pcareport.publish.shortcode import NAMES, Call, expand
 
+    answer: dict[str, object]
     try:
-        answer = {"markdown": expand(Call(**json.load(sys.stdin.buffer)), _tell)}
+        call = json.load(sys.stdin.buffer)
+        answer = {"markdown": expand(Call(**call), _tell)} if call else {"names": NAMES}
     except Exception as error:  # The extension prints it where Quarto's own output does not bury it.
         answer = {"error": terminal.inert(terminal.explain(error))}
     terminal.write_output(json.dumps(answer))

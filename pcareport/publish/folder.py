@@ -38,6 +38,14 @@ def files_under(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
+def check_writable(folder: Path) -> None:
+    """Raise now, before the slow work, if the folder could not be made or written to."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        why = "cannot be written to" if nearest.is_dir() else "is a file, not a folder"
+        raise InputError(f"{nearest} {why}. Choose another folder.")
+
+
 @dataclass(frozen=True)
 class OutputFolder:
     path: Path
@@ -53,13 +61,6 @@ class OutputFolder:
         except (OSError, ValueError, TypeError):
             return Manifest()
         return manifest if inside and isinstance(manifest.about, dict) else Manifest()
-
-    def check_usable(self) -> None:
-        """Raise now, before the slow work, if the folder could not be made or written to."""
-        nearest = next(path for path in (self.path, *self.path.absolute().parents) if path.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            why = "cannot be written to" if nearest.is_dir() else "is a file, not a folder"
-            raise InputError(f"{nearest} {why}. Choose another folder with -o.")
 
     def is_intact(self, manifest: Manifest) -> bool:
         ours = self._ours(manifest, manifest.files)

@@ -16,7 +16,7 @@ from pcareport.errors import InputError
 from pcareport.figures.studio import Studio
 from pcareport.options import FORMATS, Options
 from pcareport.progress import report_progress
-from pcareport.publish.folder import Manifest, OutputFolder
+from pcareport.publish.folder import Manifest, OutputFolder, check_writable
 from pcareport.publish.stamp import stamp
 from pcareport.publish.typesetting import typeset
 
@@ -66,7 +66,7 @@ def render(data: Any, options: Options, out: Path | None = None, *, force: bool 
 def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *, force: bool) -> Report:
     folder = OutputFolder(default_folder(data) if out is None else Path(out).expanduser(), MANIFEST)
     finished = {name: f"report.{name}" for name in options.to}
-    folder.check_usable()
+    check_writable(folder.path)
     if not force:
         folder.refuse_to_overwrite(folder.manifest(), ["report.qmd", *finished.values()])
     # Taken first: if the file changes during the run, the next run must not skip it.

@@ -1,0 +1,79 @@
+"""Fits a finished report.html into the site: a navigation bar, no dead links, and text for the search."""
+
+import html
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from urllib.parse import unquote
+
+from pcareport.resources import templates_dir
+
+_LINK = re.compile(r'<a\s[^>]*?href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
+# The text "<body" may also stand in a script of the head.
+_BODY = re.compile(r"</head>\s*<body[^>]*>")
+_UNREAD = ("head", "script", "style", "svg", "math", "nav", "table", "form", "select", "button", "pre")
+_INLINE = ("a", "span", "em", "strong", "code", "sub", "sup")
+
+
+def with_navigation(page: str, links: Mapping[str, str]) -> str:
+    """Add a bar of `links`, which maps each text to its address."""
+    style = (templates_dir() / "site" / "navigation.css").read_text(encoding="utf-8")
+    anchors = "".join(
+        f'<a href="{html.escape(href)}">{html.escape(text)}</a>' for text, href in links.items()
+    )
+    bar = f'<nav class="site-bar" aria-label="Site">{anchors}</nav>'
+    return _BODY.sub(lambda body: f"<style>{style}</style>{body[0]}{bar}", page, count=1)
+
+
+def without_links_to(page: str, withheld: Collection[str]) -> str:
+    def unlink(link: re.Match[str]) -> str:
+        target = unquote(html.unescape(link[1])).removeprefix("./")
+        return f"{link[2]} (not published)" if target in withheld else link[0]
+
+    return _LINK.sub(unlink, page)
+
+
+@dataclass
+class Passage:
+    anchor: str
+    heading: list[str] = field(default_factory=list)
+    text: list[str] = field(default_factory=list)
+
+
+def passages(page: str) -> list[tuple[str, str, str]]:
+    """Each section's anchor, heading and prose. Tables and figures, which hold rows, are left out."""
+    reader = _Reader()
+    reader.feed(page)
+    found = [(passage.anchor, _joined(passage.heading), _joined(passage.text)) for passage in reader.passages]
+    return [passage for passage in found if passage[2]]
+
+
+def _joined(pieces: list[str]) -> str:
+    return " ".join(re.sub("[\u200b\u2060]", "", "".join(pieces)).split())
+
+
+class _Reader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.passages = [Passage("")]
+        self.into = self.passages[-1].text
+        self.skipping = 0
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _UNREAD:
+            self.skipping += 1
+        elif tag == "section" and (anchor := dict(attrs).get("id")):
+            self.passages.append(Passage(anchor))
+            self.into = self.passages[-1].heading
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in _UNREAD:
+            self.skipping -= 1
+        elif tag not in _INLINE:
+            self.into = self.passages[-1].text
+            self.into.append(" ")
+
+    def handle_data(self, data: str) -> None:
+        if not self.skipping:
+            self.into.append(data)

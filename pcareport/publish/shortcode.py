@@ -1,0 +1,159 @@
+"""One call of the Quarto shortcode to Markdown, from a cache that all calls on a dataset share."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from pcareport.data.files import fingerprint
+from pcareport.errors import InputError, suggest
+from pcareport.options import SECTIONS, SPECS, Options
+from pcareport.publish.stamp import stamp
+
+if TYPE_CHECKING:
+    from pcareport.results import Results
+
+# Beside the document, since Quarto publishes only figures that are inside the project.
+CACHE = Path("pcareport-cache")
+
+NAMES = ["data", "section", "figure", "no-scale", *(name.replace("_", "-") for name in SPECS)]
+
+_WHOLE = ""
+_PREFIX = "pcaprefixgoeshere"
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+# The document decides these itself.
+_NOT_OURS = ("to", "title", "author", "date", "logo", "accent")
+
+Setting = tuple[str, str | list[str]]
+Tell = Callable[["Results"], None]
+
+
+@dataclass(frozen=True)
+class Call:
+    prefix: str
+    """Different for every call in a document."""
+    word: bool
+    """Whether the output is docx."""
+    words: list[str]
+    settings: list[Setting]
+    metadata: list[Setting]
+    """The document's pca-* values, without that prefix."""
+
+
+def expand(call: Call, tell: Tell) -> str:
+    """The Markdown for `call`. `tell` is given the results whenever the data had to be analysed."""
+    data, parts, options = understand(call)
+    slot = json.dumps([data, repr(options), call.word])
+    folder = CACHE / hashlib.sha256(slot.encode()).hexdigest()[:12]
+    current = stamp(Path(data).name, fingerprint(data), options)
+    folder.mkdir(parents=True, exist_ok=True)
+    (CACHE / ".gitignore").write_text("*\n")
+    store = folder / ".fragments.json"
+    with FileLock(folder.with_name(f".{folder.name}.lock")):
+        cached = json.loads(store.read_bytes()) if store.is_file() else {}
+        if cached.get("stamp") != current or not _can_answer(cached, parts, folder):
+            cached = {"stamp": current} | _build(data, options, parts, folder, call.word, tell)
+            store.with_suffix(".new").write_text(json.dumps(cached))
+            store.with_suffix(".new").replace(store)
+    if options.fail_on_drift and cached["drifted"]:
+        raise InputError(f"{data} has drifted from the baseline.")
+    return str(cached["fragments"][",".join(parts)]).replace(_PREFIX, call.prefix)
+
+
+def understand(call: Call) -> tuple[str, list[str], Options]:
+    """The data, the parts wanted and the options."""
+    files = [word for word in call.words if not _is_switch(word)]
+    own = _named([*((word, "true") for word in call.words if _is_switch(word)), *call.settings])
+    if len(files) + ("data" in own) > 1:
+        raise InputError(f"A call takes one table, then NAME=VALUE settings. This one has {files}.")
+    own |= {"data": files[0]} if files else {}
+    shared = _named(call.metadata)
+    # The metadata describes one dataset, but a wish for anonymity covers the whole document.
+    settings = {
+        name: value for name, value in shared.items() if "data" not in own or name == "anonymous"
+    } | own
+    if not isinstance(data := settings.pop("data", None), str) or not data:
+        raise InputError("Name one table in the call, or set pca-data in the document's metadata.")
+    parts = _listed(settings.pop("sections", []))
+    return data, parts, Options.from_mapping({name: _typed(name, value) for name, value in settings.items()})
+
+
+def _is_switch(word: str) -> bool:
+    name = word.lstrip("-").replace("-", "_").removeprefix("no_")
+    return word.startswith("--") or (name in SPECS and SPECS[name].kind == "flag")
+
+
+def _named(settings: Sequence[Setting]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for key, value in settings:
+        name = key.lstrip("-").replace("-", "_")
+        if name.startswith("no_") and _is_switch(name) and name[3:] in SPECS:
+            name, value = name[3:], {True: "false", False: "true"}.get(_typed(name[3:], value), value)
+        name = "sections" if name in ("section", "figure") else name
+        if name in _NOT_OURS:
+            raise InputError(f"Set {name!r} in the document's own front matter: the shortcode follows that.")
+        if name not in SPECS and name != "data":
+            raise InputError(f"There is no option {key!r}. {suggest(key, NAMES)}")
+        if key.startswith("--") and value == "true" and name in SPECS and SPECS[name].kind != "flag":
+            raise InputError(f"Write {key} as {key[2:]}=VALUE in a shortcode.")
+        named[name] = value
+    return named
+
+
+def _typed(name: str, value: Any) -> Any:
+    """Shortcodes and metadata hold only text. What does not convert is left for Options to refuse."""
+    if not isinstance(value, str):
+        return value
+    match SPECS[name].kind:
+        case "flag":
+            return _TRUTH.get(value.lower(), value)
+        case "integer" if value.removeprefix("-").isdecimal():
+            return int(value)
+        case "texts":
+            return _listed(value)
+    return value or None
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    items = value.split(",") if isinstance(value, str) else value
+    return list(dict.fromkeys(item.strip() for item in items if item.strip()))
+
+
+def _can_answer(cached: dict[str, Any], parts: list[str], folder: Path) -> bool:
+    drawn = all((folder / f"{name}.svg").is_file() for name in cached["figures"])
+    return drawn and ",".join(parts) in cached["fragments"]
+
+
+def _build(
+    data: str, options: Options, parts: list[str], folder: Path, word: bool, tell: Tell
+) -> dict[str, Any]:
+    """Analyse once, and keep the Markdown of every part: unlike Results, text is safe to load again."""
+    from pcareport.figures.studio import Studio
+
+    with Studio() as studio:
+        from pcareport import pipeline
+        from pcareport.document.compose import fragment
+        from pcareport.document.fonts import extra_fonts
+        from pcareport.publish.report import image_formats
+
+        results = pipeline.analyze(data, options)
+        made = {
+            ",".join(asked): fragment(results, asked, _PREFIX, folder.as_posix()) for asked in (parts, [])
+        }
+        tell(results)
+        for part in (*SECTIONS, *made[_WHOLE].figures):
+            try:
+                made[part] = fragment(results, [part], _PREFIX, folder.as_posix())
+            except InputError:
+                continue  # This dataset has no such part.
+        figures = sorted({name for piece in made.values() for name in piece.figures})
+        shutil.rmtree(folder)
+        folder.mkdir()
+        studio.draw(results, figures, folder, image_formats(word), extra_fonts(results.user_text()))
+    fragments = {part: piece.markdown for part, piece in made.items()}
+    return {"fragments": fragments, "figures": figures, "drifted": results.drifted}

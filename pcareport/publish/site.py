@@ -1,0 +1,185 @@
+"""A website over report folders: Quarto builds the listing, and the reports join it as they are."""
+
+import html
+import json
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import quote
+
+import yaml
+
+from pcareport.data.files import natural_key
+from pcareport.document.escaping import escape, plain
+from pcareport.document.quarto import find_quarto
+from pcareport.errors import InputError
+from pcareport.progress import report_progress
+from pcareport.publish.folder import OutputFolder, check_writable
+from pcareport.publish.page import passages, with_navigation, without_links_to
+from pcareport.publish.report import MANIFEST, About
+from pcareport.resources import templates_dir
+
+_FORMATS = {"report.html": "Read", "report.pdf": "PDF", "report.docx": "Word"}
+_THUMBNAIL = "figures/summary.svg"
+
+
+@dataclass(frozen=True)
+class _Entry:
+    folder: Path
+    place: str
+    """Its folder inside the site."""
+    about: About
+    formats: list[str]
+    tables: list[str]
+    thumbnail: bool
+    withheld: set[str]
+
+    def href(self, name: str) -> str:
+        return quote(f"{self.place}/{name}")
+
+    @property
+    def page(self) -> str:
+        return self.href(self.formats[0])
+
+
+def build_site(
+    reports: Path,
+    out: Path,
+    *,
+    title: str | None = None,
+    config: Path | None = None,
+    row_tables: bool = False,
+    force: bool = False,
+) -> int:
+    """Write the site into `out` and return how many reports it has."""
+    website = _website_settings(config) | ({"title": str(escape(title))} if title else {})
+    check_writable(out)
+    site = OutputFolder(out, ".pcareport-site.json")
+    entries = _entries(reports, row_tables)
+    # Once a site exists, removing its last report must empty it too.
+    if not entries and not (reports.is_dir() and site.manifest().files):
+        raise InputError(f"There is no report in {reports}. Make one first, with 'pcareport render DATA'.")
+    if any(entry.folder.resolve().is_relative_to(out.resolve()) for entry in entries):
+        raise InputError(f"Publishing {out} would publish the report folders in it. Choose another with -o.")
+
+    quarto = find_quarto()
+    with TemporaryDirectory(prefix="pcareport-") as scratch:
+        project = Path(scratch, "site")
+        _write_project(project, website, entries)
+        report_progress("Building the listing")
+        quarto.render({project: []})
+        built = project / "_site"
+        index = []
+        for number, entry in enumerate(entries):
+            report_progress("Adding the reports", number, len(entries))
+            index += _publish(entry, built, _bar(entries, number))
+        (built / "search.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
+        site.replace(built, {}, force=force)
+    return len(entries)
+
+
+def _website_settings(config: Path | None) -> dict[str, Any]:
+    if config is None:
+        return {}
+    try:
+        settings = yaml.safe_load(config.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"Cannot read {config}: {plain(error)}") from error
+    if not isinstance(settings, dict) or not isinstance(settings.get("website"), dict):
+        raise InputError(f"{config} has no 'website:' settings.")
+    return dict(settings["website"])
+
+
+def _entries(reports: Path, row_tables: bool) -> list[_Entry]:
+    """Only files that a manifest lists are ever published, so nothing else in those folders can leak."""
+    from pcareport.document.tables import PER_ROW_TABLES
+
+    entries = []
+    for folder in (path.parent for path in reports.rglob(MANIFEST)):
+        manifest = OutputFolder(folder, MANIFEST).manifest()
+        present = [name for name in manifest.files if (folder / name).is_file()]
+        formats = [name for name in _FORMATS if name in present]
+        if not formats or not (about := About.of(manifest)):
+            continue
+        tables = [name for name in present if name.startswith("tables/")]
+        if row_tables:
+            tables += [name for name in ("results.json", "model.json") if name in present]
+        else:
+            tables = [name for name in tables if PurePosixPath(name).name not in PER_ROW_TABLES]
+        name = folder.resolve().name if folder == reports else folder.relative_to(reports).as_posix()
+        withheld = manifest.files.keys() - {*formats, *tables}
+        entries.append(
+            _Entry(folder, f"reports/{name}", about, formats, tables, _THUMBNAIL in present, withheld)
+        )
+    return sorted(entries, key=lambda entry: (natural_key(entry.about.title), entry.place))
+
+
+def _write_project(project: Path, website: dict[str, Any], entries: list[_Entry]) -> None:
+    # Plain copies, as the templates may be installed read-only.
+    shutil.copytree(templates_dir() / "site" / "website", project, copy_function=shutil.copyfile)
+    project.chmod(0o700)
+    shutil.copytree(templates_dir() / "theme" / "fonts", project / "fonts", copy_function=shutil.copyfile)
+    settings = yaml.safe_load((project / "_quarto.yml").read_bytes())
+    settings["website"] |= website
+    settings["title"] = settings["website"]["title"]
+    settings["subtitle"] = settings["website"]["description"]
+    (project / "_quarto.yml").write_text(yaml.safe_dump(settings))
+    (project / "reports.yml").write_text(json.dumps(list(map(_item, entries)), ensure_ascii=False), "utf-8")
+
+
+def _item(entry: _Entry) -> dict[str, Any]:
+    def link(name: str, text: str) -> dict[str, str]:
+        return {"href": entry.href(name), "text": escape(text)}
+
+    return {
+        "title": escape(entry.about.title),
+        "description": escape(entry.about.headline),
+        "rows": entry.about.rows,
+        "variables": entry.about.variables,
+        "page": entry.page,
+        "thumbnail": entry.href("thumbnail.svg") if entry.thumbnail else "",
+        "formats": [link(name, _FORMATS[name]) for name in entry.formats],
+        "tables": [link(name, name.removeprefix("tables/")) for name in entry.tables],
+    }
+
+
+def _bar(entries: list[_Entry], number: int) -> dict[str, str]:
+    entry = entries[number]
+    root = "../" * len(PurePosixPath(entry.place).parts)
+    links = {"← All reports": f"{root}index.html"}
+    links |= {_FORMATS[name]: name for name in entry.formats if name != "report.html"}
+    for text, neighbour in (("Previous", number - 1), ("Next", number + 1)):
+        if 0 <= neighbour < len(entries):
+            links[text] = root + entries[neighbour].page
+    return links
+
+
+def _publish(entry: _Entry, site: Path, bar: dict[str, str]) -> list[dict[str, str]]:
+    """Copy one report into the site, and return its records for Quarto's search index."""
+    target = site / entry.place
+    for name in (*entry.formats, *entry.tables):
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(entry.folder / name, target / name)
+    if entry.thumbnail:
+        # Its hover texts name rows, and an image has no use for them.
+        figure = (entry.folder / _THUMBNAIL).read_bytes()
+        (target / "thumbnail.svg").write_bytes(re.sub(rb"(?s)<title>.*?</title>", b"", figure))
+    found = [("", "", entry.about.headline)]
+    if "report.html" in entry.formats:
+        page = without_links_to((target / "report.html").read_bytes().decode(), entry.withheld)
+        (target / "report.html").write_bytes(with_navigation(page, bar).encode())
+        found += [passage for passage in passages(page) if passage[0]]
+    records = []
+    for anchor, heading, text in found:
+        href = entry.page + (f"#{anchor}" if anchor else "")
+        # Quarto's search shows the text as HTML, but the title and the section as text.
+        shown = {
+            "title": plain(entry.about.title),
+            "section": heading,
+            "text": html.escape(text, quote=False),
+        }
+        records.append({"objectID": href, "href": href} | shown)
+    return records

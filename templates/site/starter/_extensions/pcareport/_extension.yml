@@ -1,0 +1,6 @@
+title: pcareport
+version: 1.0.0
+quarto-required: ">=1.9.0"
+contributes:
+  shortcodes:
+    - pca.lua
