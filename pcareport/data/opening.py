@@ -1,84 +1,109 @@
 """The entry points: anything that holds a table becomes a Source."""
 
-import hashlib
+import os
+import shutil
+import sys
+import tempfile
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-
-from pcareport.data.files import dataset_name
-from pcareport.data.source import Category, Chunk, Column, Recipe, Role, Source, T, Table
+from pcareport.data import limits
+from pcareport.data.cluster import connected, is_dask_frame, read_dask
+from pcareport.data.files import STDIN, data_files, dataset_name, sha256
+from pcareport.data.frames import read_frame
+from pcareport.data.loading import read_files
+from pcareport.data.metadata import join_metadata
+from pcareport.data.orientation import transposed
+from pcareport.data.passes import Passes
+from pcareport.data.source import Recipe, Source
+from pcareport.data.streams import reading
+from pcareport.data.survey import Survey
 from pcareport.errors import InputError
 from pcareport.options import Options
 
 
-@dataclass(frozen=True)
-class _OneChunk:
-    table: Table
-    chunk: Chunk
-    remote: bool = False
-
-    def fold(self, summarise: Callable[[Chunk], T], merge: Callable[[T, T], T], step: str) -> T:
-        return summarise(self.chunk)
-
-    def chunks(self) -> Iterator[Chunk]:
-        yield self.chunk
-
-
-def _read(data: Any, options: Options, variables: tuple[str, ...], every_row: bool) -> Source:
-    path = Path(data) if isinstance(data, str | Path) else None
-    frame = (pd.read_csv(path) if path else pd.DataFrame(data)).rename(columns=str)
-    numeric = list(frame.select_dtypes("number"))
-    named = {options.group, options.id, *options.exclude, *options.supplementary}
-    active = list(variables) or [c for c in numeric if c not in named and c != "year"]
-    text = [c for c in frame if c not in numeric and c not in options.exclude]
-    id_ = options.id or next((c for c in text if frame[c].is_unique), None)
-    labels = [c for c in text if c != id_]
-    group = options.group or next(iter(labels), None)
-    labels = [group, *(c for c in labels if c != group)] if group else []
-    numbers = [c for c in numeric if c in options.supplementary]
-    if len(active) < 2:
-        raise InputError("A PCA needs at least two numeric columns.")
-    values = frame[active].to_numpy(float)
-    gaps = np.isnan(values)
-    keep = every_row | ~(gaps.any(axis=1) if options.missing == "drop" else gaps.all(axis=1))
-    used = frame[keep]
-    coded = [pd.factorize(used[c], sort=True) for c in labels]
-    chunk = Chunk(
-        np.flatnonzero(keep) + 1,
-        values[keep],
-        used[numbers].to_numpy(float),
-        np.array([codes for codes, _ in coded], int).reshape(len(labels), len(used)).T,
-        pa.array(used[id_].astype(str).tolist()) if id_ and not options.anonymous else None,
-    )
-    roles: dict[Any, Role] = dict.fromkeys([*labels, *numbers], "supplementary")
-    roles |= {group: "group", id_: "id"}
-    roles |= dict.fromkeys(active, "active")
-    table = Table(
-        name=dataset_name(path) if path else "data",
-        file=path.name if path else None,
-        sha256=hashlib.sha256(path.read_bytes() if path else values.tobytes()).hexdigest(),
-        rows_read=len(frame),
-        rows_used=len(used),
-        columns=tuple(Column(str(c), roles.get(c, "ignored"), "by its type") for c in frame),
-        recipe=Recipe(tuple(active), id_),
-        numbers=tuple(numbers),
-        categories=tuple(Category(c, tuple(map(str, v))) for c, (_, v) in zip(labels, coded, strict=True)),
-        group=group,
-    )
-    return _OneChunk(table, chunk)
-
-
 @contextmanager
 def open_table(data: Any, options: Options) -> Iterator[Source]:
-    yield _read(data, options, options.columns, False)
+    """`data` is a file, a folder, a glob, "-" for standard input, a data frame or an array."""
+    with ExitStack() as stack:
+        yield _open(stack, data, options, None, every_row=False)
 
 
 @contextmanager
 def open_with_recipe(data: Any, recipe: Recipe, options: Options, *, every_row: bool) -> Iterator[Source]:
-    yield _read(data, options, recipe.variables, every_row)
+    """New rows, read as a model's own were. With `every_row`, none is dropped and nothing is guessed from them."""
+    if options.transform not in (None, recipe.transform):
+        raise InputError(
+            f"--transform {options.transform} differs from the model's, which is {recipe.transform or 'none'}. "
+            "Leave it out: the model's transform applies."
+        )
+    with ExitStack() as stack:
+        yield _open(stack, data, options, recipe, every_row=every_row)
+
+
+def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, *, every_row: bool) -> Source:
+    is_path = isinstance(data, str | os.PathLike)
+    on_dask = is_dask_frame(data) or (options.scheduler is not None and is_path and os.fspath(data) != STDIN)
+    if options.scheduler is not None and not on_dask:
+        raise InputError("--scheduler needs files that the workers can read, or a Dask DataFrame.")
+    cluster = stack.enter_context(connected(options.scheduler)) if on_dask else None
+    name, file, digest = "data", None, None
+    if is_path:
+        files = _files(stack, data)
+        expected = recipe.inputs or recipe.variables if recipe and not options.transpose else ()
+        name, file = (
+            dataset_name(data),
+            None if os.fspath(data) == STDIN else Path(os.path.abspath(data)).name,
+        )  # noqa: PTH100
+        raw = read_files(files, options, expected)
+        digest = _in_background(lambda: sha256(files))
+    else:
+        raw = read_dask(data) if cluster else read_frame(data)
+    if not raw.names:
+        raise InputError("The table is empty: it has no numeric columns, nor any other.")
+    limits.check_columns(len(raw.names))
+    passes = Passes(raw, cluster)
+    if options.transpose:
+        raw, excluded = transposed(raw, passes, options.exclude)
+        options = replace(options, exclude=tuple(name for name in options.exclude if name not in excluded))
+        passes = Passes(raw, None)
+    join = None
+    if options.metadata is not None:
+        raw, join = join_metadata(raw, passes, options.metadata, options)
+    return Survey(raw, passes, join, options, recipe, every_row).source(name, file, digest)
+
+
+def _files(stack: ExitStack, data: Any) -> list[Path]:
+    """A stream can be read only once, so it is kept in a temporary file."""
+    is_stdin = os.fspath(data) == STDIN
+    if is_stdin and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("'-' reads the table from standard input, but nothing is piped in.")
+    with reading(Path(data)):
+        files = [] if is_stdin else data_files(data)
+        if files and files[0].is_file():
+            return files
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pcareport-")), "standard input")
+        with copy.open("wb") as target:
+            shutil.copyfileobj(
+                sys.stdin.buffer if is_stdin else stack.enter_context(files[0].open("rb")), target
+            )
+    return [copy]
+
+
+def _in_background(work: Callable[[], str]) -> Callable[[], str]:
+    """On a daemon thread, so that a refusal does not wait for it."""
+    future: Future[str] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except OSError as error:
+            future.set_exception(InputError(f"Cannot read the data: {error.strerror}."))
+
+    threading.Thread(target=run, daemon=True).start()
+    return future.result

@@ -1,0 +1,47 @@
+"""The sizes past which an input is refused."""
+
+from pcareport.errors import InputError
+
+COLUMNS = 200_000
+CELL_CHARACTERS = 100_000
+LINE_BYTES = 16 << 20
+# Workbooks (unzipped), JSON and the files of statistics packages are read whole.
+WHOLE_FILE_BYTES = 500 << 20
+SHEET_CELLS = 50_000_000
+SHORTER_SIDE = 3_000
+HELD_CELLS = 100_000_000
+INFERRED_LEVELS = 50
+NAMED_LEVELS = 1_000
+
+
+def check_columns(columns: int) -> None:
+    if columns > COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns, and the limit is {COLUMNS:,}. Save fewer of them."
+        )
+
+
+def check_whole_file(name: str, size: int) -> None:
+    if size > WHOLE_FILE_BYTES:
+        raise InputError(
+            f"{name!r} holds more than {WHOLE_FILE_BYTES >> 20} MB, the limit for a format that is read whole. "
+            "Save it as CSV or Parquet, which can be of any length."
+        )
+
+
+def long_cell() -> InputError:
+    return InputError(
+        f"A cell holds more than {CELL_CHARACTERS:,} characters, which is the limit. "
+        "Shorten it, or look for a quotation mark that is never closed."
+    )
+
+
+def check_shape(rows: int, variables: int, *, estimated: bool = False) -> None:
+    shape = f"The table has {'about ' if estimated else ''}{rows:,} rows and {variables:,} numeric columns"
+    if min(rows, variables) > SHORTER_SIDE:
+        limit = f"one of the two must be at most {SHORTER_SIDE:,}"
+    elif variables > rows and rows * variables > HELD_CELLS:
+        limit = f"a table with more columns than rows may have at most {HELD_CELLS:,} cells"
+    else:
+        return
+    raise InputError(f"{shape}, but {limit}. Keep the columns that vary most, as with --top-variable 2000.")

@@ -1,0 +1,153 @@
+"""--metadata: more columns from a second table, joined by id."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pcareport.arrays import Mask
+from pcareport.data import limits
+from pcareport.data.block import cleaned
+from pcareport.data.files import data_files
+from pcareport.data.hints import hint
+from pcareport.data.loading import read_files
+from pcareport.data.passes import Passes
+from pcareport.data.raw import Cells, RawTable, as_text
+from pcareport.data.spelling import read_number, unique_names
+from pcareport.errors import InputError
+from pcareport.finding import Finding
+from pcareport.options import Options
+
+_EXAMPLES = 20
+_CANDIDATES = 6
+
+
+@dataclass(frozen=True)
+class Join:
+    key: int
+    ids: pa.Array
+    columns: list[pa.Array]
+
+    def __call__(self, cells: Cells) -> Cells:
+        rows = pc.index_in(cleaned(as_text(cells[self.key])), self.ids, skip_nulls=True)
+        return cells + [column.take(rows) for column in self.columns]
+
+
+@dataclass(frozen=True)
+class _Match:
+    """How one column of the data meets one column of the metadata."""
+
+    used: Mask
+    unmatched: int
+    examples: list[str]
+
+    def merge(self, other: "_Match") -> "_Match":
+        examples = list(dict.fromkeys(self.examples + other.examples))[:_EXAMPLES]
+        return _Match(self.used | other.used, self.unmatched + other.unmatched, examples)
+
+
+def _matches(pairs: list[tuple[int, int]], columns: list[pa.Array], cells: Cells) -> list[_Match]:
+    matches = []
+    texts = {key: cleaned(as_text(cells[key])) for key, _ in pairs}
+    for key, other in pairs:
+        ids = texts[key].drop_null()
+        lost = ids.filter(pc.invert(pc.is_in(ids, columns[other])))
+        used = pc.is_in(columns[other], ids, skip_nulls=True).to_numpy(zero_copy_only=False)
+        matches.append(_Match(used, len(lost), lost.unique()[:_EXAMPLES].to_pylist()))
+    return matches
+
+
+def _merge_matches(left: list[_Match], right: list[_Match]) -> list[_Match]:
+    return [a.merge(b) for a, b in zip(left, right, strict=True)]
+
+
+def _candidates(raw: RawTable, names: list[str], shared: set[str]) -> list[int]:
+    likely = [at for at, name in enumerate(names) if at in raw.row_labels or hint(name) in ("id", "entity")]
+    return list(
+        dict.fromkeys([*likely, 0, *(at for at, name in enumerate(names) if name in shared), 1 % len(names)])
+    )
+
+
+def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -> tuple[RawTable, Join]:
+    """The table with the new columns' names, and the function that adds their cells."""
+    meta = read_files(data_files(path), Options(), ())
+    if meta.rows * len(meta.names) > limits.HELD_CELLS:
+        raise InputError(f"--metadata is held in memory, and its limit is {limits.HELD_CELLS:,} cells.")
+    pieces = [piece() for part in meta.parts for piece in part.pieces()]
+    if not pieces:
+        raise InputError(f"The metadata {path.name!r} is empty: it has a header but no rows.")
+    columns = [
+        cleaned(pa.concat_arrays([as_text(cells[at]) for cells in pieces])) for at in range(len(meta.names))
+    ]
+    names, meta_names = unique_names(raw.names), unique_names(meta.names)
+    shared = set(names) & set(meta_names)
+    keys = [names.index(options.id)] if options.id in names else _candidates(raw, names, shared)[:_CANDIDATES]
+    others = list(dict.fromkeys([*_candidates(meta, meta_names, shared), *range(len(meta_names))]))[
+        : 3 * _CANDIDATES
+    ]
+
+    def may_join(key: int, other: int) -> bool:
+        """Row numbers and other integers match by chance, so they must be called ids or be called the same."""
+        ids = columns[other].drop_null()
+        if 2 * len(ids.unique()) <= len(ids):
+            return False
+        if not all(read_number(text) for text in ids[:50].to_pylist()):
+            return True
+        if hint(meta.names[other].strip() or "index") == "index":
+            return False
+        same = names[key].casefold() == meta_names[other].casefold()
+        is_id = hint(names[key]) in ("id", "entity") or names[key] == options.id
+        return same or (is_id and hint(meta_names[other]) in ("id", "entity"))
+
+    pairs = [(key, other) for key in keys for other in others if may_join(key, other)]
+    matches = passes.fold_cells(partial(_matches, pairs, columns), _merge_matches) or []
+    best = max(range(len(matches)), key=lambda at: int(matches[at].used.sum()), default=None)
+    if best is None or not matches[best].used.any():
+        raise InputError(
+            f"No column of {path.name!r} holds the ids of the data, and rows are never joined by position. "
+            "Give both tables an id column of the same name, and name it with --id. "
+            "If the ids are the data's column names, add --transpose."
+        )
+    (key, other), match = pairs[best], matches[best]
+    findings = _findings(path.name, names[key], columns, other, match, options.anonymous)
+    kept = [at for at, name in enumerate(meta.names) if at != other and name.strip()]
+    start = len(raw.names)
+    table = replace(
+        raw,
+        names=raw.names + [meta.names[at] for at in kept],
+        row_labels=raw.row_labels | {key},
+        orders=raw.orders
+        | {start + at: meta.orders[old] for at, old in enumerate(kept) if old in meta.orders},
+        findings=(*raw.findings, *findings),
+    )
+    return table, Join(key, columns[other], [columns[at] for at in kept])
+
+
+def _findings(
+    file: str, key: str, columns: list[pa.Array], other: int, match: _Match, anonymous: bool
+) -> list[Finding]:
+    ids = columns[other].to_pylist()
+    if repeated := {id_ for id_, count in Counter(ids).items() if count > 1 and id_ is not None}:
+        rows = set(zip(*(column.to_pylist() for column in columns), strict=True))
+        versions = Counter(row[other] for row in rows)
+        in_data = {ids[at] for at in np.flatnonzero(match.used)}
+        if clashing := sorted(id_ for id_ in repeated & in_data if versions[id_] > 1):
+            named = "" if anonymous else ": " + ", ".join(map(repr, clashing[:8]))
+            raise InputError(
+                f"{file!r} has duplicate ids whose rows disagree{named}. Keep one row for each id."
+            )
+    unused = sorted({id_ for id_, used in zip(ids, match.used, strict=True) if id_ is not None and not used})
+    found = [Finding("metadata_joined", "info", {"file": file, "column": key})]
+    for code, count, examples in (
+        ("metadata_unmatched", match.unmatched, match.examples),
+        ("metadata_unused", len(unused), unused),
+        ("metadata_repeated", len(repeated), sorted(repeated)),
+    ):
+        if count:
+            evidence = {"count": count, "ids": [] if anonymous else examples[:_EXAMPLES]}
+            found.append(Finding(code, "warning" if code == "metadata_unmatched" else "info", evidence))
+    return found

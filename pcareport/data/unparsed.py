@@ -1,0 +1,52 @@
+"""Text found in numeric columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcareport.data.block import Block
+
+SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """Text in numeric columns."""
+
+    cells: list[tuple[int, int, str]]
+    """Row, column and text."""
+    wordy_rows: list[int]
+    """Rows with a word in every numeric column, as a header has."""
+
+    @classmethod
+    def of(cls, columns: list[int], block: Block) -> "Unparsed":
+        among = np.flatnonzero(np.isin(block.worded, columns))
+        words = block.words[:, among]
+        found = block.is_word[words]
+        rows, positions = (at[:SHOWN].tolist() for at in np.nonzero(found))
+        cells = [
+            (
+                int(block.rows[row]),
+                int(block.worded[among[at]]),
+                block.vocabulary[words[row, at]].as_py()[:40],
+            )
+            for row, at in zip(rows, positions, strict=True)
+        ]
+        wordy = [
+            int(block.rows[row])
+            for row in np.flatnonzero(found.sum(axis=1) == len(columns))[:SHOWN]
+            if _are_names(block.vocabulary.take(words[row]).to_pylist())
+        ]
+        return cls(cells, wordy)
+
+    def merge(self, other: "Unparsed") -> "Unparsed":
+        return Unparsed((self.cells + other.cells)[:SHOWN], (self.wordy_rows + other.wordy_rows)[:SHOWN])
+
+
+def _are_names(texts: list[str]) -> bool:
+    """As opposed to a failed sample's row of "n.d." or "<0.5"."""
+    return (
+        len(set(texts)) > 1
+        and all(text[0].isalpha() for text in texts)
+        and (len(set(texts)) > 2 or len(texts) > 5)
+    )
