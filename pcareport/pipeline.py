@@ -35,8 +35,11 @@ def analyze(data: Any, options: Options) -> Results:
         summary = summarise(source, options.seed)
         fit = fit_model(source, summary, options, baseline)
         analysis = diagnose(source, summary, fit, options, baseline)
-    findings = judge(analysis, [labels.names.get(name, name) for name in analysis.variables])
-    results = Results(**vars(analysis), findings=findings, labels=labels, display=plan_display(analysis))
+    display = plan_display(analysis)
+    findings = judge(
+        analysis, [labels.names.get(name, name) for name in analysis.variables], display.arrow_variables
+    )
+    results = Results(**vars(analysis), findings=findings, labels=labels, display=display)
     logger.debug("Analysed %r", results)
     return results
 

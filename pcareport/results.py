@@ -123,7 +123,7 @@ class Results(Analysis):
     @property
     def row_contributions(self) -> pd.DataFrame:
         """Each row's share in each component's variance."""
-        squares = nonzero(self.axes.variances[: self.model.scored]) * (self.table.rows_used - 1)
+        squares = nonzero(self.scored.score_squares)
         return self._by_row(
             pd.DataFrame(self._scores**2 / squares, columns=component_names(self.model.scored))
         )

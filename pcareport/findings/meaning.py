@@ -11,13 +11,14 @@ from scipy import special
 from pcareport import rules
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.finding import Finding
-from pcareport.findings.evidence import MOST_NAMED, basis, found, numbered
+from pcareport.findings.evidence import MOST_NAMED, basis, found, named, numbered
 from pcareport.findings.names import are_dimensions, shared_word
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.scoring import ROWS_AT_AN_END
 
 _MOST_LEADERS = 3
 _MOST_STRETCHES = 3
+_DIRECTIONS = ("right", "upper right", "top", "upper left", "left", "lower left", "bottom", "lower right")
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,7 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
                     "plane_read",
                     sample=sample,
                     components=numbered(plane.components),
+                    retained=True,
                     share=axes.proportion[list(plane.components)].sum(),
                     above_noise=plane.components[-1] < analysis.noise.count,
                     themes=_themes(reader, plane.correlations, plane.intervals),
@@ -179,6 +181,25 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
             last=len(axes.variances),
             share=axes.proportion[first:].sum(),
         )
+
+
+def judge_first_plane(analysis: Analysis, arrows: Ints) -> Iterator[Finding]:
+    """How much of the table the plots of PC1 against PC2 can show. `arrows` are the variables drawn."""
+    correlations, share = analysis.axes.correlations[:, :2], analysis.axes.proportion[:2].sum()
+    held = (correlations**2).sum(axis=1)
+    order = np.argsort(held.round(9), kind="stable")
+    poor = order[held[order] < rules.POORLY_SHOWN]
+    best = arrows[held[arrows].round(9).argmax()]
+    eighth = round(np.arctan2(correlations[best, 1], correlations[best, 0]) / (np.pi / 4))
+    yield found(
+        "first_plane",
+        share=share,
+        grade=rules.grade(share, rules.PLANE_GRADES),
+        best={"name": analysis.variables[best], "share": held[best], "direction": _DIRECTIONS[eighth % 8]},
+        worst={"name": analysis.variables[order[0]], "share": held[order[0]]},
+        poorly_shown=named(analysis, poor[:MOST_NAMED]),
+        poorly_shown_count=len(poor),
+    )
 
 
 def judge_rotation(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:

@@ -89,6 +89,11 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
         of_all=analysis.moments is not None or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,
     )
+    places = np.searchsorted(relationships.tabulated, relationships.featured)
+    drawn = np.abs([relationships.correlation[pair] for pair in combinations(places, 2)])
+    real = drawn[drawn > relationships.by_chance]
+    strong = (real > rules.CORRELATION_GRADES[0][0]).sum()
+    yield found("featured_pairs", pairs=len(drawn), beyond_chance=len(real), strong=strong)
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:

@@ -197,12 +197,14 @@ def _overlaps(scored: Scored, shown: int, seed: int) -> tuple[Overlap, ...]:
 
 def _refits(summary: Summary, fit: Fit, typical: Mask | None, seed: int) -> tuple[Refit, ...]:
     model, observed = fit.model, summary.sample.values
-    refitter = Refitter(observed, fit.filled, fit.groups, model.recipe.variables, model.axes, _shown(model))
+    refitter = Refitter(
+        observed, fit.filled, fit.groups, model.recipe.variables, model.imputer, model.axes, _shown(model)
+    )
     refits = []
     if typical is not None:
         refits.append(refitter.on_rows("without_outliers", typical, generator(seed, "without outliers")))
     if summary.has_gaps:
-        complete = ~np.isnan(observed).any(axis=1)
+        complete = np.asarray(~np.isnan(observed).any(axis=1))
         refits.append(refitter.on_rows("complete_rows", complete, generator(seed, "complete rows")))
     other = refitter.described(
         "other_scaling", summary.rows, fit.other_scaling, fit.other_above_noise, slice(None)

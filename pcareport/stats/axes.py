@@ -84,18 +84,20 @@ def from_moments(moments: Moments, names: Sequence[str], scaled: bool) -> Axes:
     return Axes(scaled, moments.mean, moments.sd, variances[:count], oriented(vectors[:, :count], names))
 
 
-def from_rows(values: Floats, names: Sequence[str], scaled: bool) -> Axes:
+def from_rows(values: Floats, lost_squares: Floats, names: Sequence[str], scaled: bool) -> Axes:
+    """`lost_squares` is the variation that each variable lost when its gaps were filled."""
     rows, variables = values.shape
     if variables <= rows:
-        return from_moments(Moments.of(values), names, scaled)
+        return from_moments(Moments.of(values).widened(lost_squares), names, scaled)
     centred = values - values[0]
     mean = centred.mean(axis=0)
     centred -= mean
-    sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (rows - 1))
-    if scaled:
-        centred /= nonzero(sd)
-    variances, vectors = _wide(centred)
-    return Axes(scaled, values[0] + mean, sd, variances[: rows - 1], oriented(vectors[:, : rows - 1], names))
+    sd = np.sqrt((np.einsum("ij,ij->j", centred, centred) + lost_squares) / (rows - 1))
+    scale = nonzero(sd) if scaled else 1.0
+    variances, vectors = _wide(centred / scale)
+    # Among more variables than rows, unshared variation falls on all the components alike.
+    variances = variances[: rows - 1] + (lost_squares / scale**2).sum() / (rows - 1) ** 2
+    return Axes(scaled, values[0] + mean, sd, variances, oriented(vectors[:, : rows - 1], names))
 
 
 def _wide(centred: Floats) -> tuple[Floats, Floats]:

@@ -51,9 +51,10 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
     shuffles = shuffle(observed[resampled], summary.margins.sd, generator(options.seed, "noise"))
     imputer = fit_imputer(observed[resampled], summary.margins, shuffles.rank)
     filled = imputer.fill(observed)
-    moments = _moments_of_all_rows(source, summary, imputer)
+    lost = imputer.lost_squares(summary.rows - summary.margins.count)
+    moments = _moments_of_all_rows(source, summary, imputer, lost)
     axes, other = (
-        from_moments(moments, names, scaled) if moments else from_rows(filled, names, scaled)
+        from_moments(moments, names, scaled) if moments else from_rows(filled, lost, names, scaled)
         for scaled in (options.scale, not options.scale)
     )
     noise, other_above_noise = judge(shuffles, axes), judge(shuffles, other).count
@@ -97,12 +98,11 @@ def _retained(options: Options, axes: Axes, noise: NoiseTest) -> int:
     return options.components or noise.count
 
 
-def _moments_of_all_rows(source: Source, summary: Summary, imputer: Imputer) -> Moments | None:
+def _moments_of_all_rows(source: Source, summary: Summary, imputer: Imputer, lost: Floats) -> Moments | None:
     if summary.complete is None or not summary.has_gaps:
         return summary.complete
-    return summary.complete.merge(
-        source.fold(partial(_of_filled_rows, imputer), Moments.merge, "Filling the gaps")
-    )
+    filled = source.fold(partial(_of_filled_rows, imputer), Moments.merge, "Filling the gaps")
+    return summary.complete.merge(filled).widened(lost)
 
 
 def _of_filled_rows(imputer: Imputer, chunk: Chunk) -> Moments:

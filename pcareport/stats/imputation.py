@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcareport.arrays import Floats
+from pcareport.arrays import Floats, Ints
 from pcareport.stats.linalg import nonzero, principal
 from pcareport.stats.moments import Margins
 
@@ -36,6 +36,10 @@ class Imputer:
         unexplained = np.clip(1 - (self.loadings**2).sum(axis=1), self.noise / 2, 1)
         spread: Floats = self.scale * np.sqrt(unexplained)
         return spread
+
+    def lost_squares(self, gaps: Ints) -> Floats:
+        """The variation that filling so many gaps removes. Left out, it would inflate every correlation."""
+        return gaps * self.uncertainty**2
 
     def fill(self, values: Floats) -> Floats:
         """Each row is filled from its own values alone."""

@@ -42,6 +42,10 @@ class Moments:
         between = np.outer(shift, shift) * (self.count * other.count / count)
         return Moments(count, self.mean + shift * (other.count / count), self.cross + other.cross + between)
 
+    def widened(self, squares: Floats) -> "Moments":
+        """With more variation in each variable that no other shares."""
+        return Moments(self.count, self.mean, self.cross + np.diag(squares))
+
     @property
     def covariance(self) -> Floats:
         return self.cross / (self.count - 1)

@@ -9,6 +9,7 @@ import numpy as np
 from pcareport import rules
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.stats.axes import Axes, from_rows
+from pcareport.stats.imputation import Imputer
 from pcareport.stats.noise import judge, shuffle
 from pcareport.stats.overlap import Overlap, measure_overlaps
 from pcareport.stats.randomness import resampling_size
@@ -33,6 +34,7 @@ class Refitter:
     filled: Floats
     groups: Ints | None
     names: Sequence[str]
+    imputer: Imputer
     main: Axes
     shown: int
 
@@ -48,7 +50,8 @@ class Refitter:
         rows = int(kept.sum())
         if rows < max(rules.FEWEST_ROWS_TO_RESAMPLE, self.shown + 2):
             return None
-        axes = from_rows(self.filled[kept], self.names, self.main.scaled)
+        lost = self.imputer.lost_squares(np.isnan(self.observed[kept]).sum(axis=0))
+        axes = from_rows(self.filled[kept], lost, self.names, self.main.scaled)
         resampled = self.observed[kept][: resampling_size(rows, len(self.names))]
         noise = judge(shuffle(resampled, None if axes.scaled else axes.sd, rng), axes)
         return self.described(kind, rows, axes, noise.count, kept)

@@ -50,6 +50,7 @@ class Scored:
     outliers_by_group: Ints
     totals: tuple[Totals, ...]
     """For each categorical supplementary column, then each numeric one."""
+    score_squares: Floats
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class _Part:
     flagged_points: pd.DataFrame
     outliers_by_group: Ints
     totals: tuple[Totals, ...]
+    score_squares: Floats
 
 
 def score_rows(source: Source, summary: Summary, model: Model, featured: Ints, seed: int) -> Scored:
@@ -97,7 +99,16 @@ def score_rows(source: Source, summary: Summary, model: Model, featured: Ints, s
     points = points.drop_duplicates("row").sort_values("row", ignore_index=True)
     points["drawn"] |= points["row"].isin(part.flagged_points["row"])
     by_group = part.outliers_by_group
-    return Scored(points, keep_all, part.ends, part.outliers, int(by_group.sum()), by_group[1:], part.totals)
+    return Scored(
+        points,
+        keep_all,
+        part.ends,
+        part.outliers,
+        int(by_group.sum()),
+        by_group[1:],
+        part.totals,
+        part.score_squares,
+    )
 
 
 def _score(plan: _Plan, chunk: Chunk) -> _Part:
@@ -118,6 +129,7 @@ def _score(plan: _Plan, chunk: Chunk) -> _Part:
         frame(worst),
         np.bincount(group[flagged] + 1, minlength=groups + 1),
         tuple(Totals.of(design, placed.scores) for design in designs(chunk, plan.levels, plan.origins)),
+        np.einsum("ij,ij->j", placed.scores, placed.scores),
     )
 
 
@@ -136,6 +148,7 @@ def _merge(plan: _Plan, first: _Part, second: _Part) -> _Part:
         flagged_points,
         first.outliers_by_group + second.outliers_by_group,
         tuple(one.merge(other) for one, other in zip(first.totals, second.totals, strict=True)),
+        first.score_squares + second.score_squares,
     )
 
 

@@ -112,7 +112,7 @@ def bootstrap(
     return Stability(
         rows,
         resamples,
-        _share_intervals(shares, axes.proportion[:count], float(widening.mean()), data.gaps.any()),
+        _share_intervals(shares, axes.proportion[:count], float(widening.mean())),
         _intervals(correlations, fitted_correlations[:, :count], widening),
         tied,
         tuple(planes),
@@ -131,7 +131,8 @@ def _resample(
     shrink, offset = np.sqrt(rows / data.total_rows), None
     if rows < data.total_rows:
         assert data.correlation is not None
-        offset = data.correlation - shrink * np.cov(z, rowvar=False)
+        scatter = np.diag(np.bincount(gap_columns, doubt**2, variables) / rows)
+        offset = data.correlation - shrink * (np.cov(z, rowvar=False) + scatter)
     for _ in range(resamples):
         # Filled values lie exactly on the pattern. Real ones would scatter around it.
         z[gap_rows, gap_columns] = expected + doubt * rng.standard_normal(len(doubt))
@@ -186,12 +187,10 @@ def _intervals(draws: Floats, estimate: Floats, widening: Floats) -> Floats:
     return np.clip(np.stack([np.minimum(low, estimate), np.maximum(high, estimate)], axis=-1), -1, 1)
 
 
-def _share_intervals(draws: Floats, estimate: Floats, widening: float, imputed: bool) -> Floats:
+def _share_intervals(draws: Floats, estimate: Floats, widening: float) -> Floats:
     # Repeated rows inflate the leading shares, so the draws give the width and the fit gives the place.
     middle = np.median(draws, axis=0)
     bounds = estimate + (np.quantile(draws, _TAILS, axis=0, method="weibull") - middle) * widening
-    if imputed:  # Filling inflates the fit itself, and the draws show by how much.
-        bounds[0] -= np.maximum(estimate - middle, 0)
     return np.clip(bounds.T, 0, 1)
 
 

@@ -1,0 +1,150 @@
+"""Results to a Quarto document, or to a piece of the user's own."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from pcareport.document.context import Context, explained_template_errors
+from pcareport.document.environment import environment, search_path
+from pcareport.document.escaping import Markdown, yaml_text
+from pcareport.document.messages import headline
+from pcareport.document.tables import write_tables
+from pcareport.errors import InputError, suggest
+from pcareport.options import DEFAULTS, SECTIONS, Options
+from pcareport.results import Results
+from pcareport.results_json import versions
+
+_DEFAULT_ACCENT = "#1f4e79"
+_LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
+
+
+@dataclass(frozen=True)
+class Fragment:
+    markdown: str
+    figures: list[str]
+
+
+def write_report(results: Results, folder: Path, fonts: Sequence[Path] = ()) -> list[str]:
+    """Write all of a report's folder but the figures and the typeset files. Returns the figures to draw."""
+    options = results.options
+    with explained_template_errors(options.templates):
+        context = _context(results, "", "figures/{}")
+        text = context.render(
+            "report.qmd.j2",
+            sections=_sections(context, options, options.sections or SECTIONS),
+            description=headline(results),
+            parameters=_parameters(results),
+            accent=Markdown(options.accent or _DEFAULT_ACCENT),
+            logo=_write_theme(options, folder / "theme"),
+        )
+    (folder / "report.qmd").write_text(context.resolved(text), encoding="utf-8", newline="\n")
+    (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
+    (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")
+    write_tables(results, folder / "tables")
+    return list(dict.fromkeys(["summary", *context.figures]))
+
+
+def fragment(results: Results, parts: Sequence[str], prefix: str, figure_dir: str) -> Fragment:
+    """Sections or single figures, with `prefix` in every id. No parts means the whole report."""
+    options, figures = results.options, results.display.figures
+    with explained_template_errors(options.templates):
+        context = _context(results, prefix, quote(figure_dir) + "/{}.svg", standalone=False)
+        pieces = []
+        for part in parts or options.sections or SECTIONS:
+            figure = part.removeprefix("fig-").replace("-", "_")
+            if part in SECTIONS:
+                piece = _sections(context, options, [part]).get(part, "")
+            elif figure in figures:
+                piece = context.macros("figures.j2").figure(figure)
+            else:
+                raise InputError(
+                    f"There is no section or figure {part!r} here. {suggest(part, SECTIONS + figures)}"
+                )
+            if parts and not piece:
+                raise InputError(f"This analysis has nothing for the section {part!r}.")
+            pieces.append(piece)
+    return Fragment(context.resolved("\n\n".join(pieces)), list(dict.fromkeys(context.figures)))
+
+
+def _context(results: Results, prefix: str, figure_path: str, standalone: bool = True) -> Context:
+    context = Context(environment(results.options.templates), results, prefix, figure_path)
+    context.variables |= {
+        "standalone": standalone,
+        "versions": versions() | {"plotnine": version("plotnine")},
+        "command": _command(results),
+    }
+    for macros in ("phrases.j2", "layout.j2", "figures.j2"):
+        context.macros(macros)
+    return context
+
+
+def _sections(context: Context, options: Options, wanted: Sequence[str]) -> dict[str, Markdown]:
+    notes = _notes(options.notes)
+    written = {name: context.render(f"sections/{name}.qmd.j2").strip() for name in SECTIONS if name in wanted}
+    return {name: Markdown(f"{text}\n\n{notes.get(name, '')}") for name, text in written.items() if text}
+
+
+def _notes(folder: Path | None) -> dict[str, str]:
+    """The user's own Markdown, which is meant to act as Markdown."""
+    if folder is None:
+        return {}
+    if not folder.is_dir():
+        raise InputError(f"--notes takes a folder of files such as summary.md, and {folder} is not a folder.")
+    notes = {}
+    for file in sorted(folder.glob("*.md")):
+        if file.stem not in SECTIONS and file.stem != "README":
+            raise InputError(f"The note {file} is not named after a section. {suggest(file.stem, SECTIONS)}")
+        try:
+            notes[file.stem] = file.read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            raise InputError(f"Cannot read the note {file} as UTF-8 text: {error}") from None
+    return notes
+
+
+def _write_theme(options: Options, folder: Path) -> str | None:
+    """Returns the logo's name there."""
+    for templates in reversed(search_path(options.templates)):
+        for file in (templates / "theme").rglob("*"):
+            if file.is_file():
+                copy = folder / file.relative_to(templates / "theme")
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+    if options.logo is None:
+        return None
+    if options.logo.suffix.lower() not in _LOGO_TYPES or not options.logo.is_file():
+        raise InputError(f"--logo takes a PNG, JPEG or SVG file, and {options.logo} is not one.")
+    return Markdown(shutil.copyfile(options.logo, folder / f"logo{options.logo.suffix.lower()}").name)
+
+
+def _command(results: Results) -> list[str]:
+    data = results.table.file or "DATA"
+    return [
+        "pcareport",
+        "render",
+        f"./{data}" if data.startswith("-") and data != "-" else data,
+        *results.options.arguments(),
+    ]
+
+
+def _parameters(results: Results) -> dict[str, Markdown]:
+    """The analysis options, and any other that was given, as YAML values."""
+    always = ("scale", "components", "missing", "transform", "rotate", "seed")
+    options, table = results.options, results.table
+    given = {
+        name: value
+        for name, value in options.to_dict().items()
+        if name in always or getattr(options, name) != DEFAULTS[name]
+    }
+    chosen = {"data": table.file or table.name, **given, "group": table.group, "id": table.recipe.id}
+    return {Markdown(name): _yaml(value) for name, value in chosen.items()}
+
+
+def _yaml(value: Any) -> Markdown:
+    if isinstance(value, list):
+        return Markdown(f"[{', '.join(map(_yaml, value))}]")
+    return yaml_text(value) if isinstance(value, str) else Markdown(json.dumps(value))

@@ -1,0 +1,113 @@
+"""What the templates can use. docs/customising.md documents it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, TemplateError, TemplateSyntaxError
+
+from pcareport.document.escaping import Markdown, escape
+from pcareport.document.exhibits import Exhibits
+from pcareport.document.markup import listing, paragraph, wrappable
+from pcareport.errors import InputError
+from pcareport.finding import Finding
+from pcareport.results import Results
+
+_POINTER = re.compile("\0([\\w-]+)\0")
+_LONG_NAME = 30
+
+
+class Context:
+    def __init__(
+        self, jinja: Environment, results: Results, prefix: str = "", figure_path: str = "{}"
+    ) -> None:
+        self._jinja, self._results, self._prefix, self._figure_path = jinja, results, prefix, figure_path
+        self._anchors: set[str] = set()
+        self.figures: list[str] = []
+        """Those that the rendered templates have placed."""
+        self.variables: dict[str, Any] = {
+            "results": results,
+            "options": results.options,
+            "table": results.table,
+            "display": results.display,
+            "rows": Exhibits(results),
+            "found": self.found,
+            "all_found": self.all_found,
+            "say": self.say,
+            "name": self.name,
+            "names": self.names,
+            "anchor": self.anchor,
+            "ref": self.ref,
+            "see": self.see,
+            "image": self.image,
+        }
+
+    def macros(self, template: str) -> Any:
+        """A file of macros, which sees this context and the files loaded before it."""
+        key = Path(template).stem
+        if key not in self.variables:
+            self.variables[key] = self._jinja.get_template(template).make_module(self.variables)
+        return self.variables[key]
+
+    def render(self, template: str, **more: Any) -> Markdown:
+        return Markdown(self._jinja.get_template(template).render(self.variables | more))
+
+    def resolved(self, markdown: str) -> str:
+        """A pointer to something that the document leaves out is dropped."""
+        text = _POINTER.sub(lambda to: f" ({self.ref(to[1])})" * (to[1] in self._anchors), markdown)
+        return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+
+    def found(self, code: str) -> dict[str, Any] | None:
+        finding = self._results.finding(code)
+        return None if finding is None else finding.evidence
+
+    def all_found(self, *codes: str) -> list[Finding]:
+        return [finding for finding in self._results.findings if finding.code in codes]
+
+    def say(self, finding: Finding | str) -> Markdown:
+        """A finding's sentences. For a code, those of the first such finding, or nothing."""
+        chosen = self._results.finding(finding) if isinstance(finding, str) else finding
+        if chosen is None:
+            return Markdown()
+        file = "reading.j2" if chosen in self._results.table.findings else "verdicts.j2"
+        return paragraph(getattr(self.macros(file), chosen.code)(chosen.evidence))
+
+    def name(self, column: str) -> Markdown:
+        """A column as prose names it: by its label, in italics."""
+        label = self._results.label(column)
+        return Markdown(f"*{wrappable(label) if len(label) > _LONG_NAME else escape(label)}*")
+
+    def names(self, columns: Iterable[str], most: int | None = None, total: int | None = None) -> Markdown:
+        return listing(map(self.name, columns), most, total)
+
+    def anchor(self, key: str) -> Markdown:
+        self._anchors.add(key)
+        return Markdown("#" + self._id(key))
+
+    def ref(self, key: str) -> Markdown:
+        return Markdown("@" + self._id(key))
+
+    def see(self, key: str) -> Markdown:
+        return Markdown(f"\0{key}\0")
+
+    def image(self, figure: str) -> Markdown:
+        self.figures.append(figure)
+        return Markdown(self._figure_path.replace("{}", figure))
+
+    def _id(self, key: str) -> str:
+        kind, _, rest = key.partition("-")
+        return f"{kind}-{self._prefix}{rest}"
+
+
+@contextmanager
+def explained_template_errors(overrides: Path | None) -> Iterator[None]:
+    """A fault in the user's own templates is bad input. One in ours is a bug."""
+    try:
+        yield
+    except (TemplateError, UnicodeDecodeError) as error:
+        if overrides is None:
+            raise
+        place = f" ({error.name}, line {error.lineno})" if isinstance(error, TemplateSyntaxError) else ""
+        raise InputError(f"A template in {overrides} does not work{place}: {error}") from error

@@ -1,0 +1,84 @@
+#let report(title: none, subtitle: none, byline: none, emblem: none, accent: black, body) = {
+  let sans = ("Source Sans Pro", "Libertinus Serif")
+  let ink = rgb("1d2329")
+  let muted = rgb("56606a")
+
+  set document(title: title)
+  set text(font: "Libertinus Serif", size: 11pt, fill: ink, lang: "en", hyphenate: false)
+  set par(leading: 0.6em, spacing: 0.95em, justify: true)
+  set list(indent: 0.3em, spacing: 0.75em)
+  set page(footer: context {
+    set text(font: sans, size: 8.5pt, fill: muted)
+    set par(justify: false)
+    grid(columns: (1fr, auto), column-gutter: 2em, title, counter(page).display("1 / 1", both: true))
+  })
+
+  set heading(numbering: "1")
+  show heading: set text(font: sans, weight: "semibold")
+  show heading: set par(justify: false)
+  show heading.where(level: 1): set text(size: 14pt, fill: accent)
+  show heading.where(level: 1): set block(above: 1.7em, below: 0.8em)
+  show heading.where(level: 2): set text(size: 11.5pt)
+  show heading.where(level: 2): set block(above: 1.4em, below: 0.7em)
+  show ref: set text(fill: accent)
+  show raw: set text(size: 8.5pt)
+  show raw.where(block: true): set block(fill: rgb("f4f6f8"))
+  show raw.where(block: true): set par(justify: false)
+  show raw.where(block: false): box
+  show quote.where(block: true): it => block(
+    inset: (left: 1em, y: 0.3em),
+    stroke: (left: 2pt + rgb("d5dae0")),
+    it.body,
+  )
+
+  show figure: set block(above: 1.4em, below: 1.4em)
+  show figure.caption: it => block(width: 100%, sticky: it.position == top, above: 0.7em, below: 0.7em, {
+    set align(left)
+    set par(justify: false, leading: 0.5em)
+    set text(font: sans, size: 9pt, fill: muted)
+    text(fill: ink, weight: "semibold")[#it.supplement #context it.counter.display(it.numbering).]
+    h(0.4em)
+    it.body
+  })
+
+  // A table stays on one page unless it is long; one that cannot break would overprint the foot of the page.
+  show figure.where(kind: "quarto-float-tbl"): it => layout(size => {
+    set block(breakable: measure(it.body, width: size.width).height > 11cm)
+    it
+  })
+  set table(
+    inset: (x: 5pt, y: 3.3pt),
+    stroke: (x, y) => if y == 1 { (top: 0.4pt + ink) },
+  )
+  set table.hline(stroke: 0.4pt + ink)
+  show table: set text(font: sans, size: 9pt, number-width: "tabular")
+  show table: set par(justify: false, leading: 0.45em)
+  show table.cell.where(y: 0): set text(weight: "semibold")
+  show table.cell.where(y: 0): set table.cell(align: bottom)
+  // Pandoc sizes a table to its content. Widen the padding until it spans the text.
+  show table: it => layout(size => {
+    let fields = it.fields()
+    let cells = fields.remove("children")
+    let count = it.columns.len()
+    let spare = (size.width - measure(it).width) / (2 * count - 2)
+    if it.fill == none and count > 1 {
+      let padding = 5pt + calc.max(spare - 0.1pt, 0pt)
+      fields.inset = (x, _) => (y: 3.3pt, left: if x == 0 { 5pt } else { padding }, right: if x == count - 1 { 5pt } else { padding })
+      // The fill marks the table as done, or this rule would apply to its own result for ever.
+      fields.fill = white
+      table(..fields, ..cells)
+    } else {
+      block(stroke: (y: 0.8pt + ink), inset: (y: 1pt), above: 0.7em, below: 0.7em, it)
+    }
+  })
+
+  block(width: 100%, inset: (bottom: 0.9em), stroke: (bottom: 1.2pt + accent), {
+    set text(font: sans)
+    set par(justify: false, leading: 0.4em, spacing: 0.8em)
+    if emblem != none { block(below: 1.4em, image(emblem, height: 1.2cm, alt: "Logo")) }
+    block(text(size: 23pt, weight: "semibold", title))
+    block(above: 1.1em, text(size: 12pt, fill: muted, subtitle))
+    if byline != none { block(text(size: 10.5pt, fill: muted, byline)) }
+  })
+  body
+}
