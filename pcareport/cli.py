@@ -161,7 +161,7 @@ def setup(
     quarto = find_quarto()
     lines = [f"Quarto {quarto.version()}: {quarto.executable}"]
     if cjk:
-        lines.append(f"Noto CJK: {install_cjk_fonts()[0].parent}")
+        lines.append(f"Noto CJK: {install_cjk_fonts()}")
     terminal.write_output("\n".join(lines))
 
 

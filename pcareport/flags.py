@@ -63,7 +63,7 @@ def _parameter(name: str) -> Parameter:
     option = typer.Option(
         declaration, help=text, metavar=metavar, rich_help_panel=spec.panel, show_default=False
     )
-    return _keyword(name, _TYPES[spec.kind] | None, option, None)  # type: ignore[operator]
+    return _keyword(name, _TYPES[spec.kind] | None, option, None)
 
 
 def _keyword(name: str, kind: Any, option: Any, default: Any) -> Parameter:

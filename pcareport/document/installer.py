@@ -45,7 +45,8 @@ async def _fetch(spec: str, work: Path, prefix: Path) -> None:
         work / "prefix",
         cache_dir=work / "packages",
         client=client,
-        reporter=_Reporter(sum(record.size or 0 for record in records)),
+        # The callbacks left out do nothing by default, which mypy takes for abstract.
+        reporter=_Reporter(sum(record.size or 0 for record in records)),  # type: ignore[abstract]
         alternative_target_prefix=prefix,
     )
 

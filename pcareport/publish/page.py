@@ -13,6 +13,8 @@ _LINK = re.compile(r'<a\s[^>]*?href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 # The text "<body" may also stand in a script of the head.
 _BODY = re.compile(r"</head>\s*<body[^>]*>")
 _UNREAD = ("head", "script", "style", "svg", "math", "nav", "table", "form", "select", "button", "pre")
+# A heading carries its own id, unless the theme wraps it in a section.
+_OPENERS = ("section", "h1", "h2", "h3")
 _INLINE = ("a", "span", "em", "strong", "code", "sub", "sup")
 
 
@@ -63,7 +65,7 @@ class _Reader(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _UNREAD:
             self.skipping += 1
-        elif tag == "section" and (anchor := dict(attrs).get("id")):
+        elif tag in _OPENERS and not self.skipping and (anchor := dict(attrs).get("id")):
             self.passages.append(Passage(anchor))
             self.into = self.passages[-1].heading
 

@@ -1,0 +1,69 @@
+import re
+import shutil
+
+import pytest
+
+from pcareport.options import Options
+from pcareport.publish import stamp
+from pcareport.publish.report import unchanged
+
+SHORT = {"sections": "summary"}
+
+
+def results(done):
+    table = done.stderr.partition("Dataset ")[2].splitlines()[1:]
+    return [tuple(re.split(r"\s{2,}", line)[:2]) for line in table]
+
+
+def test_one_bad_dataset_does_not_stop_the_rest(cli, project, examples):
+    (project / "bad.csv").write_text("a,b\nx,y\n")
+    (project / "again").mkdir()
+    for copy in ("wine.csv", "again/wine.csv"):
+        shutil.copy(examples / "wine.csv", project / copy)
+    data = ["bad.csv", "iris.csv", "wine.csv", "again/wine.csv"]
+    done = cli("render", *data, "--sections", "summary", "--to", "html", "--quiet", cwd=project, code=2)
+    assert results(done) == list(zip(data, ["failed", "unchanged", "written", "failed"], strict=True))
+    assert "already the folder of wine.csv" in done.stderr
+    assert sorted(path.name for path in (project / "reports").iterdir()) == ["iris", "wine"]
+
+
+def test_the_documented_config_builds_once(cli, quarto, examples, tmp_path):
+    page = (examples.parent.parent / "docs" / "publishing.md").read_text()
+    (tmp_path / "pcareport.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    shutil.copy(examples / "iris.csv", tmp_path)
+    for result in ("written", "unchanged"):
+        assert results(cli("render", "--sections", "summary", cwd=tmp_path)) == [("iris.csv", result)] * 2
+    assert "Irises, in centimetres" in (tmp_path / "reports" / "iris-unscaled" / "report.html").read_text()
+
+
+def test_a_drift_fails_the_batch_even_when_skipped(cli, project):
+    lines = (project / "iris.csv").read_text().splitlines(keepends=True)
+    (project / "setosa.csv").write_text("".join(lines[:51]))
+    (project / "pcareport.toml").write_text(
+        '[[datasets]]\ndata = "setosa.csv"\nbaseline = "reports/iris/model.json"\nfail-on-drift = true\n'
+    )
+    for result in ("written", "unchanged"):
+        done = cli("render", "--sections", "summary", "--to", "html", cwd=project, code=3)
+        assert results(done) == [("setosa.csv", f"{result}, drifted")]
+
+
+@pytest.mark.parametrize("change", ["data", "option", "format", "output", "templates"])
+def test_any_change_means_a_new_render(project, monkeypatch, change):
+    data, folder = project / "iris.csv", project / "reports" / "iris"
+    assert unchanged(data, Options(**SHORT), folder)
+    more = {"option": {"seed": 1}, "format": {"to": "docx"}}.get(change, {})
+    if change == "data":
+        data.write_text(data.read_text().replace("5.1", "5.2"))
+    elif change == "output":
+        (folder / "report.pdf").unlink()
+    elif change == "templates":
+        monkeypatch.setattr(stamp, "templates_dir", lambda: project)
+    assert not unchanged(data, Options(**SHORT, **more), folder)
+
+
+def test_the_stamp_follows_the_content_of_named_files(tmp_path):
+    stamps = set()
+    for text in ("One.", "Two."):
+        (tmp_path / "summary.md").write_text(text)
+        stamps.add(stamp.stamp("a.csv", "same", Options(notes=tmp_path)))
+    assert len(stamps) == 2

@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import pytest
+
+from pcareport.errors import InputError
+from pcareport.publish.config import plan
+
+CONFIG = """
+out = "built"
+[defaults]
+author = "Lab"
+seed = 1
+labels = "labels.csv"
+[[datasets]]
+data = "a.csv"
+seed = 2
+anonymous = true
+top-variable = 5
+[[datasets]]
+data = "a.csv"
+name = "a-raw"
+scale = false
+[[datasets]]
+data = "b.csv"
+"""
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("data", "out", "folders"),
+    [
+        (["data/iris.csv.gz"], None, ["reports/iris"]),
+        (["iris.csv"], Path("here"), ["here"]),
+        (["a.csv", "b.xlsx", "a.csv"], Path("here"), ["here/a", "here/b"]),
+        (["...csv"], None, ["reports/data"]),
+    ],
+)
+def test_folders(data, out, folders):
+    assert [job.folder for job in plan(data, {}, out)] == list(map(Path, folders))
+
+
+def test_the_command_line_beats_the_dataset_which_beats_the_defaults():
+    Path("pcareport.toml").write_text(CONFIG)
+    jobs = plan([], {"author": "Other"}, None)
+    assert [(job.folder.as_posix(), job.options.seed, job.options.scale) for job in jobs] == [
+        ("built/a", 2, True),
+        ("built/a-raw", 1, False),
+        ("built/b", 1, True),
+    ]
+    assert {job.options.author for job in jobs} == {"Other"}
+
+
+def test_naming_a_listed_dataset_keeps_it_anonymous():
+    Path("pcareport.toml").write_text(CONFIG)
+    assert [job.options.anonymous for job in plan(["./a.csv"], {}, None)] == [True, False]
+
+
+def test_paths_start_at_the_config_file():
+    Path("sub").mkdir()
+    Path("sub/jobs.toml").write_text(CONFIG)
+    job = plan([], {}, None, Path("sub/jobs.toml"))[0]
+    assert (Path(job.data), job.options.labels, job.folder) == (
+        Path("sub/a.csv"),
+        Path("sub/labels.csv"),
+        Path("sub/built/a"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "Name a table"),
+        ("[default]", "unknown key 'default'. Did you mean 'defaults'"),
+        ("[defaults]\ngrop = 'x'", r"\[defaults\] has the unknown key 'grop'. Did you mean 'group'"),
+        ("[[datasets]]\ngroup = 'x'", "dataset 1 needs data"),
+        ("[[datasets]]\ndata = 'a'\nscale = 'no'", "dataset 1: --scale takes true or false"),
+        ("[[datasets]]\ndata = 'a'\nname = '../up'", "one folder"),
+        ("[datasets]\ndata = 'a'", "double brackets"),
+        ("out = ", "not valid TOML"),
+    ],
+)
+def test_mistakes_are_named(text, message):
+    Path("pcareport.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        plan([], {}, None)

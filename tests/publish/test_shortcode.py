@@ -1,0 +1,130 @@
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from pcareport.errors import InputError
+from pcareport.options import Options
+from pcareport.publish.folder import files_under
+from pcareport.publish.shortcode import Call, expand, understand
+
+
+def call(*words, metadata=None, prefix="one", **settings):
+    return Call(prefix, False, list(words), list(settings.items()), list((metadata or {}).items()))
+
+
+@pytest.fixture
+def document(cli, quarto, examples, tmp_path):
+    """A folder with the extension and iris.csv."""
+    cli("init", tmp_path)
+    shutil.copy(examples / "iris.csv", tmp_path)
+    return tmp_path
+
+
+def test_text_becomes_options():
+    asked = call("a.csv", "--no-scale", "anonymous", exclude="a, b", components="2", section="scree,method")
+    expected = Options(scale=False, anonymous=True, exclude=("a", "b"), components=2)
+    assert understand(asked) == ("a.csv", ["scree", "method"], expected)
+
+
+def test_metadata_serves_only_calls_without_a_table_except_for_anonymity():
+    metadata = {"data": "m.csv", "group": "g", "seed": "1", "exclude": ["a, b"], "anonymous": "true"}
+    assert understand(call(metadata=metadata, seed="2")) == (
+        "m.csv",
+        [],
+        Options(group="g", seed=2, exclude=("a, b",), anonymous=True),
+    )
+    assert understand(call("own.csv", metadata=metadata)) == ("own.csv", [], Options(anonymous=True))
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        (call(), "Name one table"),
+        (call("a.csv", "b.csv"), "takes one table"),
+        (call("a.csv", grup="x"), "Did you mean 'group'"),
+        (call("a.csv", "--group", "x"), "Write --group as group=VALUE"),
+        (call("a.csv", scale="maybe"), "true or false"),
+        (call("a.csv", components="two"), "a whole number"),
+        (call("a.csv", title="x"), "front matter"),
+    ],
+)
+def test_bad_calls_are_explained(asked, message):
+    with pytest.raises(InputError, match=message):
+        understand(asked)
+
+
+def test_calls_share_one_analysis_until_the_data_changes(examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data, analyses = Path(shutil.copy(examples / "iris.csv", "iris.csv")), []
+    first = expand(call("iris.csv", section="components"), analyses.append)
+    second = expand(call("iris.csv", section="components", prefix="two"), analyses.append)
+    expand(call("iris.csv", section="biplot"), analyses.append)
+    assert len(analyses) == 1
+    labels = [set(re.findall(r"\{#([\w-]+)", text)) for text in (first, second)]
+    assert labels[0] and not labels[0] & labels[1]
+
+    with pytest.raises(InputError, match="biplot"):
+        expand(call("iris.csv", section="biplt"), analyses.append)
+    data.write_text("".join(data.read_text().splitlines(keepends=True)[:101]))
+    assert expand(call("iris.csv", section="components"), analyses.append) != first
+
+
+def test_init_overwrites_nothing(cli, tmp_path):
+    (tmp_path / "pca.qmd").write_text("mine")
+    assert "Kept your" in cli("init", tmp_path).stderr
+    assert (tmp_path / "pca.qmd").read_text() == "mine"
+    assert (tmp_path / "_extensions" / "pcareport" / "pca.lua").exists()
+
+
+def test_the_starter_reports_on_any_dataset(cli, document, examples):
+    shutil.copy(examples / "penguins.csv", document)
+    parameters = ["-M", "pca-data:penguins.csv", "-M", "pca-group:island"]
+    done = cli("quarto", "render", "pca.qmd", "--to", "html", *parameters, cwd=document)
+    assert "Biscoe" in (document / "pca.html").read_text()
+    assert "WARN" not in done.stderr
+
+
+def test_a_website_gets_working_references_and_only_the_figures_in_use(cli, document, serve, page):
+    (document / "_quarto.yml").write_text("project:\n  type: website\n  render: [posts/a.qmd]\n")
+    (document / "posts").mkdir()
+    data = (document / "iris.csv").read_text().replace("Species", "Farmer's kind--new")
+    (document / "posts" / "my data.csv").write_text(data)
+    (document / "posts" / "a.qmd").write_text(
+        "---\npca-data: my data.csv\npca-group: Farmer's kind--new\n---\n\n"
+        + "{{< pca section=components >}}\n\n" * 2
+    )
+    cli("quarto", "render", cwd=document)
+    page.route("**/favicon.ico", lambda route: route.fulfill(status=204))
+    page.goto(serve(document / "_site") + "posts/a.html")
+    references = page.locator("a.quarto-xref").evaluate_all("links => links.map(link => link.hash)")
+    assert len(set(references)) >= 4
+    assert all(page.locator(reference).count() == 1 for reference in references)
+    cached = [name for name in files_under(document / "_site") if "pcareport-cache" in name or "csv" in name]
+    assert [Path(name).name for name in cached] == ["scree.svg"]
+
+
+def test_word_gets_pictures(cli, document):
+    (document / "a.qmd").write_text("{{< pca iris.csv section=scree >}}\n")
+    cli("quarto", "render", "a.qmd", "--to", "docx", cwd=document)
+    with zipfile.ZipFile(document / "a.docx") as word:
+        assert [Path(name).suffix for name in word.namelist() if "media" in name] == [".png"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("{{< pca absent.csv >}}", "absent.csv"),
+        ("{{< pca iris.csv exclude=a exclude=b >}}", "A setting is repeated"),
+        ("See {{< pca iris.csv >}} here.", "a line of its own"),
+        ("---\npca-data: iris.csv\npca-grup: x\n---\n\n{{< pca >}}", "Did you mean 'group'"),
+    ],
+)
+def test_a_bad_call_fails_the_render_with_one_line_near_the_end(cli, document, text, message):
+    (document / "a.qmd").write_text(text + "\n")
+    said = cli("quarto", "render", "a.qmd", "--to", "markdown", cwd=document, code=1).stderr
+    assert any(
+        line.startswith("ERROR: pca shortcode: ") and message in line for line in said.splitlines()[-4:]
+    )
