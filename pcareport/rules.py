@@ -9,7 +9,8 @@ CLOSE_CALL = (0.02, 0.12)  # P-values that another sample could easily put on th
 KAISER_EIGENVALUE = 1.0  # Kaiser (1960), as a multiple of the mean eigenvalue.
 CUMULATIVE_SHARE = 0.80  # The middle of Jolliffe's (2002) 70% to 90%.
 LARGE_SHARE = 0.15  # A reader will ask about a component this large, even below the noise.
-KMO_GRADES = ((0.8, "good"), (0.7, "fair"), (0.5, "weak"), (0.0, "poor"))  # After Kaiser (1974).
+FOLLOWS_CLOSELY = 0.7  # Several variables this close to a component below the noise suggest that it is real.
+KMO_GRADES = ((0.795, "good"), (0.695, "fair"), (0.495, "weak"), (0.0, "poor"))  # Kaiser (1974), as rounded.
 TEST_LEVEL = 0.05
 
 # Stability.

@@ -10,7 +10,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uff
 _TRIGGERS = re.compile(r"(?<=[{}])|(?<=([:./-]))(?=\1)")
 _REFERENCES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
 # Marks that Markdown leaves alone inside a word or a number; keeping them keeps the .qmd readable.
-_HARMLESS = re.compile(r"(?<=[^\W_])&#(44|45|46|95);(?=[^\W_])|(?<=\d)&#(37);|&#(44);(?= )")
+_HARMLESS = re.compile(r"(?<=[^\W_])&#(44|45|46|95);(?=[^\W_])|(?<=\d)&#(37);|(?<=\S)&#(44);(?= )")
 
 
 class Markdown(str):

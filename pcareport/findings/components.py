@@ -42,7 +42,9 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
     following = max(noise.count, retained)
     if noise.count and following < len(noise.high) and not noise.above[following]:
         share = axes.proportion[following]
-        if share >= rules.LARGE_SHARE:
+        if followers := _close_followers(analysis, following):
+            yield found("component_overshadowed", component=following + 1, share=share, followers=followers)
+        elif share >= rules.LARGE_SHARE:
             noise_share = noise.high[following] / axes.variances.sum()
             yield found(
                 "large_but_not_above_noise", component=following + 1, share=share, noise_share=noise_share
@@ -68,6 +70,16 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
             p_value=adequacy.p_value,
             correlated=adequacy.p_value <= rules.TEST_LEVEL,
         )
+
+
+def _close_followers(analysis: Analysis, component: int) -> int:
+    """Shuffling spreads a dominant component's variance over all the others, and so can drown a real one."""
+    axes, rows = analysis.axes, analysis.table.rows_used
+    if component >= axes.count or rows < rules.FEWEST_ROWS_TO_RESAMPLE:
+        return 0
+    floor = max(rules.FOLLOWS_CLOSELY, analysis.relationships.by_chance)
+    followers = int((np.abs(axes.correlations[:, component]) >= floor).sum())
+    return followers if followers > 1 else 0
 
 
 def rules_of_thumb(axes: Axes) -> dict[str, int]:

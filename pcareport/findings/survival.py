@@ -28,6 +28,7 @@ def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
     readings = [_reading(analysis, refit, block) for block in _blocks(analysis)]
     groups = _groups_hold(analysis, refit)
     count_holds = refit.above_noise == analysis.noise.count
+    story_holds = groups is not False and all(reading["holds"] for reading in readings)
     return {
         "kind": refit.kind,
         "rows": refit.rows,
@@ -40,7 +41,9 @@ def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
             number for reading in readings if not reading["holds"] for number in reading["components"]
         ],
         "groups_hold": groups,
-        "holds": count_holds and groups is not False and all(reading["holds"] for reading in readings),
+        "holds": count_holds and story_holds,
+        # One component more or fewer is a footnote. Another story, or none, is not.
+        "decisive": not story_holds or bool(refit.above_noise) != bool(analysis.noise.count),
     }
 
 
