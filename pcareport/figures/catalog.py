@@ -1,0 +1,52 @@
+"""Every figure, by name."""
+
+from collections.abc import Callable
+
+from plotnine import ggplot
+
+from pcareport.figures.associations import associations
+from pcareport.figures.biplot import biplot
+from pcareport.figures.boxplots import boxplots
+from pcareport.figures.changes import changes
+from pcareport.figures.circle import circle
+from pcareport.figures.clusters import clusters
+from pcareport.figures.drift import drift
+from pcareport.figures.heatmap import heatmap
+from pcareport.figures.loadings import loadings
+from pcareport.figures.missing import missing
+from pcareport.figures.outliers import outliers
+from pcareport.figures.pairs import pairs
+from pcareport.figures.rotation import rotation
+from pcareport.figures.scaling import scaling
+from pcareport.figures.score_pairs import score_pairs
+from pcareport.figures.scores import scores
+from pcareport.figures.scree import scree
+from pcareport.figures.summary import summary
+from pcareport.results import Results
+
+_SLOWEST_FIRST = (
+    pairs,
+    score_pairs,
+    scores,
+    biplot,
+    summary,
+    clusters,
+    drift,
+    outliers,
+    circle,
+    scree,
+    boxplots,
+    heatmap,
+    rotation,
+    loadings,
+    changes,
+    scaling,
+    associations,
+    missing,
+)
+FIGURES: dict[str, Callable[[Results], ggplot]] = {figure.__name__: figure for figure in _SLOWEST_FIRST}
+
+
+def make_figure(results: Results, name: str) -> ggplot:
+    """`name` is one of `results.display.figures`."""
+    return FIGURES[name](results)

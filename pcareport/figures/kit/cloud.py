@@ -1,0 +1,178 @@
+"""A table's rows as points, or as shading and points where there are too many."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from plotnine import aes
+
+from pcareport.arrays import Floats, Ints, Mask
+from pcareport.figures.kit.artists import FRAMES, Mark
+from pcareport.figures.kit.geoms import geom_dots
+from pcareport.figures.kit.groups import Groups
+from pcareport.figures.kit.key import Entry
+from pcareport.figures.kit.outlines import SHADED_SHARES, density_regions
+from pcareport.figures.kit.sketch import Sketch
+from pcareport.figures.kit.styles import OF_GROUP, RING, Pen
+from pcareport.figures.kit.wording import plain
+from pcareport.figures.theme import GREY, MUTED
+
+if TYPE_CHECKING:
+    from pcareport.results import Results
+
+Limits = tuple[float, float]
+
+_FEWEST_TO_SHADE = 300
+_MOST_SHADES = 8
+_DOTS_OVER_SHADING = 1200
+_LONGEST_TITLE = 60
+_SQUASHED = 5
+_MOST_PINNED = 0.02
+
+PINNED_NOTE = Entry("Beyond the axis, drawn at its edge", FRAMES[Mark.PINNED], RING)
+SHADING_NOTE = Entry(
+    f"Shades hold {', '.join(f'{share:.0%}' for share in SHADED_SHARES[:0:-1])} and {SHADED_SHARES[0]:.0%} of the rows",
+    "s",
+    Pen(fill=GREY, opacity=0.6),
+)
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """The rows to draw."""
+
+    points: pd.DataFrame
+    """With the columns of `Scored.points`."""
+    groups: Groups
+    members: Ints
+    dense: bool
+    anonymous: bool
+
+    @classmethod
+    def of(cls, results: "Results") -> "Cloud":
+        return cls.among(results.scored.points, results)
+
+    @classmethod
+    def among(cls, points: pd.DataFrame, results: "Results") -> "Cloud":
+        points, groups = points[points["drawn"].to_numpy()], Groups.of(results)
+        members = groups.members(points["group"].to_numpy())
+        return cls(points, groups, members, results.display.dense, results.options.anonymous)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __getitem__(self, column: str) -> Any:
+        return self.points[column].to_numpy()
+
+    @property
+    def fair(self) -> Mask:
+        """Within each group these are a uniform sample. The others are drawn only because they are flagged."""
+        return np.asarray(self["sampled"] | ~self["outlier"])
+
+    @property
+    def has_ids(self) -> bool:
+        return not self.anonymous and bool(self.points["id"].notna().any())
+
+    def names(self, rows: Ints) -> list[str]:
+        ids = self.points["id"].array.take(rows).tolist() if self.has_ids else [None] * len(rows)
+        return [
+            (isinstance(name, str) and plain(name)) or f"Row {number}"
+            for name, number in zip(ids, self["row"][rows].tolist(), strict=True)
+        ]
+
+    def titles(self, rows: Ints) -> list[str]:
+        names = [brief(name) for name in self.names(rows)]
+        if self.groups.title is None:
+            return names
+        groups = [brief(name) for name in self.groups.names]
+        return [
+            f"{name} · {groups[member]}"
+            for name, member in zip(names, self.members[rows].tolist(), strict=True)
+        ]
+
+    def limits(self, values: Floats, margin: float = 0.05) -> Limits:
+        """They leave out a few flagged rows if those would squash all others into a corner."""
+        seen = ~np.isnan(values)
+        usual = values[seen & ~self["outlier"]]
+        if len(usual) and (span := np.ptp(usual)) and np.ptp(values[seen]) > _SQUASHED * span:
+            low, high = usual.min() - span / 2, usual.max() + span / 2
+            below, above = values < low, values > high
+            if (below | above).sum() <= max(3, _MOST_PINNED * len(values)):
+                kept = values[seen & ~below & ~above]
+                ends = [kept.min() - 0.2 * span * below.any(), kept.max() + 0.2 * span * above.any()]
+                return padded(np.array(ends), margin)
+        return padded(values[seen], margin)
+
+    def shade(self, sketch: Sketch, at: Floats, step: Floats, present: Mask, limits: Floats) -> Ints:
+        """Shades the crowds, and returns the rows that remain to be drawn as points.
+
+        Of those that would fall on one spot, `step` across, one stands for all.
+        """
+        rows = np.flatnonzero(present)
+        if not self.dense:
+            return rows
+        members, fair = self.members[rows], self.fair[rows]
+        sizes = np.bincount(members[fair], minlength=len(self.groups))
+        as_dot = np.ones(len(rows), dtype=bool)
+        pooled = np.count_nonzero(sizes) > _MOST_SHADES
+        crowds = (
+            [-1]
+            if pooled
+            else [at for at in np.argsort(-sizes, kind="stable") if sizes[at] >= _FEWEST_TO_SHADE]
+        )
+        opacity = 0.16 if len(crowds) > 1 or pooled else 0.22
+        for member in crowds:
+            crowd = np.flatnonzero(fair & (pooled | (members == member)))
+            regions, as_dot[crowd] = density_regions(at[rows[crowd]], 2 * step)
+            for depth, outlines in enumerate(regions):
+                colour = MUTED if pooled else OF_GROUP
+                edge = colour if len(crowds) > 1 and depth == len(regions) - 1 else None
+                inside = [np.clip(outline, *limits.T) for outline in outlines]
+                sketch.areas(inside, Pen(edge, 0.5, colour, opacity * (0.7 + 0.2 * depth)), int(member))
+        if pooled:
+            for member in range(len(sizes)):
+                own = np.flatnonzero(members == member)
+                as_dot[own[:: len(own) * len(sizes) // _DOTS_OVER_SHADING + 1]] = True
+        return self.distinct(rows[as_dot | self["outlier"][rows]], at, step)
+
+    def distinct(self, rows: Ints, at: Floats, step: Floats) -> Ints:
+        spots = np.rint(at[rows] / step) @ [1, 1j] + (2 * self.members[rows] + self["outlier"][rows]) * 1e-3
+        return rows[np.sort(np.unique(spots, return_index=True)[1])]
+
+    def dots(self, rows: Ints, at: Floats, marks: Ints, titled: bool) -> pd.DataFrame:
+        """`at` and `marks` are of those rows."""
+        members = self.members[rows]
+        columns = {
+            "x": at[:, 0],
+            "y": at[:, 1],
+            "row": self["row"][rows],
+            "group": self.groups.column(members),
+        }
+        titles = pd.Series(self.titles(rows) if titled else [""] * len(rows), dtype=object)
+        return pd.DataFrame(columns | {"member": members, "mark": marks, "hover": titles})
+
+
+def dot_layer(dots: pd.DataFrame | None, diameter: float, opacity: float) -> geom_dots:
+    """Without `dots`, it draws the plot's own data."""
+    rim = 0.35 if diameter > 2.2 else 0
+    mapping = aes("x", "y", color="group", shape="group", member="member", mark="mark", hover="hover")
+    return geom_dots(mapping, dots, size=diameter / np.sqrt(np.pi) - rim, stroke=rim, alpha=opacity)
+
+
+def padded(values: Floats, margin: float = 0.05) -> Limits:
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    room = (high - low) * margin if high - low > 1e-13 * abs(high) else abs(high) / 10 or 1
+    return low - room, high + room
+
+
+def pinned(values: Floats, limits: Limits) -> tuple[Floats, Mask]:
+    """The values, with those beyond the limits moved just inside them."""
+    low, high = limits
+    beyond, inset = (values < low) | (values > high), 0.04 * (high - low)
+    return np.where(beyond, np.clip(values, low + inset, high - inset), values), beyond
+
+
+def brief(name: str) -> str:
+    half = _LONGEST_TITLE // 2
+    return name if len(name) <= _LONGEST_TITLE else f"{name[:half]}…{name[-half:]}"

@@ -1,0 +1,61 @@
+"""The featured variables against one another, with their correlations."""
+
+import numpy as np
+from plotnine import ggplot
+
+from pcareport.arrays import Floats
+from pcareport.figures.kit.cloud import Cloud
+from pcareport.figures.kit.matrix import Matrix
+from pcareport.figures.kit.sheet import Frame, widest
+from pcareport.figures.kit.styles import OF_GROUP, Pen, Type
+from pcareport.figures.kit.wording import decimal, shorten_all
+from pcareport.figures.theme import RULE, WHITE, blend, signed
+from pcareport.results import Results
+
+_MOST_GROUPS = 5
+
+
+def pairs(results: Results) -> ggplot:
+    relationships = results.relationships
+    featured = relationships.featured
+    names = [results.label_with_unit(results.variables[variable]) for variable in featured]
+    matrix = Matrix(Cloud.of(results), [f"x{at}" for at in range(len(featured))], names, names_on_top=True)
+    overall = _overall(results)
+    within = relationships.within_groups[: len(results.levels) * (1 < len(results.levels) <= _MOST_GROUPS)]
+    for column in range(len(featured)):
+        for row in range(column):
+            _correlations(matrix, matrix.cell(row, column), overall[row, column], within[:, row, column])
+    return matrix.plot()
+
+
+def _overall(results: Results) -> Floats:
+    """From the report's table, or the same moments where that lacks a featured variable."""
+    relationships = results.relationships
+    featured, tabulated = relationships.featured, relationships.tabulated
+    if np.isin(featured, tabulated).all():
+        at = np.searchsorted(tabulated, featured)
+        return relationships.correlation[np.ix_(at, at)]
+    if results.moments is not None:
+        return results.moments.correlation[np.ix_(featured, featured)]
+    # A wide table has no moments, but all of its rows are kept.
+    return results.scored.points[[f"x{at}" for at in range(len(featured))]].corr().to_numpy()
+
+
+def _correlations(matrix: Matrix, frame: Frame, overall: float, within: Floats) -> None:
+    sheet = matrix.sheet
+    sheet.fill(frame, Pen(RULE, 0.6, blend(WHITE, signed(overall), 0.16 * abs(np.nan_to_num(overall)))))
+    size = 8 if frame.width > 80 else 7
+    pitch = min(size + 2.5, (frame.height - 18) / max(len(within), 1))
+    top = frame.middle - len(within) * pitch / 2
+    sheet.text(frame.centre, top - bool(len(within)), f"r = {_value(overall)}", Type(size + 2, bold=True))
+    name, value = (Type(min(size, pitch), OF_GROUP, side) for side in ("left", "right"))
+    names = shorten_all(matrix.cloud.groups.names[: len(within)], frame.width - 8 - 2.9 * size, name.size)
+    half = min(widest(names, name) + 3.6 * size, frame.width - 8) / 2
+    for member, correlation in enumerate(within):
+        y = top + 1.5 + (member + 1) * pitch
+        sheet.text(frame.centre - half, y, names[member], name, member)
+        sheet.text(frame.centre + half, y, _value(correlation), value, member)
+
+
+def _value(correlation: float) -> str:
+    return "–" if np.isnan(correlation) else decimal(correlation)
