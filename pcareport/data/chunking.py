@@ -41,6 +41,10 @@ class Chunker:
     id: int | None = None
     id_gaps: tuple[str, ...] = ()
 
+    @property
+    def variables(self) -> list[int]:
+        return self.inputs if self.kept is None else [self.inputs[at] for at in self.kept]
+
     def used(self, block: Block) -> Block:
         return block.take(self.rows(block)) if self.rows else block
 

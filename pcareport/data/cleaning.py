@@ -89,7 +89,7 @@ class Cleaning:
 
     def settle_marks(self, columns: list[int], decimal: str | None, delimiter: str) -> Marks:
         if not (self.profile.commas or decimal == "," or (delimiter == ";" and decimal is None)):
-            return Marks({}, [], {})
+            return Marks()
         marks = find_marks(self.passes, columns, decimal, delimiter, self.decoder.extend)
         if marks.thousands:
             self.decoder = replace(self.decoder, thousands=marks.thousands)

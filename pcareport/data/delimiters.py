@@ -47,7 +47,8 @@ def find_delimiter(lines: list[str]) -> str:
     digits, evenness = fits[best]
     # Spaces also split labels such as "Site 1", so they must do much better, or even out ragged tabs.
     ragged_tabs = best == "\t" and space_digits >= digits and space_evenness == 1 > evenness
-    if ragged_tabs or space_digits > 1.5 * digits + (len(sample) * 10 if evenness > 0.9 and digits else 0):
+    is_even = space_evenness >= evenness
+    if ragged_tabs or space_digits > (1.5 if is_even else 4) * digits + (0 if is_even else len(sample)):
         return SPACE
     return best if evenness else ","
 

@@ -18,22 +18,24 @@ Hint = Literal[
     "notes",
     "measure",
 ]
+IDENTIFYING = ("id", "index", "entity")
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_IDS = _words(
-    "id uid uuid guid pid eid identifier seqn mrn ssn barcode accession zip zipcode postcode fips sku"
-)
+_IDS = _words("id uid uuid guid pid eid identifier seqn mrn ssn barcode accession zip zipcode postcode fips")
 _NUMBERING = _words("no nr num number nummer code key index idx")
-# Things that are numbered.
+# A column of whole numbers called just this numbers them.
 _ENTITIES = _words(
     "sample subject subj patient participant respondent specimen case record row obs observation serial "
-    "individual animal person student customer user employee account order invoice ticket item product "
-    "phone postal tag ring name probe proband muestra échantillon plot station well store school"
+    "individual animal person student customer user employee name proband muestra échantillon plot station"
 )
+_NUMBERED = _ENTITIES | _words("account order invoice ticket item product phone tag ring well store school")
+_COUNTING = _words("n of per to count counts total sum mean avg num number")
+_CLASSING = _words("group grp class category type cluster batch site")
+_NEVER_MEASURED = _words("group class cluster batch plate site country region hospital lab district operator")
 _GROUPS = _words(
     "group grp class species treatment trt treat condition diagnosis label target category cultivar variety "
     "cluster type genotype phenotype arm outcome cohort strain breed subtype segment gruppe groupe grupo gruppo "
@@ -60,41 +62,57 @@ _MEASURES = _words(
 _INDEX = re.compile(
     r"unnamed: ?0(\.\d+)?|\.\.\.1|index|idx|level_0|#|№|row[ ._]?(names?|labels?)|__index_level_\d+__"
 )
+_DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
 def hint(name: str) -> Hint | None:
     if _INDEX.fullmatch(name.lower()):
         return "index"
-    return _hint(re.sub(r"\d+", "0", re.sub(r" \(\d+\)$", "", name)))
+    return _hint(_DIGITS.sub("0", name))
+
+
+def label_hint(name: str) -> Hint | None:
+    """What sort of category the name suggests, be it "site" or "site_id"."""
+    return next(filter(None, map(_label_hint, reversed(_split(name)))), None) or hint(name)
+
+
+def is_never_measured(name: str) -> bool:
+    return name.lower() in _NEVER_MEASURED
+
+
+def _split(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name.removesuffix(" (0)"))]
 
 
 @lru_cache(maxsize=4096)
 def _hint(name: str) -> Hint | None:
-    words = [word.lower() for word in _WORD.findall(name)]
-    if not words:
+    if not (words := _split(name)):
         return None
-    last, only = words[-1], len(words) == 1
+    last, only, counting = words[-1], len(words) == 1, bool(_COUNTING.intersection(words))
     if last in _IDS:
-        return (not only and _label_hint(words[-2])) or "id"
-    if _DATES.intersection(words):
+        return "id"
+    if _DATES.intersection(words) and "to" not in words:
         return "date"
+    if _YEARS.intersection(words) and "per" not in words:
+        return "year"
+    if last in _CLASSING and not counting:
+        return _label_hint(last)
     if _MEASURES.intersection(words):
         return "measure"
     if "0" in words:
         # site1, site2, ... hold measurements at sites.
         return None
-    if words[0] == "id" or (last.endswith("id") and last[:-2] in _ENTITIES):
+    if words[0] == "id" or (last.endswith("id") and last[:-2] in _NUMBERED):
         return "id"
     if last in _NUMBERING:
         if only:
             return "id" if last in ("code", "key", "nr", "nummer") else None
         # "Cell number" and "refractive index" are measurements.
-        return _label_hint(words[-2]) or ("id" if words[-2] in _ENTITIES or last == "code" else None)
-    if words[0] in ("no", "nr", "num", "number"):
+        is_id = last == "code" or words[-2] in _NUMBERED | _DESIGN | _NEVER_MEASURED
+        return "id" if is_id else _label_hint(words[-2])
+    if counting or words[0] in ("no", "nr"):
         return "measure"
-    if _YEARS.intersection(words):
-        return "year"
     if only and last in _CALENDAR:
         return "calendar"
     if last == "time":
@@ -109,12 +127,6 @@ def _hint(name: str) -> Hint | None:
 
 
 def _label_hint(word: str) -> Hint | None:
-    return (
-        "group"
-        if word in _GROUPS
-        else "category"
-        if word in _CATEGORIES
-        else "design"
-        if word in _DESIGN
-        else None
-    )
+    if word in _GROUPS:
+        return "group"
+    return "category" if word in _CATEGORIES else "design" if word in _DESIGN else None

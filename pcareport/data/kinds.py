@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from pcareport.data import limits
-from pcareport.data.hints import Hint
+from pcareport.data.hints import Hint, is_never_measured
 from pcareport.data.levels import real_labels
 from pcareport.data.profile import Profile
 from pcareport.data.raw import RawTable
@@ -166,7 +166,7 @@ class Columns:
         steps = np.diff(head[~np.isnan(head)])
         if hint == "date" and any(start <= low and high <= stop for start, stop in _DATE_RANGES):
             return Kind.DATES
-        if hint == "year" and low >= 1000 and high <= 2200:
+        if hint == "year" and low >= 1200 and high <= 2150:
             return Kind.YEARS
         is_clock = (
             len(steps) >= _FEWEST_ROW_NUMBERS and steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-3)
@@ -200,8 +200,8 @@ class Columns:
             and 40 <= low < high <= 99
         ):
             return Kind.YEARS
-        if hint == "design" and not repeats and low >= 0 and (steps >= 0).all():
-            return Kind.IDENTIFIERS
+        if is_never_measured(self.raw.names[at].strip()) or (hint == "design" and (steps >= 0).all()):
+            return Kind.CODES if repeats else Kind.IDENTIFIERS
         # A count of species or the grade of a house has a category's name, but more values.
         is_few = (
             len(labels) <= 12

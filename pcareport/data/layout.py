@@ -150,6 +150,7 @@ def _find_header(
     if not numeric:
         top = max(range(len(rows)), key=lambda at: len(rows[at].filled))
         return top, top + 1
+    unnamed = bool(wanted) and all(re.fullmatch(r"v\d+", name) for name in wanted)
     first = _first_data_row(rows, numeric)
     # A title fills one cell, so a header must name two columns, or the only one that there is.
     needed = max((len(numeric) + 1) // 2, 1)
@@ -160,7 +161,9 @@ def _find_header(
     ]
     if named and named[-1] == first - 1 and _is_complete(rows[first - 1], numeric):
         top = named[-1]
-    elif _is_numeric_header(rows[first], [row for row in rows[first + 1 :] if row.numbers], numeric):
+    elif not unnamed and _is_numeric_header(
+        rows[first], [row for row in rows[first + 1 :] if row.numbers], numeric
+    ):
         return first, first + 1
     elif named:
         top = named[-1]

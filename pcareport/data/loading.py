@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from pcareport.data.columnar import read_feather, read_parquet
+from pcareport.data.decisions import SHOWN
 from pcareport.data.files import format_by_name
 from pcareport.data.labelled import read_labelled
 from pcareport.data.raw import Cells, Part, Piece, RawTable
@@ -94,7 +95,7 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
     parts: list[Part] = []
     rows = 0
     for at, (path, folder) in enumerate(zip(paths, folders, strict=True)):
-        table = read_file(path, options, expected or ([] if first.nameless else names)) if at else first
+        table = read_file(path, options, expected or names) if at else first
         own = {name: position for position, name in enumerate(unique_names(table.names))}
         if odd := own.keys() ^ set(names):
             raise InputError(
@@ -105,7 +106,7 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
         parts += [_AlignedPart(part, [own[name] for name in names], values) for part in table.parts]
         rows += table.rows
     found = Finding(
-        "files_combined", "info", {"count": len(paths), "files": [path.name for path in paths[:20]]}
+        "files_combined", "info", {"count": len(paths), "files": [path.name for path in paths[:SHOWN]]}
     )
     return replace(first, names=first.names + keys, parts=parts, rows=rows, findings=(found, *first.findings))
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from pcareport.arrays import Mask
 from pcareport.data import limits
 from pcareport.data.block import cleaned
+from pcareport.data.decisions import SHOWN
 from pcareport.data.files import data_files
 from pcareport.data.hints import hint
 from pcareport.data.loading import read_files
@@ -22,7 +23,6 @@ from pcareport.errors import InputError
 from pcareport.finding import Finding
 from pcareport.options import Options
 
-_EXAMPLES = 20
 _CANDIDATES = 6
 
 
@@ -46,7 +46,7 @@ class _Match:
     examples: list[str]
 
     def merge(self, other: "_Match") -> "_Match":
-        examples = list(dict.fromkeys(self.examples + other.examples))[:_EXAMPLES]
+        examples = list(dict.fromkeys(self.examples + other.examples))[:SHOWN]
         return _Match(self.used | other.used, self.unmatched + other.unmatched, examples)
 
 
@@ -57,7 +57,7 @@ def _matches(pairs: list[tuple[int, int]], columns: list[pa.Array], cells: Cells
         ids = texts[key].drop_null()
         lost = ids.filter(pc.invert(pc.is_in(ids, columns[other])))
         used = pc.is_in(columns[other], ids, skip_nulls=True).to_numpy(zero_copy_only=False)
-        matches.append(_Match(used, len(lost), lost.unique()[:_EXAMPLES].to_pylist()))
+        matches.append(_Match(used, len(lost), lost.unique()[:SHOWN].to_pylist()))
     return matches
 
 
@@ -148,6 +148,6 @@ def _findings(
         ("metadata_repeated", len(repeated), sorted(repeated)),
     ):
         if count:
-            evidence = {"count": count, "ids": [] if anonymous else examples[:_EXAMPLES]}
+            evidence = {"count": count, "ids": [] if anonymous else examples[:SHOWN]}
             found.append(Finding(code, "warning" if code == "metadata_unmatched" else "info", evidence))
     return found

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -16,14 +16,22 @@ from pcareport.data.raw import Cells, as_text, holds_numbers
 from pcareport.data.spelling import is_missing, read_number
 from pcareport.errors import InputError
 
-_DECIMAL = r"^\D*(\d*{0}(\d\d?|\d{{4,}})|(0?|\d{{4,}}){0}\d{{3}}|\d{{1,3}}([^\d{0}]\d{{3}})+{0}\d+|\d{{1,3}}({1}\d{{3}}){{2,}})(\D*|[eE].*)$"  # noqa: E501
+# The patterns are for a mark {0} and the other mark {1}.
+_DECIMAL = "|".join(
+    [
+        r"\d*{0}(\d\d?|\d{{4,}})",  # Not three digits after it.
+        r"(0?|\d{{4,}}){0}\d{{3}}",  # No group of thousands before it.
+        r"\d{{1,3}}([^\d{0}]\d{{3}})+{0}\d+",  # After thousands with another mark.
+        r"\d{{1,3}}({1}\d{{3}}){{2,}}",  # The other mark twice.
+    ]
+)
 _AMBIGUOUS = r"^[^\d.,]*[1-9]\d{{0,2}}{0}\d{{3}}([^\d.,]\D*)?$"
 _FORMS = (
-    _DECIMAL.format(r"\.", ","),
-    _DECIMAL.format(",", r"\."),
+    *(rf"^\D*({_DECIMAL.format(*marks)})(\D*|[eE].*)$" for marks in ((r"\.", ","), (",", r"\."))),
     _AMBIGUOUS.format(r"\."),
     _AMBIGUOUS.format(","),
     r"^\D*[1-9]\d\d\D*$",
+    r"\d[.,]\d{3}[.,]\d",
 )
 _SAMPLE_LABELS = 500
 # A column or two of "10 mg", "20 mg", "50 mg" name conditions.
@@ -54,10 +62,10 @@ def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[
 
 @dataclass(frozen=True)
 class Marks:
-    thousands: dict[int, str]
-    """For the columns whose ambiguous numbers are in thousands."""
-    decimal_commas: list[int]
-    ambiguous: dict[int, str]
+    thousands: dict[int, str] = field(default_factory=dict)
+    """The columns in which a comma or a point separates thousands."""
+    decimal_commas: list[int] = field(default_factory=list)
+    ambiguous: dict[int, str] = field(default_factory=dict)
     """The columns that nothing in the file settles, each with its mark."""
 
 
@@ -82,18 +90,17 @@ def find_marks(
 ) -> Marks:
     """A column's other numbers settle what 1,234 means; failing those, the rest of the file does."""
     counts = passes.fold_cells(partial(_count_forms, columns, extend), lambda left, right: left + right)
-    marks = Marks({}, [], {})
+    marks = Marks()
     if counts is None:
         return marks
     file_points, file_commas = counts[:2].sum(axis=1).tolist()
-    for column, (points, commas, with_point, with_comma, hundreds) in zip(
-        columns, counts.T.tolist(), strict=True
-    ):
+    for column, forms in zip(columns, counts.T.tolist(), strict=True):
+        points, commas, with_point, with_comma, hundreds, grouped = forms
         lead = (points - commas) or (file_points - file_commas)
         mark = decimal or ("." if lead > 0 else "," if lead < 0 else None)
-        if mark == "." and with_comma:
+        if mark == "." and (with_comma or grouped):
             marks.thousands[column] = ","
-        elif mark == "," and with_point:
+        elif mark == "," and (with_point or grouped):
             marks.thousands[column] = "."
         elif mark is None and with_comma:
             marks.ambiguous[column] = ","

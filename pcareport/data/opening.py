@@ -59,7 +59,7 @@ def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, 
         name, file = (
             dataset_name(data),
             None if os.fspath(data) == STDIN else Path(os.path.abspath(data)).name,
-        )  # noqa: PTH100
+        )
         raw = read_files(files, options, expected)
         digest = _in_background(lambda: sha256(files))
     else:

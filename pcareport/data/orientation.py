@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from pcareport.arrays import Floats
 from pcareport.data import limits
+from pcareport.data.decisions import SHOWN
 from pcareport.data.hints import hint
 from pcareport.data.passes import Passes
 from pcareport.data.raw import Cells, RawTable, as_text, held_table, holds_numbers, numbered_names
@@ -76,7 +77,9 @@ def transposed(raw: RawTable, passes: Passes, exclude: Collection[str]) -> tuple
         label = 0 if marked or _is_axis(columns[0]) or not raw.names[0].strip() else None
     dropped = {at for at, name in enumerate(names) if name in exclude}
     described = [
-        at for at, name in enumerate(names) if at != label and (at in texts or name.lower() in _ANNOTATIONS or hint(name) == "index")
+        at
+        for at, name in enumerate(names)
+        if at != label and (at in texts or name.lower() in _ANNOTATIONS or hint(name) == "index")
     ]
     samples = [at for at in range(len(names)) if at != label and at not in {*described, *dropped}]
     samples = [at for at in samples if raw.names[at].strip() or _is_mostly_numbers(columns[at])]
@@ -98,7 +101,7 @@ def transposed(raw: RawTable, passes: Passes, exclude: Collection[str]) -> tuple
         cells = [turned.slice(at * len(samples), len(samples)) for at in range(rows)]
     findings = list(raw.findings)
     if described:
-        evidence = {"columns": [names[at] for at in described[:20]], "count": len(described)}
+        evidence = {"columns": [names[at] for at in described[:SHOWN]], "count": len(described)}
         findings.append(Finding("annotations_left_out", "info", evidence))
     table = held_table(features, cells, delimiter=raw.delimiter, findings=tuple(findings))
     if not raw.nameless:

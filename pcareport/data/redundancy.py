@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcareport.arrays import Floats, Ints, Mask
+from pcareport.data.decisions import SHOWN
 from pcareport.finding import Finding
 
 _MOST_RELATIONS = 200
@@ -12,7 +13,6 @@ _SEARCHED_COLUMNS = 200
 _EXACT = 1e-9
 # Percentages rounded to whole numbers add up to anything from 98 to 102.
 _ROUNDED_SUM = 0.045
-_EXAMPLES = 20
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,12 @@ class Relations:
         held = [relation for relation, broken in zip(self.sums, check.broken, strict=True) if not broken]
         copies = [{"column": names[at], "copy_of": names[parts[0]]} for at, parts in held if len(parts) == 1]
         sums = [
-            {"column": names[at], "parts": [names[part] for part in parts[:_EXAMPLES]], "count": len(parts)}
+            {"column": names[at], "parts": [names[part] for part in parts[:SHOWN]], "count": len(parts)}
             for at, parts in held
             if len(parts) > 1
         ]
         found = [
-            Finding(code, "warning", {"columns": items[:_EXAMPLES], "count": len(items)})
+            Finding(code, "warning", {"columns": items[:SHOWN], "count": len(items)})
             for code, items in (("copied_columns", copies), ("summed_columns", sums))
             if items
         ]
@@ -112,7 +112,7 @@ def _exact_sums(values: Floats) -> list[tuple[int, list[int]]]:
     scaled = values / norms
     dependent = np.abs(np.diagonal(np.linalg.qr(scaled, mode="r"))) < _EXACT
     found = []
-    for at in np.flatnonzero(dependent)[:_EXAMPLES].tolist():
+    for at in np.flatnonzero(dependent)[:SHOWN].tolist():
         basis = np.flatnonzero(~dependent[:at])
         weights = np.zeros(len(norms))
         weights[basis] = np.linalg.lstsq(scaled[:, basis], scaled[:, at])[0] * norms[at] / norms[basis]

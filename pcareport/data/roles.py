@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 
 from pcareport.data import limits
 from pcareport.data.choices import Choices
+from pcareport.data.hints import IDENTIFYING, label_hint
 from pcareport.data.kinds import NUMERIC, Columns, Kind
+from pcareport.data.levels import Levels
 from pcareport.data.source import Role
+from pcareport.data.spelling import TRUTH
 from pcareport.errors import InputError
 
 _GROUP_LEVELS = 20
@@ -26,6 +29,13 @@ class Roles:
 
     def having(self, role: Role) -> list[int]:
         return [at for at, given in enumerate(self.roles) if given == role]
+
+    def because(self, *reasons: str) -> list[int]:
+        return [at for at, given in enumerate(self.reasons) if given in reasons]
+
+    def numeric(self) -> list[int]:
+        """The columns whose numbers are used."""
+        return sorted({*self.having("active"), *self.having("supplementary")} - self.categorical)
 
     def one(self, role: Role) -> int | None:
         return self.roles.index(role) if role in self.roles else None
@@ -61,7 +71,7 @@ def assign_roles(
         elif kind in (Kind.CATEGORY, Kind.CODES) or (kind is Kind.YEARS and _is_few(columns.labels(at))):
             result.give(at, "supplementary", kind.value, categorical=True)
     if choices.id is None:
-        _choose_id(result, columns, choices)
+        _choose_id(result, columns, choices, marked_only=saved)
     return result
 
 
@@ -77,30 +87,35 @@ def _check_levels(name: str, labels: dict[str, int], flag: str) -> None:
         )
 
 
-def _choose_id(result: Roles, columns: Columns, choices: Choices) -> None:
-    """Names beat numbers, and a column that tells all rows apart beats one that does not."""
+def _choose_id(result: Roles, columns: Columns, choices: Choices, *, marked_only: bool) -> None:
+    """A column that tells all rows apart beats one that does not, and names beat bare row numbers."""
     ranks = {}
     for at, kind in enumerate(result.kinds):
         is_time = kind in (Kind.DATES, Kind.YEARS)
-        if result.roles[at] == "ignored" and at not in choices.exclude and (kind in _ID_KINDS or is_time):
-            labels = columns.labels(at)
-            repeats = 10 * len(labels) < 9 * sum(labels.values())
-            if labels and not (repeats and kind is not Kind.NAMES) and not (is_time and at > 0):
-                marked = at in columns.raw.row_labels or columns.hints[at] in ("id", "index", "entity")
-                position = columns.hints[at] == "index" and kind is not Kind.NAMES
-                ranks[at] = (is_time, repeats, position, not marked, kind is Kind.ROW_NUMBERS, at)
+        if result.roles[at] != "ignored" or at in choices.exclude or not (kind in _ID_KINDS or is_time):
+            continue
+        labels, hint = columns.labels(at), columns.hints[at]
+        repeats = 10 * len(labels) < 9 * sum(labels.values())
+        marked = at in columns.raw.row_labels or hint in IDENTIFYING
+        if (repeats and kind is not Kind.NAMES) or (is_time and at > 0) or (marked_only and not marked):
+            continue
+        is_position = hint != "id" and (
+            kind is Kind.ROW_NUMBERS or (hint == "index" and kind is not Kind.NAMES)
+        )
+        if labels:
+            ranks[at] = (is_time, repeats, is_position, not marked, at)
     if ranks:
         result.roles[min(ranks, key=ranks.__getitem__)] = "id"
 
 
-def choose_group(result: Roles, columns: Columns, choices: Choices, sizes: dict[int, int]) -> None:
-    """`sizes` has each category's number of levels. What was studied comes before how it was measured."""
-    ranks = {
-        at: (size > _GROUP_LEVELS, _GROUP_RANK.get(columns.hints[at] or "", 1), at)
-        for at, size in sizes.items()
-        if at not in choices.supplementary
-        and (size <= _GROUP_LEVELS or columns.hints[at] == "group")
-        and result.kinds[at] is not Kind.YEARS
-    }
+def choose_group(result: Roles, columns: Columns, choices: Choices, levels: dict[int, Levels]) -> None:
+    """What was studied comes before how it was measured, and before yes-or-no flags."""
+    ranks = {}
+    for at, found in levels.items():
+        hint, many = label_hint(columns.raw.names[at]), len(found.names) > _GROUP_LEVELS
+        if at in choices.supplementary or result.kinds[at] is Kind.YEARS or (many and hint != "group"):
+            continue
+        is_flag = all(name.lower() in TRUTH for name in found.names)
+        ranks[at] = (many, _GROUP_RANK.get(hint or "", 2 if is_flag else 1), at)
     if ranks and choices.group is None:
         result.roles[min(ranks, key=ranks.__getitem__)] = "group"

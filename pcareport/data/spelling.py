@@ -39,6 +39,7 @@ _NUMBER = re.compile(
 )
 # Lakhs are grouped in twos: 12,34,567.
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([., '])\d{3}(?:\2\d{3})*|(?:,\d\d)+,\d{3}))(?:(?!\2)[.,](\d+))?")
+_PLAIN = re.compile(r"-?[0-9]{1,99}(\.[0-9]+)?")
 _UNGROUPED = re.compile(r"\d*[.,]?\d*")
 _SIGNS = str.maketrans("−–‒’٫", "---'.")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff\ud800-\udfff]")
@@ -62,6 +63,8 @@ def is_missing(text: str) -> bool:
 
 def read_number(text: str, thousands: str = "") -> Number | None:
     """The number in a cleaned cell. The lone mark of 1,234 or 1.234 is a decimal mark unless it is `thousands`."""
+    if not thousands and _PLAIN.fullmatch(text):
+        return Number(float(text), "")
     if not text.isascii():
         # Compatibility forms would turn 10² into 102.
         if re.search(r"\d[²³¹⁰-⁹½¼¾]", text):

@@ -17,7 +17,7 @@ from pcareport.errors import InputError
 
 _BLOCK = 1 << 20
 # Rarer code pages win by chance on tables, which hold little text to judge by.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _ENCODINGS += ["gb18030", "cp932", "cp949", "big5"]
 
 

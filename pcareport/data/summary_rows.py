@@ -1,8 +1,9 @@
 """Rows that are not observations: totals, subtotals, averages and footnotes."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from pcareport.arrays import Floats, Mask
 from pcareport.data.block import Block
 from pcareport.data.profile import TOTAL_WORD, Profile, Row
+from pcareport.errors import InputError
 
 _TOTAL = re.compile(TOTAL_WORD.replace(r"[^\pL]", r"[\W\d_]"), re.IGNORECASE)
 _MEAN = re.compile(
@@ -67,10 +69,11 @@ def _agreement(values: Floats, expected: Floats, tolerance: float = 2e-3) -> Mas
     return close
 
 
-def _holds(row: Row, agrees: Mask, share: float) -> bool:
-    """Whether enough of the row's numbers agree. Zeros agree with too much to count."""
-    telling = np.abs(row.numbers) > 0
-    return bool(telling.any() and agrees[telling].sum() >= max(share * telling.sum(), min(2, len(agrees))))
+def _holds(row: Row, agrees: Mask, share: float, least: int = 2) -> bool:
+    """Whether enough of the row's numbers agree. Zeros agree with too much to count in its favour."""
+    in_favour = int((agrees & (row.numbers != 0)).sum())
+    against = int((~agrees & ~np.isnan(row.numbers)).sum())
+    return in_favour >= max(share * (in_favour + against), least)
 
 
 def _label(row: Row, pattern: re.Pattern[str]) -> str | None:
@@ -95,40 +98,42 @@ def find_summary_rows(
     subtotals = _subtotals(inner) if inner else {}
     found.totals.update({number: _label(row, _TOTAL) or "" for number, row in subtotals.items()})
 
-    # The labelled rows at the foot, such as Total, Mean and SD, are judged against the rows without them.
     foot: dict[int, Row] = {}
     for number in range(last, max(last - len(edge), 2), -1):
         row = edge.get(number)
         if row is None or not (number in subtotals or _is_labelled(row, profile)):
             break
         foot[number] = row
-    top = {1: profile.first} if 1 not in foot and _is_labelled(profile.first, profile) else {}
-    # A real row called SD or Max may stand just above the total, so the shorter feet are tried too.
-    for size in range(len(foot), 0, -1):
-        block = dict(list(foot.items())[:size])
-        for others in (subtotals | top, subtotals):
-            proven = [
-                number for number, row in block.items() if _summarises(row, *_rest(profile, others | block))
-            ]
-            if proven:
-                found.totals.update({number: _any_label(row) for number, row in block.items()})
-                break
-        else:
-            continue
-        break
-    taken = subtotals | {number: row for number, row in foot.items() if number in found.totals}
-    if top and _summarises(profile.first, *_rest(profile, taken | top)):
+    top = {1: profile.first} if _is_labelled(profile.first, profile) else {}
+    proven = _proven_foot(foot, subtotals | top, profile) or _proven_foot(foot, subtotals, profile)
+    found.totals.update({number: _any_label(row) for number, row in proven.items()})
+    if top and _summarises(profile.first, *_rest(profile, subtotals | proven | top)):
         found.totals[1] = _any_label(profile.first)
-    if only_certain:
+    if only_certain or proven:
         return found
     for number, row in foot.items():
-        if number not in found.totals:
-            _judge_unproven(number, row, profile, _rest(profile, subtotals | foot), found)
+        if number not in subtotals:
+            _judge_unproven(
+                number, row, profile, _rest(profile, subtotals | foot), found, alone=len(foot) == 1
+            )
     unlabelled = last in edge and last > 3 and last not in found.totals
-    if unlabelled and _is_bare_summary(edge[last], profile, *_rest(profile, taken | {last: edge[last]})):
-        found.totals[last] = next(iter(edge[last].words.values()), "")
-        return replace(found, doubtful={})
+    if unlabelled and _is_bare_summary(edge[last], profile, *_rest(profile, subtotals | {last: edge[last]})):
+        found.totals[last] = ""
+        found.doubtful.clear()
     return found
+
+
+def _proven_foot(foot: dict[int, Row], others: dict[int, Row], profile: Profile) -> dict[int, Row]:
+    """The most rows at the foot, such as Total, Mean and SD, of which one summarises all the rest.
+
+    A real row called SD or Max may stand just above them.
+    """
+    for size in range(len(foot), 0, -1):
+        block = dict(list(foot.items())[:size])
+        rest = _rest(profile, others | block)
+        if any(_summarises(row, *rest) for row in block.values()):
+            return block
+    return {}
 
 
 def _is_note(row: Row, profile: Profile) -> bool:
@@ -160,39 +165,39 @@ def _rest(profile: Profile, without: dict[int, Row]) -> tuple[Floats, Floats]:
 def _summarises(row: Row, total: Floats, mean: Floats) -> bool:
     if not (_label(row, _TOTAL) or _label(row, _MEAN)):
         return False
-    return _holds(row, _agreement(row.numbers, total) | _agreement(row.numbers, mean), 0.5)
+    return _holds(row, _agreement(row.numbers, total) | _agreement(row.numbers, mean), 0.5, least=1)
 
 
 def _judge_unproven(
-    number: int, row: Row, profile: Profile, rest: tuple[Floats, Floats], found: SummaryRows
+    number: int, row: Row, profile: Profile, rest: tuple[Floats, Floats], found: SummaryRows, *, alone: bool
 ) -> None:
     """A summary that was not brought up to date is still near the truth. A firm called Total is not."""
     total, mean = rest
-    if label := _label(row, _MEAN):
-        near = np.abs(row.numbers - mean) <= 0.15 * (profile.high - profile.low)
-        is_summary = bool(_MEAN.fullmatch(label.rstrip(":."))) and _holds(row, near, 0.75)
-    elif label := _label(row, _TOTAL):
+    label = _any_label(row)
+    is_bare = any(pattern.fullmatch(label.rstrip(":.")) for pattern in (_TOTAL, _MEAN))
+    if _TOTAL.search(label):
         is_summary = _holds(row, _agreement(row.numbers, total, 0.25), 0.5)
+    elif _MEAN.search(label):
+        near = np.abs(row.numbers - mean) <= 0.15 * (profile.high - profile.low)
+        is_summary = is_bare and _holds(row, near, 0.75)
     else:
-        # Min, Max and SD are also names, but not when they stand where numbers belong, or side by side.
-        in_numbers = any(profile.is_numeric[at] for at in row.words)
-        if in_numbers or number + 1 in found.totals or number - 1 in found.totals:
-            found.totals[number] = _any_label(row)
-        return
+        # Max and SD are also names, but not side by side.
+        is_summary = len(label) > 5 or not alone
     if is_summary or any(profile.is_numeric[at] and word == label for at, word in row.words.items()):
         found.totals[number] = label
-    elif (_TOTAL if _TOTAL.search(label) else _MEAN).fullmatch(label):
+    elif is_bare:
         found.doubtful[number] = label
 
 
 def _is_bare_summary(row: Row, profile: Profile, total: Floats, mean: Floats) -> bool:
-    telling = np.abs(row.numbers) > 0
     if _holds(row, _agreement(row.numbers, total, 1e-3), 0.75):
         # Where one other row holds the whole sum, this row merely repeats it.
-        return bool((np.abs(profile.head[: profile.rows - 1, telling]) > 0).sum(axis=0).mean() >= 2)
+        others = profile.head[: profile.rows - 1, np.abs(row.numbers) > 0]
+        return bool((np.abs(others) > 0).sum(axis=0).mean() >= 2)
     # A centre point equals the means too, so the row must also lack the labels that all others have.
     unlabelled = not row.words and bool((profile.words == profile.rows - 1).any())
-    return unlabelled and _holds(row, _agreement(row.numbers, mean), 0.9)
+    near = np.abs(row.numbers - mean) <= 0.02 * (profile.high - profile.low)
+    return unlabelled and _holds(row, near & _agreement(row.numbers, mean), 0.9)
 
 
 def _subtotals(marked: Marked) -> dict[int, Row]:
@@ -207,4 +212,12 @@ def _subtotals(marked: Marked) -> dict[int, Row]:
             found[number], previous = row, number
             values = np.nan_to_num(row.numbers)
             since, removed = above + values, removed + values
-    return found
+    # One row of a group called ALL may match by chance, but not most of them.
+    labelled = Counter(_label(row, _TOTAL) for _, row, _ in marked.rows)
+    matched = Counter(_label(row, _TOTAL) for row in found.values())
+    sure = {label for label, count in matched.items() if 2 * count > labelled[label]}
+    if sure and len(marked.rows) == _most_marked(len(marked.total)):
+        raise InputError(
+            f"The table has {len(marked.rows):,} or more rows of subtotals, which is the limit. Save it without them."
+        )
+    return {number: row for number, row in found.items() if _label(row, _TOTAL) in sure}

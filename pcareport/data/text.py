@@ -115,7 +115,11 @@ class TextPart:
 
     def _last_row_end(self, data: bytes) -> int:
         end = (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1)
-        if b'"' not in data or data.count(b'"', 0, end) % 2 == 0:
+        last = data.rfind(b'"', 0, end)
+        opens = (
+            data[last - 1 : last] in b"\r\n" + self.delimiter.encode() and data[last + 1 : last + 2] != b'"'
+        )
+        if last < 0 or not (opens or data.count(b'"', 0, end) % 2):
             return end
         # Either the last line break is inside quotes, or some quotation mark is only an inch sign.
         separator = re.escape(self.delimiter.encode())

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcareport.data.block import Block
-
-SHOWN = 20
+from pcareport.data.decisions import SHOWN
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pcareport.data import limits
+from pcareport.data.decisions import SHOWN
 from pcareport.data.layout import HEAD_ROWS, find_layout
 from pcareport.data.raw import RawTable, column_of, held_table, value_text
 from pcareport.data.spelling import clean, read_number
@@ -43,7 +44,9 @@ def read_workbook(path: Path, options: Options, expected: Collection[str]) -> Ra
         table = table_of_rows(_rows(book, chosen) if rows is None else rows, options, expected)
     if len(sheets) == 1:
         return table
-    found = Finding("sheet_chosen", "warning" if others else "info", {"sheet": chosen, "others": others[:20]})
+    found = Finding(
+        "sheet_chosen", "warning" if others else "info", {"sheet": chosen, "others": others[:SHOWN]}
+    )
     return replace(table, findings=(found, *table.findings))
 
 
