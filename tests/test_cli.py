@@ -107,4 +107,4 @@ def test_setup_and_quarto_agree(cli, quarto):
 
 def test_quarto_gets_its_own_help_and_exit_code(cli, quarto, tmp_path):
     assert "quarto render" in cli("quarto", "render", "--help", env={"NO_COLOR": 1}).stdout
-    assert "absent.qmd" in cli("quarto", "render", "absent.qmd", code=1, cwd=tmp_path).stderr
+    assert "No valid input" in cli("quarto", "render", "absent.qmd", code=1, cwd=tmp_path).stderr

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+import shutil
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -47,6 +48,13 @@ def extra_fonts(text: str) -> list[Path]:
             ", ".join(f"{c} (U+{ord(c):04X})" for c in sorted(missing)[:5]) + ", ..." * (len(missing) > 5),
         )
     return [_regular(font, needed) for font in chosen]
+
+
+def copy_fonts(fonts: Iterable[Path], folder: Path) -> None:
+    """A document names its fonts by a relative folder, so that it holds no path of this machine."""
+    for font in fonts:
+        folder.mkdir(exist_ok=True)
+        shutil.copyfile(font, folder / font.name)
 
 
 def install_cjk_fonts() -> Path:

@@ -48,7 +48,4 @@ def render_all(jobs: Sequence[Job], *, force: bool = False) -> Iterator[Outcome]
             except Exception as error:
                 logger.debug("%s failed", job.data, exc_info=True)
                 outcome = Outcome(job, error=error)
-                if not isinstance(error, InputError):  # The drawing process may be what failed.
-                    stack.close()
-                    studio = None
             yield outcome

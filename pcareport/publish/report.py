@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from pcareport.data.files import STDIN, dataset_name, fingerprint
-from pcareport.document.fonts import extra_fonts
+from pcareport.document.fonts import copy_fonts, extra_fonts
 from pcareport.document.quarto import find_quarto
 from pcareport.errors import InputError
 from pcareport.figures.studio import Studio
@@ -91,7 +91,7 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
     review = partial(_review, folder.path, about, force)
     review(folder.manifest())
     quarto = find_quarto()
-    fonts = extra_fonts(results.user_text())
+    fonts = extra_fonts(results.user_text() + _notes_text(options))
 
     with TemporaryDirectory(prefix="pcareport-") as scratch:
         built = Path(scratch)
@@ -101,7 +101,8 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
         (built / "figures").mkdir(exist_ok=True)
         studio.draw(results, figures, built / "figures", image_formats("docx" in options.to), fonts)
         report_progress("Typesetting with Quarto")
-        typeset(quarto, built, options.to, fonts)
+        copy_fonts(fonts, built / "extra-fonts")
+        typeset(quarto, built, options.to)
         folder.replace(built, asdict(about), force=force, review=review)
     return Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
 
@@ -128,6 +129,11 @@ def default_folder(data: Any, parent: Path = REPORTS) -> Path:
 
 def image_formats(for_word: bool) -> tuple[str, ...]:
     return ("svg", "png") if for_word else ("svg",)
+
+
+def _notes_text(options: Options) -> str:
+    notes = options.notes.glob("*.md") if options.notes else ()
+    return "".join(note.read_text("utf-8", "ignore") for note in notes if note.is_file())
 
 
 def _is_stored(data: Any) -> bool:

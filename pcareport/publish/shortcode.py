@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 CACHE = Path("pcareport-cache")
 
 NAMES = ["data", "section", "figure", "no-scale", *(name.replace("_", "-") for name in SPECS)]
+
+logger = logging.getLogger(__name__)
 
 _WHOLE = ""
 _PREFIX = "pcaprefixgoeshere"
@@ -62,7 +65,8 @@ def expand(call: Call, tell: Tell) -> str:
             store.with_suffix(".new").replace(store)
     if options.fail_on_drift and cached["drifted"]:
         raise InputError(f"{data} has drifted from the baseline.")
-    return str(cached["fragments"][",".join(parts)]).replace(_PREFIX, call.prefix)
+    pieces = [cached["fragments"][_key(part)] for part in parts]
+    return "\n\n".join(piece.replace(_PREFIX, f"{call.prefix}p{at}-") for at, piece in enumerate(pieces))
 
 
 def understand(call: Call) -> tuple[str, list[str], Options]:
@@ -79,8 +83,14 @@ def understand(call: Call) -> tuple[str, list[str], Options]:
     } | own
     if not isinstance(data := settings.pop("data", None), str) or not data:
         raise InputError("Name one table in the call, or set pca-data in the document's metadata.")
-    parts = _listed(settings.pop("sections", []))
-    return data, parts, Options.from_mapping({name: _typed(name, value) for name, value in settings.items()})
+    parts = _listed(settings.pop("sections", [])) + [
+        f"fig-{name}" for name in _listed(settings.pop("figure", []))
+    ]
+    return (
+        data,
+        parts or [_WHOLE],
+        Options.from_mapping({name: _typed(name, value) for name, value in settings.items()}),
+    )
 
 
 def _is_switch(word: str) -> bool:
@@ -94,10 +104,10 @@ def _named(settings: Sequence[Setting]) -> dict[str, Any]:
         name = key.lstrip("-").replace("-", "_")
         if name.startswith("no_") and _is_switch(name) and name[3:] in SPECS:
             name, value = name[3:], {True: "false", False: "true"}.get(_typed(name[3:], value), value)
-        name = "sections" if name in ("section", "figure") else name
+        name = "sections" if name == "section" else name
         if name in _NOT_OURS:
             raise InputError(f"Set {name!r} in the document's own front matter: the shortcode follows that.")
-        if name not in SPECS and name != "data":
+        if name not in SPECS and name not in ("data", "figure"):
             raise InputError(f"There is no option {key!r}. {suggest(key, NAMES)}")
         if key.startswith("--") and value == "true" and name in SPECS and SPECS[name].kind != "flag":
             raise InputError(f"Write {key} as {key[2:]}=VALUE in a shortcode.")
@@ -124,9 +134,14 @@ def _listed(value: str | list[str]) -> list[str]:
     return list(dict.fromkeys(item.strip() for item in items if item.strip()))
 
 
+def _key(part: str) -> str:
+    is_figure = part not in (_WHOLE, *SECTIONS)
+    return "fig-" + part.removeprefix("fig-").replace("-", "_") if is_figure else part
+
+
 def _can_answer(cached: dict[str, Any], parts: list[str], folder: Path) -> bool:
     drawn = all((folder / f"{name}.svg").is_file() for name in cached["figures"])
-    return drawn and ",".join(parts) in cached["fragments"]
+    return drawn and all(_key(part) in cached["fragments"] for part in parts)
 
 
 def _build(
@@ -138,22 +153,28 @@ def _build(
     with Studio() as studio:
         from pcareport import pipeline
         from pcareport.document.compose import fragment
-        from pcareport.document.fonts import extra_fonts
+        from pcareport.document.fonts import copy_fonts, extra_fonts
         from pcareport.publish.report import image_formats
 
         results = pipeline.analyze(data, options)
-        made = {
-            ",".join(asked): fragment(results, asked, _PREFIX, folder.as_posix()) for asked in (parts, [])
-        }
-        tell(results)
-        for part in (*SECTIONS, *made[_WHOLE].figures):
+        made = {}
+        for part in (*parts, _WHOLE, *SECTIONS, *(f"fig-{name}" for name in results.display.figures)):
             try:
-                made[part] = fragment(results, [part], _PREFIX, folder.as_posix())
+                if _key(part) not in made:
+                    made[_key(part)] = fragment(results, [part] if part else [], _PREFIX, folder.as_posix())
             except InputError:
-                continue  # This dataset has no such part.
+                if part in parts:  # The others are only in case a later call wants them.
+                    raise
+        tell(results)
         figures = sorted({name for piece in made.values() for name in piece.figures})
         shutil.rmtree(folder)
         folder.mkdir()
-        studio.draw(results, figures, folder, image_formats(word), extra_fonts(results.user_text()))
+        fonts = extra_fonts(results.user_text())
+        studio.draw(results, figures, folder, image_formats(word), fonts)
+    if fonts:
+        copy_fonts(fonts, CACHE / "fonts")
+        logger.warning(
+            "To show this table's text, a PDF needs 'font-paths: [%s/fonts]' in its front matter.", CACHE
+        )
     fragments = {part: piece.markdown for part, piece in made.items()}
     return {"fragments": fragments, "figures": figures, "drifted": results.drifted}

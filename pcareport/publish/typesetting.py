@@ -8,20 +8,16 @@ from tempfile import TemporaryDirectory
 from pcareport.document.quarto import Quarto
 
 # Its presence stops a _quarto.yml further up from taking over the render and running its scripts.
-_PROJECT = "project:\n  type: default\nfont-paths: [extra-fonts]\n"
+_PROJECT = "project:\n  type: default\n"
 
 
-def typeset(quarto: Quarto, folder: Path, formats: Sequence[str], fonts: Sequence[Path]) -> None:
+def typeset(quarto: Quarto, folder: Path, formats: Sequence[str]) -> None:
     """Write report.FORMAT into `folder`. The formats run at once, each in a copy, as they would collide."""
     with TemporaryDirectory(prefix="pcareport-") as scratch:
         copies = {name: Path(scratch, name) for name in formats}
         for copy in copies.values():
             shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("tables"))
             (copy / "_quarto.yml").write_text(_PROJECT)
-        if "pdf" in copies:
-            (copies["pdf"] / "extra-fonts").mkdir()
-            for font in fonts:
-                shutil.copyfile(font, copies["pdf"] / "extra-fonts" / font.name)
         quarto.render(
             {
                 copy: ["report.qmd", "--to", "typst" if name == "pdf" else name]

@@ -7,9 +7,9 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 from pypdf import PdfReader
 
+import pcareport
 from pcareport.document import fonts
 from pcareport.document.fonts import extra_fonts
-from pcareport.publish.typesetting import typeset
 from pcareport.resources import templates_dir
 
 
@@ -80,12 +80,12 @@ def test_missing_glyphs_are_named(system_fonts, caplog):
     assert "No font on this machine has 花 (U+82B1), so the PDF" in caplog.text
 
 
-def test_extra_fonts_reach_typst_beside_the_documents_own(quarto, tmp_path):
-    folder = tmp_path / "report"
-    make_font(folder / "own" / "Own.ttf", "\U000f0001")
-    (folder / "report.qmd").write_text(
-        "---\nformat:\n  typst:\n    font-paths: [own]\n---\n\n\U000f0001 \U000f0002\n", encoding="utf-8"
-    )
-    typeset(quarto, folder, ["pdf"], [make_font(tmp_path / "Extra.ttf", "\U000f0002")])
-    used = PdfReader(folder / "report.pdf").pages[0]["/Resources"]["/Font"].values()
-    assert {"Own", "Extra"} <= {font.get_object()["/BaseFont"].partition("+")[2] for font in used}
+def test_the_fonts_of_names_and_notes_reach_the_pdf(quarto, examples, tmp_path, monkeypatch):
+    named, noted = "\U000f0001", "\U000f0002"
+    made = [make_font(tmp_path / "Named.ttf", named), make_font(tmp_path / "Noted.ttf", noted)]
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", lambda: made)
+    (tmp_path / "summary.md").write_text(noted, encoding="utf-8")
+    options = {"title": named, "notes": tmp_path, "sections": "summary", "to": "pdf"}
+    report = pcareport.render(examples / "iris.csv", tmp_path / "report", **options)
+    used = PdfReader(report.paths["pdf"]).pages[0]["/Resources"]["/Font"].values()
+    assert {"Named", "Noted"} <= {font.get_object()["/BaseFont"].partition("+")[2] for font in used}

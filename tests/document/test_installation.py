@@ -85,7 +85,8 @@ def test_runs_at_once_share_one_download(mirror):
 
 def test_a_killed_installation_is_not_used_and_is_done_again(mirror):
     mirror.released.clear()
-    code = "from pcareport.document.installation import *; ensure_installed('sample', '1.0', what='', instead='')"
+    code = "from pcareport.document.installation import *\n"
+    code += "ensure_installed('sample', '1.0', what='', instead='')"
     with subprocess.Popen([sys.executable, "-c", code]) as run:
         assert mirror.asked.wait(60)
         for process in [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]:

@@ -70,7 +70,7 @@ def test_a_bad_time_limit_is_an_error(tmp_path, monkeypatch, limit):
 def test_a_failure_quotes_quarto_without_its_stack(quarto, tmp_path):
     (tmp_path / "report.qmd").write_text("```{=typst}\n#no-such-function()\n```\n")
     with pytest.raises(PcaReportError, match="unknown variable: no-such-function") as error:
-        typeset(quarto, tmp_path, ["pdf"], [])
+        typeset(quarto, tmp_path, ["pdf"])
     assert "Stack trace" not in str(error.value)
 
 
@@ -79,6 +79,6 @@ def test_a_project_further_up_has_no_say(quarto, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     (tmp_path / "report").mkdir()
     (tmp_path / "report" / "report.qmd").write_text(PLAIN)
-    typeset(quarto, tmp_path / "report", ["html"], [])
+    typeset(quarto, tmp_path / "report", ["html"])
     assert "Outer" not in (tmp_path / "report" / "report.html").read_text()
     assert not (tmp_path / "ran").exists()

@@ -33,10 +33,10 @@ def test_metadata_serves_only_calls_without_a_table_except_for_anonymity():
     metadata = {"data": "m.csv", "group": "g", "seed": "1", "exclude": ["a, b"], "anonymous": "true"}
     assert understand(call(metadata=metadata, seed="2")) == (
         "m.csv",
-        [],
+        [""],
         Options(group="g", seed=2, exclude=("a, b",), anonymous=True),
     )
-    assert understand(call("own.csv", metadata=metadata)) == ("own.csv", [], Options(anonymous=True))
+    assert understand(call("own.csv", metadata=metadata)) == ("own.csv", [""], Options(anonymous=True))
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,8 @@ def test_calls_share_one_analysis_until_the_data_changes(examples, tmp_path, mon
     data, analyses = Path(shutil.copy(examples / "iris.csv", "iris.csv")), []
     first = expand(call("iris.csv", section="components"), analyses.append)
     second = expand(call("iris.csv", section="components", prefix="two"), analyses.append)
-    expand(call("iris.csv", section="biplot"), analyses.append)
+    both = expand(call("iris.csv", section="biplot,method", figure="scores"), analyses.append)
+    assert re.findall(r"/(\w+)\.svg", both) == ["biplot", "scores"]
     assert len(analyses) == 1
     labels = [set(re.findall(r"\{#([\w-]+)", text)) for text in (first, second)]
     assert labels[0] and not labels[0] & labels[1]

@@ -10,7 +10,7 @@ from pcareport.document.tables import PER_ROW_TABLES
 from pcareport.publish.folder import files_under
 
 AWKWARD = "a|b <b>$x_$</b> @fig-a {{< env HOME >}}"
-TITLES = [AWKWARD, "Iris", "Penguins"]
+TITLES = [AWKWARD, "iris", "penguins"]
 
 
 @pytest.fixture(scope="module")
@@ -48,16 +48,16 @@ def test_the_listing_shows_each_report(page, address, built):
 def test_the_listing_sorts_and_filters(page, address):
     page.goto(address)
     page.get_by_label("Order By").select_option(label="Rows (High to Low)")
-    assert titles(page) == ["Penguins", AWKWARD, "Iris"]
+    assert titles(page) == ["penguins", AWKWARD, "iris"]
     page.get_by_placeholder("Filter").press_sequentially("peng")
-    expect(page.locator(".listing-title")).to_have_text(["Penguins"])
+    expect(page.locator(".listing-title")).to_have_text(["penguins"])
 
 
 def test_search_finds_the_text_of_a_report(page, address):
     page.goto(address)
     page.locator("#quarto-search button").click()
     page.locator(".aa-Input").fill("flipper")
-    expect(page.locator(".search-result-title").first).to_have_text("Penguins")
+    expect(page.locator(".search-result-title").first).to_have_text("penguins")
     page.locator(".search-result-link").first.click()
     page.wait_for_url(f"{address}reports/penguins/report.html*")
     assert "flipper" in page.locator("body").inner_text()
