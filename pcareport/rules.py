@@ -30,6 +30,7 @@ OVERALL_SHARE = 2 / 3  # Of the variables, for a component to be an overall size
 MINOR_SHARE = 0.05  # A component below the noise and below this share is never read.
 MANY_VARIABLES = 30  # Past this, a correlation must also beat the largest that chance gives among them.
 MOST_READINGS = 6
+MOST_VARIABLES_READ_TWICE = 10  # Up to here, the other scaling's components are put into words too.
 PLANE_GRADES = ((0.8, "faithful"), (0.5, "rough"), (0.0, "partial"))  # The variance on PC1 and PC2.
 POORLY_SHOWN = 0.3  # Of a variable's variance, on those two.
 

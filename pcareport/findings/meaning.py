@@ -183,6 +183,20 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
         )
 
 
+def judge_other_scaling(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
+    stability, axes = analysis.other_stability, analysis.refits[-1].axes
+    if stability is None or not analysis.noise.count:
+        return
+    reader = Reader(analysis.variables, labels, analysis.table.rows_used)
+    for component in range(2):
+        intervals = stability.correlation_intervals[:, component]
+        reading = reader.read(axes.correlations[:, component], intervals, axes.eigenvectors[:, component])
+        minor = axes.proportion[component] < rules.MINOR_SHARE
+        if minor or stability.tied_with_next[component] or reading["kind"] in ("unclear", "partial"):
+            return
+        yield found("other_scaling_read", component=component + 1, **reading)
+
+
 def judge_first_plane(analysis: Analysis, arrows: Ints) -> Iterator[Finding]:
     """How much of the table the plots of PC1 against PC2 can show. `arrows` are the variables drawn."""
     correlations, share = analysis.axes.correlations[:, :2], analysis.axes.proportion[:2].sum()

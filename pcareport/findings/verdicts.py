@@ -7,7 +7,7 @@ from pcareport.finding import Finding
 from pcareport.findings.changes import judge_changes
 from pcareport.findings.components import judge_components
 from pcareport.findings.groups import judge_groups
-from pcareport.findings.meaning import judge_first_plane, judge_meaning, judge_rotation
+from pcareport.findings.meaning import judge_first_plane, judge_meaning, judge_other_scaling, judge_rotation
 from pcareport.findings.outliers import judge_outliers
 from pcareport.findings.survival import judge_survival
 from pcareport.findings.variables import judge_variables
@@ -27,4 +27,5 @@ def judge(analysis: Analysis, labels: Sequence[str], arrows: Ints) -> tuple[Find
         *judge_groups(analysis),
         *judge_outliers(analysis),
         *judge_survival(analysis),
+        *judge_other_scaling(analysis, labels),
     )

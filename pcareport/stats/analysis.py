@@ -59,6 +59,8 @@ class Analysis:
 
     noise: NoiseTest
     stability: Stability | None
+    other_stability: Stability | None
+    """Of PC1 and PC2 under the other scaling, where the variables are few enough to put both into words."""
     rotation: Floats | None
     """Varimax loadings: eigenvectors times standard deviations, rotated."""
     scored: Scored
@@ -131,6 +133,7 @@ def diagnose(
     if fit.groups is None and fit.noise.count and len(typical) >= rules.FEWEST_ROWS_TO_CLUSTER:
         scores, z = placed.scores[typical, : model.retained], standardised(fit.filled[typical])
         clusters = find_clusters(scores, z, generator(seed, "clusters"))
+    read_both = len(names) <= rules.MOST_VARIABLES_READ_TWICE and fit.other_above_noise > 0
     drift = None
     if baseline:
         drift = compare(baseline, model, score_rows(source, summary, baseline, relationships.featured, seed))
@@ -152,7 +155,8 @@ def diagnose(
         relationships=relationships,
         adequacy=measure_adequacy(summary.complete),
         noise=fit.noise,
-        stability=_stability(summary, fit, rotation, seed),
+        stability=_stability(summary, fit, axes, model.retained, rotation, seed),
+        other_stability=_stability(summary, fit, fit.other_scaling, 0, None, seed) if read_both else None,
         rotation=rotation,
         scored=scored,
         associations=associations,
@@ -172,21 +176,20 @@ def _as_correlations(loadings: Floats, axes: Axes) -> Floats:
     return loadings * (axes.scale / nonzero(axes.sd))[:, None]
 
 
-def _stability(summary: Summary, fit: Fit, rotation: Floats | None, seed: int) -> Stability | None:
+def _stability(
+    summary: Summary, fit: Fit, axes: Axes, retained: int, rotation: Floats | None, seed: int
+) -> Stability | None:
     if summary.rows < rules.FEWEST_ROWS_TO_RESAMPLE:
         return None
-    model = fit.model
     data = Resampling(
         fit.filled[fit.resampled],
         np.isnan(summary.sample.values[fit.resampled]),
-        model.imputer.uncertainty,
+        fit.model.imputer.uncertainty,
         summary.rows,
         fit.moments.correlation if fit.moments else None,
     )
-    target = None if rotation is None else _as_correlations(rotation, model.axes)
-    return bootstrap(
-        data, model.axes, model.retained, model.recipe.variables, target, generator(seed, "bootstrap")
-    )
+    target = None if rotation is None else _as_correlations(rotation, axes)
+    return bootstrap(data, axes, retained, fit.model.recipe.variables, target, generator(seed, "bootstrap"))
 
 
 def _overlaps(scored: Scored, shown: int, seed: int) -> tuple[Overlap, ...]:

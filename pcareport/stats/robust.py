@@ -20,6 +20,9 @@ _MAD_TO_SD = 1.4826
 _DECILE_Z = 1.2816
 _STRONGEST_BEND = 2.0
 _TAKE_BACK_LEVELS = (0.01, 0.002, 0.001)
+_COARSE_SHARE = 0.4
+_FEWEST_ORDINARY = 3
+_WILD = 8.0  # Robust standard deviations.
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,22 @@ def fit_screen(
     dimensions = min(max(rank, 2), _MOST_DIMENSIONS, variables - 1, rows // 4)
     strata = _strata(groups, rows)
     level = rules.FALSE_OUTLIER_LEVEL / 2 / total_rows
-    straight = _straight_yardstick(values, scaled)
-    screen = _fit(values, straight, strata, dimensions, level, rng)
+    straight, coarse = _straight_yardstick(values, scaled)
+
+    def screen_by(yardstick: Yardstick) -> Screen:
+        z = yardstick.measure(values)
+        core = _core(z, coarse, strata, dimensions, rng)
+        tame = core & (np.abs(z / yardstick.weight)[:, coarse] <= _WILD).all(axis=1)
+        return Screen(yardstick, *_fit(z, tame if tame.sum() > rows / 2 else core, dimensions, level))
+
+    screen = screen_by(straight)
     flagged = screen.flags(values)
 
     # A skewed variable is still skewed without its most extreme rows. One with outliers is not.
     skew = skewness(values[~flagged])
     lopsided = np.abs(skew) > max(rules.BENDING_SKEW, 2 * np.sqrt(6 / rows))
     if lopsided.any():
-        bent = _fit(values, _bent(straight, values, np.sign(skew) * lopsided), strata, dimensions, level, rng)
+        bent = screen_by(_bent(straight, values, np.sign(skew) * lopsided))
         still_flagged = bent.flags(values)
         if still_flagged.sum() <= flagged.sum():
             return RobustFit(bent, skewness(values[~still_flagged]))
@@ -60,18 +70,27 @@ def _strata(groups: Ints | None, rows: int) -> list[Ints]:
     return [np.flatnonzero(codes == code) for code in np.unique(codes)]
 
 
-def _straight_yardstick(values: Floats, scaled: bool) -> Yardstick:
+def _straight_yardstick(values: Floats, scaled: bool) -> tuple[Yardstick, Mask]:
+    """Also says which variables are coarse: mostly one value, as a yes/no column or a sparse count is."""
     center = np.median(values, axis=0)
     deviations = np.abs(values - center)
     typical = _MAD_TO_SD * np.median(deviations, axis=0)
     spread = np.sqrt((np.minimum(deviations, 4 * typical) ** 2).mean(axis=0))
+    at_an_end = np.maximum(
+        (values == values.min(axis=0)).mean(axis=0), (values == values.max(axis=0)).mean(axis=0)
+    )
+    coarse = (typical == 0) | (at_an_end >= _COARSE_SHARE)
     for column in np.flatnonzero(typical == 0):
-        # Mostly one value, as in a yes/no column. Its other values are ordinary too.
+        # Its other values are ordinary too, unless there are hardly any.
         others = deviations[deviations[:, column] > 0, column]
-        if len(others):
-            spread[column] = np.quantile(others, 0.75, method="lower") / 2
+        if len(others) < _FEWEST_ORDINARY:
+            spread[column] = values[:, column].std()
+        else:
+            spread[column] = np.quantile(others, 0.75, method="lower")
     spread = nonzero(spread)
-    return Yardstick(center, spread, np.zeros_like(center), np.ones_like(center) if scaled else spread)
+    return Yardstick(
+        center, spread, np.zeros_like(center), np.ones_like(center) if scaled else spread
+    ), coarse
 
 
 def _bent(straight: Yardstick, values: Floats, side: Floats) -> Yardstick:
@@ -79,33 +98,40 @@ def _bent(straight: Yardstick, values: Floats, side: Floats) -> Yardstick:
     low, high = np.abs(np.quantile(values, [0.1, 0.9], axis=0) - straight.center)
     long, short = np.where(side > 0, high, low), np.where(side > 0, low, high)
     usable = (side != 0) & (long > short)
-    ratio = np.where(usable, long / np.maximum(short, nonzero(long) * 1e-3), np.e)
-    bend = np.minimum(np.log(ratio) / _DECILE_Z, _STRONGEST_BEND)
+    ratio = np.where(usable, long / np.maximum(short, nonzero(long) * 1e-3), 2)
+    # Without a short side, as in counts with many zeros, the ratio says nothing about the tail.
+    bend = np.minimum(np.log(ratio) / _DECILE_Z, np.where(short > 0, _STRONGEST_BEND, 1))
     spread = np.where(usable, long * bend / np.expm1(bend * _DECILE_Z), straight.spread)
     return replace(straight, spread=spread, bend=np.where(usable, bend * side, 0))
 
 
-def _fit(
-    values: Floats,
-    yardstick: Yardstick,
-    strata: list[Ints],
-    dimensions: int,
-    level: float,
-    rng: np.random.Generator,
-) -> Screen:
-    z = yardstick.measure(values)
-    inside = _least(_outlyingness(z, rng), strata)
-    for _ in range(2):
-        fit = _Fit.to(z, inside, dimensions)
-        per_dimension = max(fit.residual.sum() / (z.shape[1] - dimensions), fit.floor**2)
-        inside = _least(fit.score**2 + fit.orthogonal**2 / per_dimension, strata)
-    core = inside
+def _fit(z: Floats, core: Mask, dimensions: int, level: float) -> tuple[Subspace, float, float]:
+    inside = core
     for take_back in _TAKE_BACK_LEVELS:
         fit = _Fit.to(z, inside, dimensions)
         score_limit, orthogonal_limit = fit.limits(take_back)
         inside = core | ((fit.score <= score_limit) & (fit.orthogonal <= orthogonal_limit))
-    fit = _Fit.to(z, inside, dimensions)
-    return Screen(yardstick, fit.subspace, *fit.limits(level))
+    if not np.array_equal(inside, fit.inside):
+        fit = _Fit.to(z, inside, dimensions)
+    return fit.subspace, *fit.limits(level)
+
+
+def _core(z: Floats, coarse: Mask, strata: list[Ints], dimensions: int, rng: np.random.Generator) -> Mask:
+    """The rows to trust at first.
+
+    Trimming on a variable that is mostly one value would keep that value alone and make every other an
+    outlier, so such a variable only rules out its wild values.
+    """
+    graded = z[:, ~coarse] if coarse.any() else z
+    inside = np.ones(len(z), dtype=bool)
+    if graded.shape[1] > 1:
+        dimensions = min(dimensions, graded.shape[1] - 1)
+        inside = _least(_outlyingness(graded, rng), strata)
+        for _ in range(2):
+            fit = _Fit.to(graded, inside, dimensions)
+            per_dimension = max(fit.residual.sum() / (graded.shape[1] - dimensions), fit.floor**2)
+            inside = _least(fit.score**2 + fit.orthogonal**2 / per_dimension, strata)
+    return inside
 
 
 def _outlyingness(z: Floats, rng: np.random.Generator) -> Floats:

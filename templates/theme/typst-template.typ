@@ -25,6 +25,7 @@
   show raw.where(block: true): set block(fill: rgb("f4f6f8"))
   show raw.where(block: true): set par(justify: false)
   show raw.where(block: false): box
+  show quote.where(block: true): set block(above: 0.9em, below: 0.9em)
   show quote.where(block: true): it => block(
     inset: (left: 1em, y: 0.3em),
     stroke: (left: 2pt + rgb("d5dae0")),

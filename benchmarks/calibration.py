@@ -1,0 +1,323 @@
+"""Measures the error rate of each verdict on simulated tables, and prints the table in docs/methods.md.
+
+    uv run python benchmarks/calibration.py [--seed N] [--scale FACTOR] [WORD ...]
+
+Words choose the trials whose names contain one. The exit code is 1 if a rate is outside its target.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import zlib
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from simulation import LOADING, analyze, blocks, labels, noise, with_blocks_of_gaps, with_gaps
+
+TRIALS = {}
+
+
+def trial(name, repeats, low=0.0, high=1.0):
+    def register(function):
+        TRIALS[name] = (function, repeats, low, high)
+        return function
+
+    return register
+
+
+def has(results, code):
+    return results.finding(code) is not None
+
+
+def flagged(results):
+    return {outlier.row for outlier in results.scored.outliers}
+
+
+# How many components.
+
+trial("Structure found in noise", 400, high=0.08)(lambda rng: analyze(noise(rng)).retained > 0)
+
+
+@trial("Structure found in noise of unequal units, unscaled", 400, high=0.09)
+def _(rng):
+    values = noise(rng)
+    return analyze(values * rng.lognormal(0, 1.5, values.shape[1]), scale=False).retained > 0
+
+
+@trial("Structure found in noise with 25% gaps", 300, high=0.08)
+def _(rng):
+    return analyze(with_gaps(rng, noise(rng), 0.25)).retained > 0
+
+
+@trial("Structure found in noise with gaps in blocks", 300, high=0.08)
+def _(rng):
+    return analyze(with_blocks_of_gaps(rng, noise(rng))).retained > 0
+
+
+@trial("Number of components right", 200, low=0.93)
+def _(rng):
+    sizes = [[5], [7, 3], [6, 5, 4], [9, 7, 5, 3], [25, 4]][rng.integers(5)]
+    return analyze(blocks(rng, rng.choice([120, 500]), sizes)).retained == len(sizes)
+
+
+@trial("Number of components right, 15% gaps", 100, low=0.9)
+def _(rng):
+    return analyze(with_gaps(rng, blocks(rng, 200, [6, 5, 4]), 0.15)).retained == 3
+
+
+@trial("Number of components right, lognormal data", 100, low=0.85)
+def _(rng):
+    return analyze(np.exp(blocks(rng, 300, [6, 5, 4]))).retained == 3
+
+
+@trial("A leftover component called overshadowed", 200, high=0.02)
+def _(rng):
+    return has(
+        analyze(blocks(rng, rng.choice([15, 40, 200]), [rng.choice([3, 6, 30])])), "component_overshadowed"
+    )
+
+
+# Stability.
+
+trial("Equal components reported as tied", 200, low=0.9)(
+    lambda rng: has(analyze(blocks(rng, 300, [4, 4])), "components_tied")
+)
+trial("Unequal components reported as tied", 200, high=0.05)(
+    lambda rng: has(analyze(blocks(rng, 300, [8, 4])), "components_tied")
+)
+
+
+def coverage(results):
+    low, high = np.sort(np.abs(results.stability.correlation_intervals[:9, 0]), axis=1).T
+    truth = np.sqrt((1 + 8 * LOADING**2) / 9)
+    return np.mean((low <= truth) & (truth <= high))
+
+
+trial("Correlation intervals cover the truth", 150, 0.91, 0.98)(
+    lambda rng: coverage(analyze(blocks(rng, 150, [9, 3])))
+)
+trial("Correlation intervals cover the truth, 20% gaps", 150, 0.9, 0.99)(
+    lambda rng: coverage(analyze(with_gaps(rng, blocks(rng, 150, [9, 3]), 0.2)))
+)
+trial("Correlation intervals cover the truth, 30,000 rows", 40, 0.9, 0.99)(
+    lambda rng: coverage(analyze(blocks(rng, 30_000, [9, 3])))
+)
+
+
+@trial("Share intervals cover the truth", 300, 0.9, 0.98)
+def _(rng):
+    low, high = analyze(blocks(rng, 150, [9, 3])).stability.proportion_intervals[0]
+    return low <= (1 + 8 * LOADING**2) / 12 <= high
+
+
+@trial("An unrelated variable named in PC1", 150, high=0.05)
+def _(rng):
+    rows = rng.choice([30, 100])
+    results = analyze(np.hstack([blocks(rng, rows, [8]), rng.normal(size=(rows, 6))]))
+    reading = results.finding("component_read")
+    sides = (
+        [reading.evidence.get(side, {"names": []})["names"] for side in ("main", "against")]
+        if reading
+        else []
+    )
+    return sum(int(name[1:]) >= 8 for names in sides for name in names) / 6
+
+
+@trial("Error in PC1's variance from 15% gaps, relative to filling with means", 100, high=0.4)
+def _(rng):
+    values = blocks(rng, 200, [7, 4])
+    gappy = with_gaps(rng, values, 0.15)
+    mean_filled = np.where(np.isnan(gappy), np.nanmean(gappy, axis=0), gappy)
+    truth, naive = (np.linalg.eigvalsh(np.corrcoef(table.T))[-1] for table in (values, mean_filled))
+    return abs(analyze(gappy).axes.variances[0] - truth) / abs(naive - truth)
+
+
+# Outliers.
+
+
+@trial("A clean table has any row flagged", 300, high=0.1)
+def _(rng):
+    return bool(flagged(analyze(blocks(rng, rng.choice([20, 60, 300, 2000]), [6, 4]))))
+
+
+@trial("A clean wide table (40 × 300) has any row flagged", 100, high=0.1)
+def _(rng):
+    return bool(flagged(analyze(blocks(rng, 40, [200, 100]))))
+
+
+@trial("Rows flagged in lognormal data", 150, high=0.005)
+def _(rng):
+    rows = rng.choice([60, 300, 2000])
+    return len(flagged(analyze(np.exp(blocks(rng, rows, [6, 4]))))) / rows
+
+
+@trial("Rows flagged in sparse counts and yes/no columns", 100, high=0.005)
+def _(rng):
+    latent = blocks(rng, 300, [6, 4])
+    values = np.hstack([rng.poisson(np.exp(latent[:, :6] - 0.5)), latent[:, 6:] > 1.5]).astype(float)
+    return len(flagged(analyze(values))) / 300
+
+
+@trial("A cluster of outliers (10% to 20% of rows) found", 100, low=0.95)
+def _(rng):
+    values, count = blocks(rng, 200, [6, 4]), rng.integers(20, 41)
+    values[:count] += 3 * rng.choice([-1, 1], 10)
+    return len(flagged(analyze(values)) & set(range(1, count + 1))) / count
+
+
+@trial("One value off by 6 SD found, and its variable named first", 100, low=0.95)
+def _(rng):
+    values, variable = blocks(rng, 200, [6, 4]), rng.integers(10)
+    values[0, variable] += 6
+    return any(row.row == 1 and row.variables[0] == variable for row in analyze(values).scored.outliers)
+
+
+# Groups and clusters.
+
+
+@trial("A random group said to differ", 300, high=0.08)
+def _(rng):
+    rows = rng.choice([24, 100, 400])
+    results = analyze(blocks(rng, rows, [6, 4]), {"g": labels(rng, rows, rng.choice([2, 3, 4]))}, group="g")
+    evidence = results.finding("groups_compared").evidence
+    return evidence["verdict"] != "alike" or evidence["later"] is not None
+
+
+@trial("Any of six random columns said to relate", 200, high=0.08)
+def _(rng):
+    columns = {f"c{count}": labels(rng, 100, count) for count in (2, 3, 5)}
+    columns |= {f"n{index}": rng.lognormal(size=100) for index in range(3)}
+    results = analyze(np.exp(blocks(rng, 100, [6, 4])), columns, supplementary=list(columns))
+    return any(association.real for association in results.associations)
+
+
+@trial("A group one SD apart on a factor said to differ", 100, low=0.9)
+def _(rng):
+    group = labels(rng, 100, 2)
+    factors = rng.normal(size=(100, 2)) + np.outer(group == "a", [1, 0])
+    results = analyze(blocks(rng, 100, [6, 4], factors=factors), {"g": group}, group="g")
+    return results.finding("groups_compared").evidence["verdict"] != "alike"
+
+
+def clusters_in(draw):
+    def run(rng):
+        rows, sizes = rng.choice([40, 150, 600]), [[6], [6, 4], [6, 5, 4]][rng.integers(3)]
+        return has(analyze(draw(rng, rows, sizes)), "clusters_found")
+
+    return run
+
+
+trial("Clusters found in one normal cloud", 200, high=0.05)(clusters_in(blocks))
+trial("Clusters found in one lognormal cloud", 200, high=0.05)(
+    clusters_in(lambda *shape: np.exp(blocks(*shape)))
+)
+trial("Clusters found in one flat cloud", 200, high=0.08)(
+    clusters_in(lambda rng, n, sizes: blocks(rng, n, sizes, 0.95, rng.uniform(-1.7, 1.7, (n, len(sizes)))))
+)
+trial("Clusters found in one cloud of 1 to 5 ratings", 200, high=0.05)(
+    clusters_in(lambda *shape: np.clip(np.round(blocks(*shape) + 3.4), 1, 5))
+)
+
+
+@trial("Three clusters 5 SD apart found", 100, low=0.9)
+def _(rng):
+    centres = np.array([[0, 0], [5, 0], [2.5, 4.33]])[rng.integers(3, size=200)]
+    values = np.repeat(centres + rng.normal(size=(200, 2)), [6, 4], axis=1) + rng.normal(size=(200, 10))
+    return analyze(values).clusters.count == 3
+
+
+# Drift.
+
+
+def drifted(before, after):
+    """The variables that the drift finding names."""
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder, "model.json")
+        model.write_text(analyze(before).model.to_json(), encoding="utf-8")
+        finding = analyze(after, baseline=model).finding("drift")
+    return finding.evidence["variables"] if finding else []
+
+
+def false_alarm(shape, rows=300):
+    return lambda rng: bool(
+        drifted(shape(rng, blocks(rng, 300, [6, 4])), shape(rng, blocks(rng, rows, [6, 4])))
+    )
+
+
+trial("Drift alarm between like batches", 300, high=0.05)(false_alarm(lambda _, values: values))
+trial("Drift alarm between like lognormal batches", 300, high=0.05)(
+    false_alarm(lambda _, values: np.exp(values))
+)
+trial("Drift alarm between like batches with 15% gaps", 150, high=0.05)(
+    false_alarm(lambda rng, values: with_gaps(rng, values, 0.15))
+)
+trial("Drift alarm on a like batch of 20 lognormal rows", 200, high=0.08)(
+    false_alarm(lambda _, values: np.exp(values), rows=20)
+)
+
+
+def shifted(rng, values, variable):
+    values[:, variable] += 0.6 * values[:, variable].std()
+
+
+def unlinked(rng, values, variable):
+    values[:, variable] = rng.permutation(values[:, variable])
+
+
+def detection(change, shape=lambda values: values, alone=False):
+    def run(rng):
+        after, variable = shape(blocks(rng, 300, [6, 4])), rng.integers(10)
+        change(rng, after, variable)
+        named = drifted(shape(blocks(rng, 300, [6, 4])), after)
+        return named == [f"v{variable}"] if alone else f"v{variable}" in named
+
+    return run
+
+
+trial("Drift: a 0.6 SD shift detected", 200, low=0.9)(detection(shifted))
+trial("Drift: a 0.6 SD shift detected, and no other variable named", 200, low=0.9)(
+    detection(shifted, alone=True)
+)
+trial("Drift: a 0.6 SD shift detected in lognormal data", 200, low=0.9)(detection(shifted, np.exp))
+trial("Drift: a lost correlation detected", 200, low=0.9)(detection(unlinked))
+trial("Drift: a lost correlation detected, and no other variable named", 200, low=0.9)(
+    detection(unlinked, alone=True)
+)
+trial("Drift: a lost correlation detected in lognormal data", 200, low=0.8)(detection(unlinked, np.exp))
+
+
+def run(name, seed, repeat):
+    return float(TRIALS[name][0](np.random.default_rng([seed, zlib.crc32(name.encode()), repeat])))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every number of repeats")
+    parser.add_argument("words", nargs="*")
+    arguments = parser.parse_args()
+    missed = 0
+    print("| Trial | Tables | Rate | Target |\n|---|--:|--:|---|")
+    with ProcessPoolExecutor(os.cpu_count()) as pool:
+        for name, (_, repeats, low, high) in TRIALS.items():
+            if arguments.words and not any(word.casefold() in name.casefold() for word in arguments.words):
+                continue
+            count = round(repeats * arguments.scale)
+            rate = np.mean(list(pool.map(run, [name] * count, [arguments.seed] * count, range(count))))
+            target = (
+                f"at most {high:.1%}"
+                if not low
+                else f"at least {low:.1%}"
+                if high == 1
+                else f"{low:.1%} to {high:.1%}"
+            )
+            verdict = "" if low <= rate <= high else " (missed)"
+            missed += bool(verdict)
+            print(f"| {name} | {count} | {rate:.1%} | {target.replace('.0%', '%')}{verdict} |", flush=True)
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""Tables whose truth is known, for the calibration study."""
+
+import numpy as np
+import pandas as pd
+
+import pcareport
+
+LOADING = 0.8
+
+
+def analyze(values, others=None, **options):
+    frame = pd.DataFrame(values).add_prefix("v")
+    columns = list(frame)
+    if others is not None:
+        frame = pd.concat([frame, pd.DataFrame(others)], axis=1)
+    return pcareport.analyze(frame, columns=columns, **options)
+
+
+def blocks(rng, rows, sizes, loading=LOADING, factors=None):
+    """Standard normal variables. Each block of them shares one factor."""
+    factors = rng.normal(size=(rows, len(sizes))) if factors is None else factors
+    shared = np.repeat(factors, sizes, axis=1)
+    return loading * shared + np.sqrt(1 - loading**2) * rng.normal(size=shared.shape)
+
+
+def noise(rng, kind=None):
+    shape = rng.choice([20, 60, 300]), rng.choice([3, 10, 50])
+    draws = {
+        "normal": lambda: rng.normal(size=shape),
+        "skewed": lambda: rng.lognormal(size=shape),
+        "heavy": lambda: rng.standard_t(3, shape),
+        "ratings": lambda: rng.integers(1, 6, shape).astype(float),
+    }
+    return draws[kind or rng.choice(list(draws))]()
+
+
+def with_gaps(rng, values, share):
+    return np.where(rng.random(values.shape) < share, np.nan, values)
+
+
+def with_blocks_of_gaps(rng, values):
+    """A third of the rows lack half of the variables, as when a questionnaire's second page is skipped."""
+    gappy = values.copy()
+    gappy[rng.random(len(values)) < 1 / 3, values.shape[1] // 2 :] = np.nan
+    return gappy
+
+
+def labels(rng, rows, count):
+    return np.array(list("abcdefgh"))[rng.permutation(np.arange(rows) % count)]
