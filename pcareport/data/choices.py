@@ -57,8 +57,8 @@ def _model_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
         spare = [name for name in names if name not in matches]
         advice = suggest(lacking[0], spare) if spare else ""
         raise InputError(
-            f"The data lacks {'a column' if len(lacking) == 1 else 'columns'} that the model needs: {listed}. "
-            + (advice if advice.startswith("Did") else "Add or rename them.")
+            f"The model needs {listed}, which the data lacks. "
+            + (advice if advice.startswith("Did") else "Add or rename the columns.")
         )
     return [found[0] for found in matches.values()]
 

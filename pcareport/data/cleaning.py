@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pcareport.data import limits
-from pcareport.data.block import Block, Decoder
+from pcareport.data.block import Block
+from pcareport.data.decoder import Decoder
 from pcareport.data.missing_codes import Suspect, find_missing_codes
 from pcareport.data.notation import Marks, find_marks, find_units
 from pcareport.data.passes import Passes

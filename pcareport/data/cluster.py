@@ -80,7 +80,7 @@ def connected(address: str | None) -> Iterator[DaskCluster]:
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError):
         raise InputError(
-            f"Cannot reach a Dask scheduler at {address}. Check the address, and that the scheduler is running."
+            f"Cannot reach a Dask scheduler at {address}. Check the address, and that it is running."
         ) from None
     with client:
         try:

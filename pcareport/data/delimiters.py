@@ -22,7 +22,7 @@ def named_delimiter(option: str) -> str:
 
 
 def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
-    """Each row's first line, last line and cells. Lines count from 1, and a run of spaces is one separator."""
+    """Each row's first line, last line and cells. A run of spaces is one separator."""
     if delimiter == SPACE:
         lines = (line.replace("\t", SPACE).strip() + "\n" for line in lines)
     # A quotation mark in a comment opens nothing.

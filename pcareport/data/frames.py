@@ -25,7 +25,8 @@ def read_frame(data: Any) -> RawTable:
         except (pa.ArrowException, ValueError, TypeError):
             pass
     raise InputError(
-        f"A {type(data).__name__} is not a table. Pass a path, a pandas, Polars, Arrow or Dask table, or a NumPy array."
+        f"A {type(data).__name__} is not a table. "
+        "Pass a path, a pandas, Polars, Arrow or Dask table, or a NumPy array."
     )
 
 

@@ -30,34 +30,36 @@ _NUMBERING = _words("no nr num number nummer code key index idx")
 # A column of whole numbers called just this numbers them.
 _ENTITIES = _words(
     "sample subject subj patient participant respondent specimen case record row obs observation serial "
-    "individual animal person student customer user employee name proband muestra échantillon plot station"
+    "individual animal person student customer user employee name proband muestra échantillon plot "
+    "station"
 )
 _NUMBERED = _ENTITIES | _words("account order invoice ticket item product phone tag ring well store school")
 _COUNTING = _words("n of per to count counts total sum mean avg num number")
 _CLASSING = _words("group grp class category type cluster batch site")
 _NEVER_MEASURED = _words("group class cluster batch plate site country region hospital lab district operator")
 _GROUPS = _words(
-    "group grp class species treatment trt treat condition diagnosis label target category cultivar variety "
-    "cluster type genotype phenotype arm outcome cohort strain breed subtype segment gruppe groupe grupo gruppo "
-    "klasse classe clase espèce especie sorte"
+    "group grp class species treatment trt treat condition diagnosis label target category cultivar "
+    "variety cluster type genotype phenotype arm outcome cohort strain breed subtype segment gruppe "
+    "groupe grupo gruppo klasse classe clase espèce especie sorte"
 )
 _CATEGORIES = _words(
-    "site region location country state city origin zone district island habitat status race ethnicity tissue "
-    "diet team department brand season farm field lab laboratory hospital clinic centre center chromosome chr "
-    "occupation marital smoker survived churn pclass soil standort"
+    "site region location country state city origin zone district island habitat status race ethnicity "
+    "tissue diet team department brand season farm field lab laboratory hospital clinic centre center "
+    "chromosome chr occupation marital smoker survived churn pclass soil standort"
 )
 _DESIGN = _words(
-    "batch lot plate block replicate rep run session wave visit operator machine instrument lane fold sex gender "
-    "geschlecht sexe sexo timepoint"
+    "batch lot plate block replicate rep run session wave visit operator machine instrument lane fold sex "
+    "gender geschlecht sexe sexo timepoint"
 )
-_YEARS = _words("year yr yyyy jahr année annee año ano anno jaar rok vintage")
+_YEARS = _words("year yr yyyy jahr année annee año ano anno jaar rok vintage decade")
 _CALENDAR = _words("month day weekday week quarter hour doy monat mois mes")
 _DATES = _words("date datetime timestamp datum fecha dob")
 _NOTES = _words("note notes comment comments remark remarks description bemerkung")
 _MEASURES = _words(
-    "count counts n of per total sum mean avg score rating rate ratio level size length width height depth weight "
-    "mass age dose temp temperature pressure speed price cost amount value area volume distance duration "
-    "concentration percent pct quantity qty income satisfaction pain quality severity q richness yield"
+    "count counts n of per total sum mean avg score rating rate ratio level size length width height "
+    "depth weight mass age dose temp temperature pressure speed price cost amount value area volume "
+    "distance duration concentration percent pct quantity qty income satisfaction pain quality severity q "
+    "richness yield"
 )
 _INDEX = re.compile(
     r"unnamed: ?0(\.\d+)?|\.\.\.1|index|idx|level_0|#|№|row[ ._]?(names?|labels?)|__index_level_\d+__"

@@ -42,7 +42,8 @@ _SCALE_TOP = 10
 _FEWEST_ROW_NUMBERS = 6
 _SAMPLE_LABELS = 200
 _NUMBER_LIKE = re.compile(r"[<>≤≥~]=? ?[-+]?\d|[-+$€£]?\d+([.,]\d+| [^\W\d]+$)|[-+]?\d*[.,]\d")
-_DATE_RANGES = ((10_000, 80_000), (190_001, 220_012), (19_000_101, 22_001_231), (1e8, np.inf))
+# Decimal years, spreadsheet serials, YYYYMM, YYYYMMDD and seconds since 1970.
+_DATE_RANGES = ((1800, 2200), (10_000, 80_000), (190_001, 220_012), (19_000_101, 22_001_231), (1e8, np.inf))
 _CALENDAR_TOP = 366
 
 

@@ -25,7 +25,7 @@ def check_columns(columns: int) -> None:
 def check_whole_file(name: str, size: int) -> None:
     if size > WHOLE_FILE_BYTES:
         raise InputError(
-            f"{name!r} holds more than {WHOLE_FILE_BYTES >> 20} MB, the limit for a format that is read whole. "
+            f"{name!r} holds more than {WHOLE_FILE_BYTES >> 20} MB, the limit for its format. "
             "Save it as CSV or Parquet, which can be of any length."
         )
 

@@ -99,7 +99,7 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
         own = {name: position for position, name in enumerate(unique_names(table.names))}
         if odd := own.keys() ^ set(names):
             raise InputError(
-                f"{paths[0].name!r} and {path.name!r} do not have the same columns: only one has {min(odd)!r}. "
+                f"{paths[0].name!r} and {path.name!r} differ in their columns: only one has {min(odd)!r}. "
                 "Name one file, or a pattern that matches only the parts of one table."
             )
         values = [unquote(folder.get(key, "")).replace("__HIVE_DEFAULT_PARTITION__", "") for key in keys]

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from pcareport.arrays import Mask
 from pcareport.data import limits
-from pcareport.data.block import cleaned
 from pcareport.data.decisions import SHOWN
+from pcareport.data.decoder import cleaned
 from pcareport.data.files import data_files
 from pcareport.data.hints import hint
 from pcareport.data.loading import read_files
@@ -91,7 +91,7 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
     ]
 
     def may_join(key: int, other: int) -> bool:
-        """Row numbers and other integers match by chance, so they must be called ids or be called the same."""
+        """Integers match by chance, so they must be called ids, or be called the same."""
         ids = columns[other].drop_null()
         if 2 * len(ids.unique()) <= len(ids):
             return False

@@ -36,10 +36,10 @@ def open_table(data: Any, options: Options) -> Iterator[Source]:
 
 @contextmanager
 def open_with_recipe(data: Any, recipe: Recipe, options: Options, *, every_row: bool) -> Iterator[Source]:
-    """New rows, read as a model's own were. With `every_row`, none is dropped and nothing is guessed from them."""
+    """New rows, read as a model's own were. With `every_row`, none is dropped and no code is guessed."""
     if options.transform not in (None, recipe.transform):
         raise InputError(
-            f"--transform {options.transform} differs from the model's, which is {recipe.transform or 'none'}. "
+            f"--transform {options.transform} differs from the model's ({recipe.transform or 'none'}). "
             "Leave it out: the model's transform applies."
         )
     with ExitStack() as stack:
@@ -56,10 +56,8 @@ def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, 
     if is_path:
         files = _files(stack, data)
         expected = recipe.inputs or recipe.variables if recipe and not options.transpose else ()
-        name, file = (
-            dataset_name(data),
-            None if os.fspath(data) == STDIN else Path(os.path.abspath(data)).name,
-        )
+        name = dataset_name(data)
+        file = None if os.fspath(data) == STDIN else Path(data).name or name
         raw = read_files(files, options, expected)
         digest = _in_background(lambda: sha256(files))
     else:

@@ -35,7 +35,7 @@ _ANNOTATIONS = frozenset(["length", "start", "end", "chr", "entrez", "entrezid",
 def seems_transposed(
     id_name: str, ids: Collection[str], names: list[str], head: Floats, rows: int, *, named_only: bool
 ) -> bool:
-    """`names` and `head` are the active columns' names and first rows. `named_only` distrusts the numbers alone."""
+    """`names` and `head` describe the active columns. With `named_only`, the numbers alone prove nothing."""
     named = bool(_FEATURE_NAME.fullmatch(id_name)) or 2 * sum(
         bool(_FEATURE_ID.match(id_)) for id_ in ids
     ) > len(ids)

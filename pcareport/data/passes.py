@@ -11,7 +11,8 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from pcareport.data.block import Block, Decoder
+from pcareport.data.block import Block
+from pcareport.data.decoder import Decoder
 from pcareport.data.raw import Cells, Part, Piece, RawTable
 from pcareport.errors import InputError
 from pcareport.progress import report_progress
@@ -93,6 +94,8 @@ class Passes:
         self._decoder: Decoder | None = None
         self._cache: dict[tuple[int, int], Block] = {}
         self._cached_bytes = 0
+        # Keeping a sliver of a huge table would save little time.
+        self._budget = _CACHE_BYTES if 8 * raw.rows * len(raw.names) < 3 * _CACHE_BYTES else 0
 
     def fold(
         self, decoder: Decoder, summarise: Callable[[Block], T | None], merge: Callable[[T, T], T], step: str
@@ -156,7 +159,7 @@ class Passes:
         def job(key: tuple[int, int], piece: Piece, before: int) -> tuple[int, tuple[list[int], T | None]]:
             if (block := self._cache.get(key)) is None:
                 block = decoder(piece())
-                if self._cached_bytes + block.nbytes <= _CACHE_BYTES:
+                if self._cached_bytes + block.nbytes <= self._budget:
                     self._cached_bytes += block.nbytes
                     self._cache[key] = block
             return key[0], ([len(block)], _summary(block, before, summarise))

@@ -76,7 +76,7 @@ class Relations:
 
 
 def suspect_relations(head: Floats, totals: Floats, counts: Ints) -> Relations:
-    """`head` holds the first rows; `totals` and `counts` are the sums and numbers of values of whole columns."""
+    """`head` holds the first rows; `totals` and `counts` describe the whole columns."""
     complete = head[~np.isnan(head).any(axis=1)]
     rows, columns = complete.shape
     # The first rows of sparse counts agree by chance, but then their totals seldom do.

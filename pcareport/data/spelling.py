@@ -16,17 +16,19 @@ MISSING = ALWAYS_MISSING | {
 TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[-+]\d\d:?\d*))?"
+_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[ap]m)?(?: ?(?:z|utc|[-+]\d\d:?\d*))?"
 DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|(?:19|20)\d\d[-/](?:0\d|1[012])"
-    rf"|\d\d?\.?[- ]{_MONTH}(?:[- ,]+\d{{2,4}})?|{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}})(?:[ t]{_CLOCK})?|{_CLOCK}",
+    rf"|\d\d?\.?[- ]{_MONTH}(?:[- ,]+\d{{2,4}})?|{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}})"
+    rf"(?:[ t]{_CLOCK})?|{_CLOCK}",
     re.IGNORECASE,
 )
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|Rs\.?)"
 _BASE_UNIT = (
     r"(?:[kcdmnpµμu]?(?:m|g|s|[lL]|mol|M)|[kMGhmµμ]?(?:Pa|Hz|W|Wh|V|J|bar|cal)|[kMGT]B|[mk][AN]|°[CFK]?|%|‰|"
-    r"deg(?:rees?| ?[CF])?|in|ft|yd|mi|lbs?|oz|ha|t|h|hrs?|hours?|min|sec|d|days?|y|yrs?|years?|months?|ppm|ppb|"
+    r"deg(?:rees?| ?[CF])?|in|ft|yd|mi|lbs?|oz|ha|t|h|hrs?|hours?|min|sec|d|days?|"
+    r"y|yrs?|years?|months?|ppm|ppb|"
     rf"psi|mmHg|bpm|rpm|dB|mph|kph|hp|cc|px|pts?|pcs|IU|U|NTU|a\.u\.|{_CURRENCY})(?:\^?-?[123²³])?"
 )
 UNIT = re.compile(rf"{_BASE_UNIT}(?:[/·* ]{_BASE_UNIT})*")
@@ -34,13 +36,15 @@ UNIT = re.compile(rf"{_BASE_UNIT}(?:[/·* ]{_BASE_UNIT})*")
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][-+]?[0-9]+)?(?P<minus>-)?"
-    r"(?:(?P<gap> ?)(?P<after>(?:[^\W\d_]|[%‰°$€£¥₹₩₽₺₪฿¢])(?:[^\W\d_]|[°%/·*^.$€£]|(?<!\.)-?[123](?!\d)){0,11}))?"
+    r"(?:(?P<gap> ?)(?P<after>(?:[^\W\d_]|[%‰°$€£¥₹₩₽₺₪฿¢])"
+    r"(?:[^\W\d_]|[°%/·*^.$€£]|(?<!\.)-?[123](?!\d)){0,11}))?"
     r"(?P<close>\))?"
 )
 # Lakhs are grouped in twos: 12,34,567.
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([., '])\d{3}(?:\2\d{3})*|(?:,\d\d)+,\d{3}))(?:(?!\2)[.,](\d+))?")
 _PLAIN = re.compile(r"-?[0-9]{1,99}(\.[0-9]+)?")
 _UNGROUPED = re.compile(r"\d*[.,]?\d*")
+_FAULT = re.compile(r"(?i:[<>≤≥~]=? ?(-?[\d.,]+|lo[dq]|[dr]l)|#[A-Z/0]+[!?]|[-+]?inf(inity)?|n\.d\.?|bdl)|ND")
 _SIGNS = str.maketrans("−–‒’٫", "---'.")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff\ud800-\udfff]")
 
@@ -61,8 +65,13 @@ def is_missing(text: str) -> bool:
     return not text or text.lower() in MISSING
 
 
+def is_name(word: str) -> bool:
+    """Whether a word among numbers could name its column, as "<0.5", "#DIV/0!" and "n.d." could not."""
+    return not _FAULT.fullmatch(word)
+
+
 def read_number(text: str, thousands: str = "") -> Number | None:
-    """The number in a cleaned cell. The lone mark of 1,234 or 1.234 is a decimal mark unless it is `thousands`."""
+    """The number in a cleaned cell. The mark in 1,234 or 1.234 is decimal unless it is `thousands`."""
     if not thousands and _PLAIN.fullmatch(text):
         return Number(float(text), "")
     if not text.isascii():
@@ -70,7 +79,8 @@ def read_number(text: str, thousands: str = "") -> Number | None:
         if re.search(r"\d[²³¹⁰-⁹½¼¾]", text):
             return None
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
-    match = _NUMBER.fullmatch(text.removeprefix("'"))
+    # Both forms tell a spreadsheet to keep a number as text.
+    match = _NUMBER.fullmatch(text[2:-1] if text.startswith('="') else text.removeprefix("'"))
     if not match:
         return None
     opened, sign, before, inner, digits, exponent, minus, gap, after, close = match.groups("")

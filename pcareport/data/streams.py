@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,9 +17,11 @@ import pyarrow as pa
 from pcareport.errors import InputError
 
 _BLOCK = 1 << 20
-# Rarer code pages win by chance on tables, which hold little text to judge by.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+# In order of preference, since a table holds too little text to tell close fits apart.
+_ENCODINGS = ["utf_32", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
 _ENCODINGS += ["gb18030", "cp932", "cp949", "big5"]
+# A euro, pound, degree or micro sign in every row would be taken for a letter of another script.
+_LONE_SYMBOL = re.compile(rb"(?<![\x80-\xff])[\x80\xa0\xa3\xb0\xb5](?![\x80-\xff])")
 
 
 @contextmanager
@@ -67,7 +70,8 @@ def decompressed(path: Path) -> Iterator[Any]:
         elif magic.startswith(b"\x28\xb5\x2f\xfd"):
             yield pa.CompressedInputStream(file, "zstd")
         elif magic.startswith(b"PK\x03\x04"):
-            yield zipfile.ZipFile(file).open(zipped_member(path))
+            with zipfile.ZipFile(file) as archive:
+                yield archive.open(zipped_member(path))
         else:
             yield file
 
@@ -89,13 +93,15 @@ def encoding_of(path: Path) -> str:
                 pass
     from charset_normalizer import from_bytes
 
-    match = from_bytes(block, cp_isolation=_ENCODINGS).best()
-    if match is None:
+    sample = block if 0 in block else _LONE_SYMBOL.sub(b"", block)
+    matches = list(from_bytes(sample, cp_isolation=_ENCODINGS))
+    if not matches:
         raise InputError(
             f"{path.name!r} is not text in a known encoding, nor a table in a known format. "
             "If it is text, name its encoding with --encoding."
         )
-    return match.encoding
+    fitting = [match for match in matches if match.chaos <= min(other.chaos for other in matches) + 0.05]
+    return next(name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in fitting))
 
 
 def utf8_blocks(path: Path, encoding: str, size: int) -> Iterator[bytes]:

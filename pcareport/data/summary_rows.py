@@ -19,7 +19,8 @@ _MEAN = re.compile(
     re.I,
 )
 _STATISTIC = re.compile(
-    r"(sd|s\.d|st\.? ?dev\w*|std\.?( ?dev\w*| ?err\w*)?|standard (deviation|error)|sem?|var(iance)?|%? ?(cv|rsd) ?%?|"
+    r"(sd|s\.d|st\.? ?dev\w*|std\.?( ?dev\w*| ?err\w*)?|standard (deviation|error)|"
+    r"sem?|var(iance)?|%? ?(cv|rsd) ?%?|"
     r"min(imum)?|max(imum)?|median|range|count|n|q[123]|[257][05]%)[.:]?",
     re.IGNORECASE,
 )
@@ -218,6 +219,7 @@ def _subtotals(marked: Marked) -> dict[int, Row]:
     sure = {label for label, count in matched.items() if 2 * count > labelled[label]}
     if sure and len(marked.rows) == _most_marked(len(marked.total)):
         raise InputError(
-            f"The table has {len(marked.rows):,} or more rows of subtotals, which is the limit. Save it without them."
+            f"The table has {len(marked.rows):,} or more rows of subtotals, which is the limit. "
+            "Save it without them."
         )
     return {number: row for number, row in found.items() if _label(row, _TOTAL) in sure}

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from pcareport.data.block import Decoder
 from pcareport.data.choices import resolve_choices
 from pcareport.data.chunking import ChunkedSource, Chunker
 from pcareport.data.cleaning import Cleaning, Edits, refuse_if_too_large
 from pcareport.data.decisions import SHOWN, Decisions
+from pcareport.data.decoder import Decoder
 from pcareport.data.hints import IDENTIFYING, hint
 from pcareport.data.kinds import Columns, Kind
 from pcareport.data.levels import Levels, find_levels, similar_levels
@@ -223,7 +223,7 @@ class Survey:
             return
         if found.wordy_rows and not self.every_row:
             raise InputError(
-                f"Data row {found.wordy_rows[0]:,} has a word in every numeric column. If a second table "
+                f"Data row {found.wordy_rows[0]:,} has names where the numbers belong. If a second table "
                 "starts there, save each table by itself. If that row is the header, name its line with "
                 "--header. If the variables are in the rows, add --transpose."
             )

@@ -39,7 +39,7 @@ def read_text(path: Path, options: Options, expected: Collection[str]) -> RawTab
     limits.check_columns(max((line.count(delimiter) + 1 for line in lines if delimiter != SPACE), default=0))
     rows = list(split_lines(lines, delimiter))
     grid = [cells for _, _, cells in rows]
-    layout = find_layout(grid, [first for first, _, _ in rows], options.header, expected, delimiter)
+    layout = find_layout(grid, [first for first, _, _ in rows], options, expected, delimiter)
     skipped = rows[layout.start - 1][1] if layout.start else 0
     start = sum(map(len, head[:skipped])) or (3 if head[0].startswith(codecs.BOM_UTF8) else 0)
     part = TextPart(
@@ -181,9 +181,10 @@ class TextPart:
                     continue
                 if not self._can_be_fitted(cells):
                     raise InputError(
-                        f"{self._place(offset, first)} has {len(cells)} cells where the table has {self.width} "
-                        "columns, so its values cannot be matched to them. Mend that line: write NA for a gap, "
-                        "and quote a cell that contains the separator. Or check --delimiter and --header."
+                        f"{self._place(offset, first)} has {len(cells)} cells where the table has "
+                        f"{self.width} columns, so its values cannot be matched to them. Mend that line: "
+                        "write NA for a gap, and quote a cell that contains the separator. "
+                        "Or check --delimiter and --header."
                     )
                 if not any(read_number(clean(cell)) for cell in cells):
                     cells = [self.delimiter.join(cells)]

@@ -24,7 +24,7 @@ def check_domain(transform: str | None, names: list[str], lows: Floats) -> None:
 
 
 def transformed(values: Floats, transform: str | None, rows: np.ndarray) -> Floats:
-    """A row-wise transform of a row with a gap is all gaps: the rest would not be comparable with other rows."""
+    """Row-wise, a gap spreads to its whole row: the rest would not be comparable with other rows."""
     if transform is None:
         return values
     if transform == "log1p":

@@ -6,6 +6,7 @@ import numpy as np
 
 from pcareport.data.block import Block
 from pcareport.data.decisions import SHOWN
+from pcareport.data.spelling import is_name
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Unparsed:
     cells: list[tuple[int, int, str]]
     """Row, column and text."""
     wordy_rows: list[int]
-    """Rows with a word in every numeric column, as a header has."""
+    """Rows with names where the numbers belong, as a header has."""
 
     @classmethod
     def of(cls, columns: list[int], block: Block) -> "Unparsed":
@@ -31,10 +32,15 @@ class Unparsed:
             )
             for row, at in zip(rows, positions, strict=True)
         ]
+        unlabelled = block.is_word[block.words].sum(axis=1) == found.sum(axis=1)
+        suspects = np.flatnonzero(
+            (found.sum(axis=1) == len(columns)) | (unlabelled & (found.sum(axis=1) > 1))
+        )
         wordy = [
             int(block.rows[row])
-            for row in np.flatnonzero(found.sum(axis=1) == len(columns))[:SHOWN]
-            if _are_names(block.vocabulary.take(words[row]).to_pylist())
+            for row in suspects[:SHOWN]
+            if np.isnan(block.numbers[row]).all()
+            and _are_names(block.vocabulary.take(words[row][found[row]]).to_pylist())
         ]
         return cls(cells, wordy)
 
@@ -44,8 +50,4 @@ class Unparsed:
 
 def _are_names(texts: list[str]) -> bool:
     """As opposed to a failed sample's row of "n.d." or "<0.5"."""
-    return (
-        len(set(texts)) > 1
-        and all(text[0].isalpha() for text in texts)
-        and (len(set(texts)) > 2 or len(texts) > 5)
-    )
+    return len(set(texts)) > 1 and all(text[0].isalpha() and is_name(text) for text in texts)

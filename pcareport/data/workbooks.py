@@ -53,7 +53,7 @@ def read_workbook(path: Path, options: Options, expected: Collection[str]) -> Ra
 def table_of_rows(rows: Sequence[Sequence[Any]], options: Options, expected: Collection[str]) -> RawTable:
     """The table in a grid of typed cells, all rows of one length."""
     head = [[_heading(cell) for cell in row] for row in rows[: HEAD_ROWS + (options.header or 0)]]
-    layout = find_layout(head, range(1, len(head) + 1), options.header, expected)
+    layout = find_layout(head, range(1, len(head) + 1), options, expected)
     body = rows[layout.start :]
     cells = [
         column_of([None if row[at] == "" else row[at] for row in body]) for at in range(len(layout.names))
@@ -109,7 +109,8 @@ def _holds_table(rows: list[list[Any]], least: int) -> bool:
 def _check_extent(rows: int, columns: int) -> None:
     if rows * columns > limits.SHEET_CELLS:
         raise InputError(
-            f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit is {limits.SHEET_CELLS:,} cells. "
+            f"A sheet spans {rows:,} rows and {columns:,} columns, "
+            f"and the limit is {limits.SHEET_CELLS:,} cells. "
             "Delete stray cells far from the table, or save it as CSV."
         )
 

@@ -162,9 +162,7 @@ def test_value_labels_and_declared_missing_values(tmp_path):
     }
     frame = FRAME.assign(site=np.resize([1.0, 2.0], 30), **items)
     frame.loc[0, "depth"] = 16.05
-    labels = {"site": {1: "south", 2: "north"}} | dict.fromkeys(
-        items, {1: "never", 2: "sometimes", 3: "often"}
-    )
+    labels = {"site": {1: "south", 2: "north"}} | {name: {1: "no", 2: "some", 3: "all"} for name in items}
     pyreadstat.write_sav(
         frame, tmp_path / "t.sav", variable_value_labels=labels, missing_ranges={"depth": [16.05]}
     )

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pcareport.errors import InputError
 from tests.data.tables import VARIABLES, as_text, grid, read, survey
 
 FRAME = survey()
@@ -54,6 +55,21 @@ def test_numeric_headers(save, names, centre, label):
     reading = read(save(frame.to_csv(index=False)))
     assert reading.variables == tuple(map(str, names))
     assert reading.table.rows_read == 12
+
+
+@pytest.mark.parametrize("name", ["Texas", "Sample"])
+def test_a_first_row_with_a_name_is_not_a_header(save, name):
+    rows = [[f"b{at}" if at else name, *row[:4]] for at, row in enumerate(ROWS[1:])]
+    assert read(save(as_text(rows))).table.rows_used == 30
+
+
+def test_numbers_with_units_name_columns_of_plain_numbers(save):
+    assert read(save(as_text([["0h", "24h", "6h", "48h", "site"], *ROWS[1:]]))).variables[0] == "0h"
+
+
+def test_a_name_with_a_space_cannot_shift_the_columns(save):
+    with pytest.raises(InputError, match="has 6 cells"):
+        read(save(as_text(ROWS, " ").replace("span", "wing span")))
 
 
 def test_the_header_option(save):

@@ -59,6 +59,8 @@ def test_transposing_leaves_out_annotations_and_excluded_samples():
 def test_a_row_of_labels_becomes_the_group(save):
     frame = survey()
     frame.insert(0, "bird", [f"b{at}" for at in range(30)])
+    first = frame[["bird", "site", *VARIABLES]]
+    read(save(as_text(zip(*grid(first), strict=True))), transpose=True).assert_is(frame)
     path = save(as_text(zip(*grid(frame), strict=True)))
     read(path, transpose=True).assert_is(frame)
     with pytest.raises(InputError, match="--transpose"):

@@ -80,6 +80,10 @@ SAME = {
     "headings above": "Size,,,Weight,\n" + CLEAN,
     "long preamble": "".join(f"Setting {at},{at}\n" for at in range(100)) + "\n" + CLEAN,
     "bracketed units": as_text([ROWS[0], ["[furlong]", "[-]", "(mm)", "(g)", ""], *ROWS[1:]]),
+    "settings that are numbers": "Calibration,1.0,2.0,3.0,\n,,,,\n" + CLEAN,
+    "descriptions": as_text([ROWS[0], ["How long?", "How deep?", "Wings", "Heavy?", "Where?"], *ROWS[1:]]),
+    "units in words": as_text([ROWS[0], ["furlongs", "furlongs", "-", "grams", ""], *ROWS[1:]]),
+    "numbers kept as text": as_text(with_cells(ROWS, '="{}"'.format)),
     "exponents": as_text(with_cells(ROWS, lambda cell: f"{float(cell):.6E}")),
     "full-width digits": CLEAN.translate(str.maketrans("45", "４５")),
     "end-of-file mark": CLEAN + "\x1a",
@@ -133,6 +137,8 @@ def test_standard_input(monkeypatch):
         ("Größe (µm)", "cp1252"),
         ("Température °C", "cp1252"),
         ("tamaño", "cp1252"),
+        ("°C", "cp1252"),
+        ("€", "cp1252"),
         ("Høyde", "cp1252"),
         ("Длина тела", "cp1251"),
         ("长度", "utf-16-le"),
@@ -140,6 +146,15 @@ def test_standard_input(monkeypatch):
 )
 def test_encodings(save, name, encoding):
     assert read(save(CLEAN.replace("length", name).encode(encoding))).variables[0] == name
+
+
+@pytest.mark.parametrize(
+    ("spelling", "unit"), [("€{}", "€"), ("{}\u00a0€", "€"), ("£{}", "£"), ("{} °C", "°C")]
+)
+def test_symbols_in_a_windows_file(save, spelling, unit):
+    reading = read(save(as_text(with_cells(ROWS, spelling.format), ";").encode("cp1252")))
+    reading.assert_is(FRAME)
+    assert reading.table.units["mass"] == unit
 
 
 def test_a_named_encoding_wins(save):
@@ -242,7 +257,8 @@ def test_a_text_cell_may_be_left_off_the_end(save):
         ("44.0,200.1,4100.0,north", "Line 22 of 'table.csv' has 4 cells"),
         ("44.0,17,1,200.1,4100.0,north", "Line 22 of 'table.csv' has 6 cells"),
         ('44.0,17.1,200.1,4100.0,"north', "Line 22 of 'table.csv' opens a quotation mark"),
-        ("height,width,girth,weight,place", "row 21 has a word in every numeric column"),
+        ("height,width,girth,weight,place", "row 21 has names where the numbers belong"),
+        ("place,n,,,", "row 21 has names where the numbers belong"),
     ],
 )
 def test_a_broken_row_is_refused_by_its_place(save, line, message):
