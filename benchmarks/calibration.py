@@ -139,7 +139,13 @@ def _(rng):
 
 @trial("A clean table has any row flagged", 300, high=0.1)
 def _(rng):
-    return bool(flagged(analyze(blocks(rng, rng.choice([20, 60, 300, 2000]), [6, 4]))))
+    return bool(flagged(analyze(blocks(rng, rng.choice([40, 100, 300, 2000]), [6, 4]))))
+
+
+@trial("A clean table of 12 to 25 rows has any row flagged", 300, high=0.1)
+def _(rng):
+    sizes = [[2], [2, 2], [6, 4], [20, 10, 5]][rng.integers(4)]
+    return bool(flagged(analyze(blocks(rng, rng.integers(12, 26), sizes))))
 
 
 @trial("A clean wide table (40 × 300) has any row flagged", 100, high=0.1)

@@ -16,6 +16,8 @@ _HIGHEST_RANK = 20
 _MOST_ROUNDS = 30
 _SETTLED = 2e-3  # Standard deviations.
 _LEAST_NOISE = 1e-4
+_WILD = 2.0  # Times the range of the middle 90%, beyond it.
+_FEWEST_TO_JUDGE = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Imputer:
         if not len(gappy):
             return values
         seen, rank = ~gaps[gappy], self.rank
-        z = np.where(seen, (values[gappy] - self.center) / self.scale, 0)
+        z = np.where(seen, (values[gappy] - self.center) / nonzero(self.scale), 0)
         products = (self.loadings[:, :, None] * self.loadings[:, None, :]).reshape(len(self.center), rank**2)
         precision = (seen @ products).reshape(len(z), rank, rank) + self.noise * np.eye(rank)
         factors = np.linalg.solve(precision, (z @ self.loadings)[:, :, None])[:, :, 0]
@@ -61,8 +63,9 @@ def fit_imputer(values: Floats, margins: Margins, rank: int) -> Imputer:
     """Fitted to complete tables too, so that a saved model can fill the gaps of new rows."""
     variables = values.shape[1]
     rank = min(rank, _HIGHEST_RANK, variables - 1)
-    scale = nonzero(margins.sd)
-    imputer = Imputer(margins.mean, scale, np.zeros((variables, 0)), 1.0)
+    values, mean, sd = _tamed(values, margins)
+    scale = nonzero(sd)
+    imputer = Imputer(mean, sd, np.zeros((variables, 0)), 1.0)
     if rank == 0:
         return imputer
     gaps = np.isnan(values)
@@ -73,9 +76,27 @@ def fit_imputer(values: Floats, margins: Margins, rank: int) -> Imputer:
         # Filled cells leave no residual, so the noise is spread over the observed ones.
         noise = max(variances[rank:].sum() / (variables - rank) / (1 - gaps.mean()), _LEAST_NOISE)
         imputer = Imputer(
-            center, scale, vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0)), float(noise)
+            center, sd, vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0)), float(noise)
         )
         before, filled = filled, imputer.fill(values)
         if not gaps.any() or np.sqrt(np.mean(((filled - before) / scale)[gaps] ** 2)) < _SETTLED:
             break
     return imputer
+
+
+def _tamed(values: Floats, margins: Margins) -> tuple[Floats, Floats, Floats]:
+    """Wild values pulled in, or one typing error would spread into every gap of its column."""
+    ordered, last = np.sort(values, axis=0), np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
+    inset, columns = np.ceil(last / 20).astype(int), np.arange(values.shape[1])
+    low, high = ordered[inset, columns], ordered[last - inset, columns]
+    reach = _WILD * (high - low)
+    wild = (
+        (reach > 0)
+        & (last >= _FEWEST_TO_JUDGE)
+        & ((margins.low < low - reach) | (margins.high > high + reach))
+    )
+    if not wild.any():
+        return values, margins.mean, margins.sd
+    tamed = np.where(wild, np.clip(values, low - reach, high + reach), values)
+    own = Margins.of(tamed)
+    return tamed, np.where(wild, own.mean, margins.mean), np.where(wild, own.sd, margins.sd)

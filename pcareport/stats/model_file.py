@@ -41,7 +41,7 @@ class SavedImputer(Part):
     """A gap gets its expected value under standardised x = loadings * factors + noise."""
 
     center: list[float]
-    scale: list[Positive]
+    scale: list[NotNegative]
     loadings: list[list[float]]
     noise: Positive
 

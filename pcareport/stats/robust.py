@@ -20,6 +20,7 @@ _MAD_TO_SD = 1.4826
 _DECILE_Z = 1.2816
 _STRONGEST_BEND = 2.0
 _TAKE_BACK_LEVELS = (0.01, 0.002, 0.001)
+_SMALL_SAMPLE_ROWS = 4  # Set by simulation, for 12 to 40 rows.
 _COARSE_SHARE = 0.4
 _FEWEST_ORDINARY = 3
 _WILD = 8.0  # Robust standard deviations.
@@ -52,7 +53,11 @@ def fit_screen(
 
     # A skewed variable is still skewed without its most extreme rows. One with outliers is not.
     skew = skewness(values[~flagged])
-    lopsided = np.abs(skew) > max(rules.BENDING_SKEW, 2 * np.sqrt(6 / rows))
+    error, typical = np.sqrt(6 / rows), np.median(skew)
+    lopsided = np.abs(skew) > max(rules.BENDING_SKEW, 2 * error)
+    if variables > 2 and abs(typical) > max(rules.BENDING_SKEW, error):
+        # Few rows cannot prove it of each variable, but a table that leans one way throughout does.
+        lopsided |= skew * typical > 0
     if lopsided.any():
         bent = screen_by(_bent(straight, values, np.sign(skew) * lopsided))
         still_flagged = bent.flags(values)
@@ -197,4 +202,8 @@ class _Fit:
             degrees = second.sum() ** 3 / third.sum() ** 2
             excess = (special.chdtri(degrees, level) - degrees) * np.sqrt(second.sum() / degrees)
             by_moments = self.floor * np.sqrt(first.sum() + excess)
-        return float(np.sqrt(hotelling)), float(max(by_spread, by_moments, self.floor))
+        # Of few rows, the tightest three quarters are far tighter than the population.
+        allowance = 1 + _SMALL_SAMPLE_ROWS / len(self.inside)
+        return allowance * float(np.sqrt(hotelling)), allowance * float(
+            max(by_spread, by_moments, self.floor)
+        )
