@@ -9,6 +9,7 @@ website:
   favicon: favicon.svg
   navbar:
     collapse: false
+    pinned: true
   search:
     type: overlay
     limit: 40

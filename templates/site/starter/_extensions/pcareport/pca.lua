@@ -47,6 +47,33 @@ local function read_metadata(meta)
   return found
 end
 
+local function as_blocks(markdown)
+  -- Quarto 1.9 skips the filters for whatever the source lacks, even if a shortcode adds it. Without
+  -- this, cross-references would work only in a document that has one of its own.
+  local flags = package.loaded._G.flags or {}
+  flags.has_cites, flags.has_tables, flags.has_conditional_content = true, true, true
+  return quarto.utils.string_to_blocks(markdown):walk({
+    -- Pandoc gives equal widths to the columns of a table with long lines.
+    Table = function(grid)
+      grid.colspecs = grid.colspecs:map(function(column) return { column[1] } end)
+      return grid
+    end,
+  })
+end
+
+-- These rules reach only what a call inserts, and only make it fit a page or a phone.
+local TYPST_RULES = [[#[
+#show table: set text(size: 0.82em, hyphenate: false)
+#show table: set par(justify: false)
+#show figure.where(kind: "quarto-float-tbl"): it => layout(page => {
+  set block(breakable: measure(it.body, width: page.width).height > page.height / 2)
+  it
+})]]
+local HTML_RULES = [[<style>
+[id^="tbl-pca"] > figure > div { overflow-x: auto; font-size: 0.9em; }
+[id^="fig-pca"] svg { max-width: 100%; height: auto; }
+</style>]]
+
 local calls = 0
 local metadata
 
@@ -75,7 +102,14 @@ local function pca(args, kwargs, meta, raw_args, context)
   if answer.error then
     stop(answer.error)
   end
-  return quarto.utils.string_to_blocks(answer.markdown)
+  local blocks = as_blocks(answer.markdown)
+  if quarto.doc.is_format("typst") then
+    blocks:insert(1, pandoc.RawBlock("typst", TYPST_RULES))
+    blocks:insert(pandoc.RawBlock("typst", "]"))
+  elseif quarto.doc.is_format("html") and calls == 1 then
+    quarto.doc.include_text("in-header", HTML_RULES)
+  end
+  return blocks
 end
 
 return { pca = pca }
