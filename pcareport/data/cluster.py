@@ -1,6 +1,7 @@
 """Dask: its data frames as input, and its clusters as workers. The only file that imports it."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 
 from pcareport.data.frames import read_pandas
 from pcareport.data.raw import Part, RawTable
-from pcareport.errors import InputError
+from pcareport.errors import InputError, PcaReportError
 
 T = TypeVar("T")
 
@@ -73,7 +74,7 @@ def connected(address: str | None) -> Iterator[DaskCluster]:
         yield DaskCluster()
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("--scheduler needs an extra: pip install 'pcareport[dask]'.") from None
     try:
@@ -89,4 +90,10 @@ def connected(address: str | None) -> Iterator[DaskCluster]:
             raise InputError(
                 f"The Dask scheduler at {address} has no workers. Start some, and run again."
             ) from None
-        yield DaskCluster(client)
+        try:
+            yield DaskCluster(client)
+        except (KilledWorker, CancelledError) as error:
+            raise PcaReportError(
+                "The cluster could not finish: its workers keep dying, or the scheduler is gone. "
+                "See their logs; smaller files need less memory."
+            ) from error

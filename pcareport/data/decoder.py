@@ -73,11 +73,11 @@ class Decoder:
                 batch = columns[start : start + width]
                 text = pa.concat_arrays([as_text(cells[at]) for at in batch])
                 numbers[batch] = self._parse(text, batch, found, style).reshape(len(batch), rows)
-        if np.isinf(numbers).any():
-            for at in np.flatnonzero(np.isinf(numbers).any(axis=1)).tolist():
-                codes = np.select([numbers[at] == np.inf, numbers[at] == -np.inf], [0, 1], -1)
-                found.add([at], codes, pa.array(["inf", "-inf"]))
-                numbers[at, codes >= 0] = np.nan
+        if (
+            np.fmax.reduce(numbers, None, initial=0) > limits.MAGNITUDE
+            or np.fmin.reduce(numbers, None, initial=0) < -limits.MAGNITUDE
+        ):
+            _set_aside_huge(numbers, found)
         verbatim = {at: self._without_na(cleaned(as_text(cells[at]))) for at in self.verbatim}
         block = Block(np.arange(1, rows + 1), numbers.T, *found.merged(), verbatim, found.commas)
         block = self._declared_gaps(block.take(self._data_rows(block)))
@@ -161,6 +161,16 @@ def _copy_numbers(column: Any, out: Floats) -> None:
         out[:] = column.to_numpy(zero_copy_only=False)
 
 
+def _set_aside_huge(numbers: Floats, found: "_Words") -> None:
+    huge = np.abs(numbers) > limits.MAGNITUDE
+    columns = np.flatnonzero(huge.any(axis=1))
+    distinct, positions = np.unique(numbers[huge], return_inverse=True)
+    codes = np.full((len(columns), numbers.shape[1]), -1)
+    codes[huge[columns]] = positions
+    found.add(columns.tolist(), codes, pa.array([f"{value:g}" for value in distinct]))
+    numbers[huge] = np.nan
+
+
 def _any_has(text: pa.Array, mark: str) -> bool:
     return bool(flags(pc.match_substring(text, mark)).any())
 
@@ -202,6 +212,10 @@ class _Words:
         self._size += len(vocabulary)
 
     def merged(self) -> tuple[Ints, Ints, pa.Array]:
-        columns = np.concatenate(self._columns)
-        order = np.argsort(columns)
-        return columns[order], np.concatenate(self._codes)[order].T, pa.concat_arrays(self._vocabularies)
+        added = np.concatenate(self._columns)
+        columns, positions = np.unique(added, return_inverse=True)
+        parts = np.concatenate(self._codes)
+        codes = np.full((len(columns), parts.shape[1]), -1, np.int32)
+        for position, part in zip(positions.tolist(), parts, strict=True):
+            np.maximum(codes[position], part, out=codes[position])  # A column may have been added twice.
+        return columns, codes.T, pa.concat_arrays(self._vocabularies)

@@ -15,6 +15,7 @@ DASHES = re.compile(r"[-–—=:_ ]*")
 BRACKETED = re.compile(r"[(\[].*[)\]]")
 # So many rows at most lie between the names and the data: units, descriptions, question texts.
 _SUBHEADERS = 3
+_ENOUGH_NUMBERS = 4_000
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,19 @@ class Line:
 
 
 class Head:
-    """The first rows. Positions refer to `rows`, which leaves out the empty ones."""
+    """The first rows. Positions refer to `rows`, which leaves out the empty ones and holds `least` or more."""
 
-    def __init__(self, grid: Sequence[Sequence[str]]) -> None:
+    def __init__(self, grid: Sequence[Sequence[str]], least: int) -> None:
         widest = max(map(len, grid), default=0)
         columns = [at for at in range(widest) if at < LEADING_COLUMNS or at >= widest - _TRAILING_COLUMNS]
-        rows = [row for at, cells in enumerate(grid) if (row := _read_line(at, cells, columns)).texts]
+        rows: list[Line] = []
+        numbers = 0
+        for at, cells in enumerate(grid):
+            if (row := _read_line(at, cells, columns)).texts:
+                rows.append(row)
+            numbers += len(row.numbers)
+            if numbers > _ENOUGH_NUMBERS and at > least:
+                break
         self.rows = _with_rare_units_as_words(rows)
         self.numeric = _numeric_columns(self.rows) if rows else frozenset()
 

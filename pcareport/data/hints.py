@@ -59,7 +59,8 @@ _MEASURES = _words(
     "count counts n of per total sum mean avg score rating rate ratio level size length width height "
     "depth weight mass age dose temp temperature pressure speed price cost amount value area volume "
     "distance duration concentration percent pct quantity qty income satisfaction pain quality severity q "
-    "richness yield"
+    "richness yield "
+    "likert agree agreement response answer question scale stress mood"
 )
 _INDEX = re.compile(
     r"unnamed: ?0(\.\d+)?|\.\.\.1|index|idx|level_0|#|№|row[ ._]?(names?|labels?)|__index_level_\d+__"
@@ -100,7 +101,7 @@ def _hint(name: str) -> Hint | None:
         return "year"
     if last in _CLASSING and not counting:
         return _label_hint(last)
-    if _MEASURES.intersection(words):
+    if _MEASURES.intersection(words) or words[-2:] == ["item", "0"]:
         return "measure"
     if "0" in words:
         # site1, site2, ... hold measurements at sites.

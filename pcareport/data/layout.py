@@ -14,6 +14,7 @@ from pcareport.finding import Finding
 from pcareport.options import Options
 
 HEAD_ROWS = 400
+_FEWEST_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def find_layout(
     delimiter: str = "",
 ) -> Layout:
     """`lines` numbers the rows as the user sees them. `expected` holds names that the header should have."""
-    head, header = Head(grid), options.header
+    head, header = Head(grid, (options.header or 0) + _FEWEST_ROWS), options.header
     if not (rows := head.rows):
         raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
     numbers = [lines[row.at] for row in rows]

@@ -10,7 +10,8 @@ WHOLE_FILE_BYTES = 500 << 20
 SHEET_CELLS = 50_000_000
 SHORTER_SIDE = 3_000
 HELD_CELLS = 100_000_000
-MAGNITUDE = 1e75
+# The square of a larger number could overflow. It can only be a filler, and is read as text.
+MAGNITUDE = 1e150
 INFERRED_LEVELS = 50
 NAMED_LEVELS = 1_000
 

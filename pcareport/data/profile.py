@@ -106,12 +106,10 @@ def profile_block(block: Block, watched: tuple[int, ...] = (), digest: bool = Fa
     values = block.numbers
     rows, columns = values.shape
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    with np.errstate(over="ignore", invalid="ignore"):
-        total = values.sum(axis=0)
-        numbers = np.full(columns, rows)
-        if len(gappy := np.flatnonzero(np.isnan(total))):
-            filled = ~np.isnan(some := block.select(gappy.tolist()))
-            numbers[gappy], total[gappy] = filled.sum(axis=0), some.sum(axis=0, where=filled)
+    total, numbers = values.sum(axis=0), np.full(columns, rows)
+    if len(gappy := np.flatnonzero(np.isnan(total))):
+        filled = ~np.isnan(some := block.select(gappy.tolist()))
+        numbers[gappy], total[gappy] = filled.sum(axis=0), some.sum(axis=0, where=filled)
     whole = _is_whole(values[:32])
     if len(unsure := np.flatnonzero(whole & (numbers > 0))):
         whole[unsure] = _is_whole(block.select(unsure.tolist()))

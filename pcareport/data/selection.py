@@ -71,11 +71,6 @@ class Selection:
     def _chunker(self, inputs: list[int], transform: str | None, rows: RowFilter | None) -> Chunker:
         names = [self._decisions.names[at] for at in inputs]
         check_domain(transform, names, self.used.low[inputs])
-        if len(huge := np.flatnonzero(np.fmax(self.used.high, -self.used.low)[inputs] > limits.MAGNITUDE)):
-            raise InputError(
-                f"The column {names[huge[0]]!r} has a number beyond {limits.MAGNITUDE:g}, too large to work "
-                "with. If it stands for a gap, declare it with --na."
-            )
         return Chunker(inputs, transform, rows=rows)
 
     def _require_rows(self, rows: int, cause: str = "") -> None:

@@ -17,11 +17,13 @@ import pyarrow as pa
 from pcareport.errors import InputError
 
 _BLOCK = 1 << 20
+# Later bytes that are not UTF-8 get a refusal, which spares a huge file one whole reading.
+_CHECKED_BLOCKS = 64
 # In order of preference, since a table holds too little text to tell close fits apart.
 _ENCODINGS = ["utf_32", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
 _ENCODINGS += ["gb18030", "cp932", "cp949", "big5"]
 # A euro, pound, degree or micro sign in every row would be taken for a letter of another script.
-_LONE_SYMBOL = re.compile(rb"(?<![\x80-\xff])[\x80\xa0\xa3\xb0\xb5](?![\x80-\xff])")
+_LONE_SYMBOL = re.compile(rb"(?<![\x80-\xff])[\x80\xa0\xa3\xb0\xb5]+(?![\x80-\xff])")
 
 
 @contextmanager
@@ -77,14 +79,14 @@ def decompressed(path: Path) -> Iterator[Any]:
 
 
 def encoding_of(path: Path) -> str:
-    """UTF-8 if the whole file is; otherwise the best fit for the first block that is not."""
+    """UTF-8 if the file is; otherwise the best fit for the first block that is not."""
     decoder = codecs.getincrementaldecoder("utf-8")()
     with decompressed(path) as stream:
         block = stream.read(_BLOCK)
         # Text in UTF-16 is full of zero bytes, and would often pass as UTF-8.
         if 4 * block.count(0, 0, 4096) <= min(len(block), 4096):
             try:
-                while block:
+                for _ in range(_CHECKED_BLOCKS):
                     if not block.isascii() or decoder.getstate()[0]:
                         decoder.decode(block)
                     block = stream.read(_BLOCK)

@@ -207,7 +207,7 @@ def test_other_columns_settle_the_mark(save, marks, delimiter):
     assert reading.findings["thousands_separator"]["columns"] == ["mass"]
 
 
-@pytest.mark.parametrize("text", ["1o.4", "<0.5", "inf", "-Infinity", "#DIV/0!", "1e999", "12.3.4"])
+@pytest.mark.parametrize("text", ["1o.4", "<0.5", "inf", "-Infinity", "#DIV/0!", "1e999", "1e+300", "12.3.4"])
 @pytest.mark.parametrize("row", [1, 30])
 def test_an_unreadable_cell_is_missing_and_reported(save, chunk_cells, text, row):
     rows = grid(FRAME)
