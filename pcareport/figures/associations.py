@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from plotnine import ggplot
 
-from pcareport.figures.kit.key import Entry, Key
+from pcareport.figures.kit.key import Key
 from pcareport.figures.kit.sheet import Frame, Sheet, widest
 from pcareport.figures.kit.styles import HEADING, Type
 from pcareport.figures.kit.tiles import draw_colour_bar, draw_tiles, on_tile
@@ -48,5 +48,4 @@ def associations(results: Results) -> ggplot:
 
     index = pd.Index([found.name for found in shown], name="column")
     data = pd.DataFrame(explained, index, [f"PC{component + 1}" for component in components])
-    notes = [Entry("* Beyond chance, allowing for the number of tests")] * any(found.real for found in shown)
-    return sheet.plot(data, max(frame.bottom, bar.bottom) + 4, Key(notes=notes))
+    return sheet.plot(data, max(frame.bottom, bar.bottom) + 4, Key())

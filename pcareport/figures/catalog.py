@@ -12,6 +12,7 @@ from pcareport.figures.circle import circle
 from pcareport.figures.clusters import clusters
 from pcareport.figures.drift import drift
 from pcareport.figures.heatmap import heatmap
+from pcareport.figures.kit.typeface import cover
 from pcareport.figures.loadings import loadings
 from pcareport.figures.missing import missing
 from pcareport.figures.outliers import outliers
@@ -49,4 +50,5 @@ FIGURES: dict[str, Callable[[Results], ggplot]] = {figure.__name__: figure for f
 
 def make_figure(results: Results, name: str) -> ggplot:
     """`name` is one of `results.display.figures`."""
+    cover(results.user_text())
     return FIGURES[name](results)

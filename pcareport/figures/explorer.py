@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import numpy as np
+from matplotlib.transforms import Affine2D
 from plotnine import ggplot
 
 from pcareport.figures.kit.cloud import Cloud, brief
@@ -16,11 +17,11 @@ from pcareport.results import Results
 _MOST_COMPONENTS = 6
 _SAMPLE = 2000
 _MOST_ROWS = 5000
-_STEPS = 10_000
+_STEPS = 50_000
 
 
 def explorer_data(results: Results, plot: ggplot) -> str:
-    """JSON for the score plot, once that is drawn. Each component's scores are whole numbers of its `unit`."""
+    """JSON for the score plot, once that is drawn. A component's scores are whole numbers of its `unit`."""
     cloud, axes = Cloud.of(results), results.axes
     # A crowded plot draws only some rows as points. With a sample of the rest, other planes look like it.
     own = np.flatnonzero(np.isin(cloud["row"], plot.data["row"]))  # type: ignore[index]
@@ -32,7 +33,7 @@ def explorer_data(results: Results, plot: ggplot) -> str:
         max(results.shown, 4),
         _MOST_COMPONENTS,
         results.model.scored,
-        max(np.count_nonzero(axes.variances), 2),
+        max(int(np.count_nonzero(axes.variances)), 2),
     )
     components: list[dict[str, Any]] = []
     for at in range(count):
@@ -45,7 +46,7 @@ def explorer_data(results: Results, plot: ggplot) -> str:
     (left, bottom), (right, top) = panel.bbox.get_points() * UNITS
     page = plot.figure.bbox.height * UNITS
     scale = 4.4 if len(rows) < 800 else 2.8
-    outlines = [marker_outline(shape) for shape in groups.shapes]
+    outlines = [marker_outline(shape).transformed(Affine2D().scale(scale)) for shape in groups.shapes]
     data = {
         "frame": [round(edge) for edge in (left, page - top, right, page - bottom)],
         "limits": [panel.get_xlim(), panel.get_ylim()],
@@ -55,7 +56,7 @@ def explorer_data(results: Results, plot: ggplot) -> str:
             {
                 "name": brief(name),
                 "colour": colour,
-                "marker": marker_data(type(outline)(np.asarray(outline.vertices) * scale, outline.codes)),
+                "marker": marker_data(outline),
             }
             for name, colour, outline in zip(groups.names, groups.colours, outlines, strict=True)
         ],

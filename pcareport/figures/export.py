@@ -7,7 +7,7 @@ from matplotlib import rc_context
 from matplotlib.backend_bases import FigureCanvasBase
 from plotnine import ggplot
 
-from pcareport.figures.catalog import make_figure
+from pcareport.figures.catalog import FIGURES
 from pcareport.figures.explorer import explorer_data
 from pcareport.figures.kit.svg import SvgRenderer
 from pcareport.results import Results
@@ -25,7 +25,7 @@ class _Canvas(FigureCanvasBase):
 
 
 def export(results: Results, name: str, folder: Path, formats: Sequence[str]) -> None:
-    plot = make_figure(results, name)
+    plot = FIGURES[name](results)
     renderer = draw(plot)
     data = explorer_data(results, plot) if name == "scores" else None
     (folder / f"{name}.svg").write_bytes(renderer.document(data).encode())
@@ -39,7 +39,7 @@ def draw(plot: ggplot, kind: type[SvgRenderer] = SvgRenderer) -> SvgRenderer:
     figure = plot.draw()
     figure.set_dpi(72)
     canvas = _Canvas(figure)
-    canvas.renderer = kind(*figure.bbox.size.round())
+    canvas.renderer = kind(round(figure.bbox.width), round(figure.bbox.height))
     engine = figure.get_layout_engine()
     assert engine is not None
     with rc_context(plot.theme.rcParams):

@@ -1,6 +1,7 @@
 """All the correlations between the variables."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -37,9 +38,9 @@ def heatmap(results: Results) -> ggplot:
     for name, x, y in zip(names, columns, rows, strict=True):
         sheet.text(frame.left - 4, y, name, style)
         sheet.text(x, frame.bottom + 5, name, below)
-    for (row, column), value in np.ndenumerate(correlation if printed else correlation[:0]):
-        if row != column:
-            sheet.text(columns[column], rows[row], decimal(value), on_tile(value, 7.5 if across > 26 else 7))
+    for row, column in permutations(range(count if printed else 0), 2):
+        value = float(correlation[row, column])
+        sheet.text(columns[column], rows[row], decimal(value), on_tile(value, 7.5 if across > 26 else 7))
     bar = Frame(frame.right + 12, frame.top, 7, min(frame.height, 120), up=(-1, 1))
     draw_colour_bar(sheet, bar, np.linspace(-1, 1, 5), significant, "Correlation")
 

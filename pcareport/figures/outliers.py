@@ -76,4 +76,4 @@ class _Axis:
         marks = np.outer(powers, [1, 3] if len(powers) < 6 else [1]).ravel()
         marks = marks[(marks >= self.limit / 3) & (self.place(marks) <= self.ends[1])]
         marks = np.append(0, marks[len(marks) // most :: len(marks) // most + 1])
-        return {"breaks": self.place(marks).tolist(), "labels": list(map(significant, marks))}
+        return {"breaks": self.place(marks).tolist(), "labels": list(map(significant, marks.tolist()))}

@@ -34,11 +34,11 @@ def _overall(results: Results) -> Floats:
     featured, tabulated = relationships.featured, relationships.tabulated
     if np.isin(featured, tabulated).all():
         at = np.searchsorted(tabulated, featured)
-        return relationships.correlation[np.ix_(at, at)]
+        return np.asarray(relationships.correlation[np.ix_(at, at)])
     if results.moments is not None:
         return results.moments.correlation[np.ix_(featured, featured)]
     # A wide table has no moments, but all of its rows are kept.
-    return results.scored.points[[f"x{at}" for at in range(len(featured))]].corr().to_numpy()
+    return np.asarray(results.scored.points[[f"x{at}" for at in range(len(featured))]].corr())
 
 
 def _correlations(matrix: Matrix, frame: Frame, overall: float, within: Floats) -> None:

@@ -10,7 +10,6 @@ from pcareport.results import Results
 
 _ALL_NAMED = 60
 _FLAGGED_NAMED = 12
-_AT_EACH_END = 2
 
 
 def scores(results: Results) -> ggplot:
@@ -21,14 +20,21 @@ def scores(results: Results) -> ggplot:
     return scatter.plot((component_title(results.axes, 0), component_title(results.axes, 1)), 295)
 
 
-def _worth_naming(results: Results, scatter: Scatter) -> Ints:
-    cloud, values = scatter.cloud, scatter.values
-    flagged = np.searchsorted(
-        cloud["row"], [outlier.row for outlier in results.scored.outliers[:_FLAGGED_NAMED]]
-    )
+def extremes(results: Results, scatter: Scatter, count: int) -> Ints:
+    """The rows at each end of each axis. None for a sample, whose ends are not those of the table."""
+    values = scatter.values
     order = np.argsort(values[:, np.ptp(values, axis=0) > 0], axis=0, kind="stable")
-    ends = np.hstack([order[:_AT_EACH_END], order[::-1][:_AT_EACH_END]]).ravel()
-    if not cloud.has_ids or len(cloud) > _ALL_NAMED:
-        return np.concatenate([flagged, ends if cloud.has_ids else ends[: len(ends) // _AT_EACH_END]])
-    outermost = np.argsort(-np.linalg.norm(values / np.ptp(scatter.limits, axis=1), axis=1), kind="stable")
-    return np.concatenate([flagged, ends, outermost])
+    ends = np.hstack([order[:count], order[::-1][:count]]).ravel()
+    return ends if len(values) == results.table.rows_used else ends[:0]
+
+
+def _worth_naming(results: Results, scatter: Scatter) -> Ints:
+    cloud = scatter.cloud
+    named = [
+        np.searchsorted(cloud["row"], [outlier.row for outlier in results.scored.outliers[:_FLAGGED_NAMED]]),
+        extremes(results, scatter, 2 if cloud.has_ids else 1),
+    ]
+    if cloud.has_ids and len(cloud) <= _ALL_NAMED:
+        distance = np.linalg.norm(scatter.values / np.ptp(scatter.limits, axis=1), axis=1)
+        named.append(np.argsort(-distance, kind="stable"))
+    return np.concatenate(named)

@@ -10,6 +10,7 @@ from pcareport.figures.kit.cloud import Cloud
 from pcareport.figures.kit.scatter import Scatter, component_title
 from pcareport.figures.kit.typeface import text_width
 from pcareport.figures.kit.wording import shorten, shorten_all
+from pcareport.figures.scores import extremes
 from pcareport.figures.scree import scree
 from pcareport.figures.theme import TITLE_SIZE
 from pcareport.results import Results
@@ -28,6 +29,8 @@ def summary(results: Results) -> ggplot:
     scatter = Scatter(clustered(results) if "clusters" in display.figures else Cloud.of(results))
     if len(results.levels) <= _MOST_OUTLINED and not display.dense:
         scatter.outline_groups(display.ellipse_groups, display.hull_groups)
+    if scatter.cloud.has_ids:
+        scatter.name_rows(extremes(results, scatter, 2))
     return scatter.plot((_title(results, 0), _title(results, 1)), _HEIGHT)
 
 

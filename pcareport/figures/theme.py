@@ -1,5 +1,10 @@
 """The one look of all figures. Lengths are in points."""
 
+# mypy: allow-untyped-calls
+
+from collections import UserList
+from typing import Any
+
 from plotnine import element_blank, element_line, element_rect, element_text, theme
 
 from pcareport.figures.kit.typeface import families
@@ -54,13 +59,16 @@ def diverging(value: float) -> str:
 def theme_report(height: float, axes: bool = True) -> theme:
     """Without `axes`, the panel is the whole page. Only what differs from Matplotlib's defaults is set,
     because every element costs time in every figure."""
+    # plotnine deals the items of a real list out to the ticks, one each, when they are as many.
+    family: Any = UserList(families())
     line = element_line(color=MUTED, size=0.5, lineend="projecting")
     look = theme(
         complete=True,
-        text=element_text(family=list(families()), size=TITLE_SIZE, color=INK, ma="center", margin={}),
+        aspect_ratio="auto",
+        text=element_text(family=family, size=TITLE_SIZE, color=INK, ma="center", margin={}),
         axis_text_x=element_text(size=SMALL_SIZE, color=MUTED, va="top", margin={"t": 2.5}),
         axis_text_y=element_text(size=SMALL_SIZE, color=MUTED, ha="right", margin={"r": 2.5}),
-        axis_title_x=element_text(va="bottom", ha="center", linespacing=1.25, margin={"t": 5}),
+        axis_title_x=element_text(va="bottom", ha="center", linespacing=1.25, margin={"t": 1.5}),
         axis_title_y=element_text(angle=90, va="center", ha="left", linespacing=1.25, margin={"r": 5}),
         axis_line=line if axes else element_blank(),
         axis_ticks_major=element_line(color=MUTED, size=0.5),

@@ -1,7 +1,6 @@
 """The studio's process. It reads jobs from its input, and answers each with None or what went wrong."""
 
 import gc
-import json
 import os
 import pickle
 import select
@@ -12,12 +11,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
+
+from pcareport.figures.startup import load_libraries
+
+if TYPE_CHECKING:
+    from pcareport.results import Results
 
 # macOS has fork, but its system libraries do not survive one.
 _FORKS = hasattr(os, "fork") and sys.platform != "darwin"
 _MOST_CHILDREN = 6
-_FONT_LIST_VERSION = "3.11.0"
 
 Draw = Callable[[str], str | None]
 
@@ -27,11 +30,10 @@ def serve() -> NoReturn:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Nothing that a library prints may pass for an answer.
     gc.disable()
-    _skip_font_search(scratch)
+    load_libraries(scratch)
     from pcareport.figures.catalog import FIGURES
     from pcareport.figures.kit.typeface import fall_back_on
 
-    _warm_up()
     gc.freeze()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
@@ -57,38 +59,15 @@ def serve() -> NoReturn:
     os._exit(0)
 
 
-def _skip_font_search(scratch: Path) -> None:
-    """The figures bring their own fonts, so Matplotlib is given an empty list in place of making one."""
-    fonts = {
-        "__class__": "FontManager",
-        "_version": _FONT_LIST_VERSION,
-        "_FontManager__default_weight": "normal",
-        "default_size": None,
-        "defaultFamily": {"ttf": "DejaVu Sans", "afm": "Helvetica"},
-        "afmlist": [],
-        "ttflist": [],
-    }
-    (scratch / f"fontlist-v{_FONT_LIST_VERSION}.json").write_text(json.dumps(fonts))
-
-
-def _warm_up() -> None:
-    """What plotnine imports only when it first draws, once here and not in every child."""
-    import matplotlib.backends.backend_agg
-    import matplotlib.pyplot  # noqa: F401
-    import plotnine._mpl.layout_manager  # noqa: F401
-
-    import pcareport.figures.export  # noqa: F401
-
-
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _draw(results: object, folder: Path, formats: Sequence[str], name: str) -> str | None:
+def _draw(results: "Results", folder: Path, formats: Sequence[str], name: str) -> str | None:
     from pcareport.figures.export import export
 
     try:
-        export(results, name, folder, formats)  # type: ignore[arg-type]
+        export(results, name, folder, formats)
     except OSError as error:
         return f"Cannot write the figure {name!r}: {error.strerror or error}."
     except Exception as error:

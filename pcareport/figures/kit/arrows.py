@@ -1,5 +1,7 @@
 """Variables as named arrows from the origin."""
 
+# mypy: allow-untyped-calls
+
 from collections.abc import Sequence
 
 import numpy as np

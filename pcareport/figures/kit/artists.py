@@ -16,9 +16,12 @@ from pcareport.arrays import Floats, Ints
 from pcareport.figures.kit.painting import Painter, dot_pen
 from pcareport.figures.kit.placement import Request, place, sampled
 from pcareport.figures.kit.styles import LEADER, RING, Pen
+from pcareport.figures.kit.svg import inside
 from pcareport.figures.kit.typeface import text_width
+from pcareport.figures.theme import WHITE
 
 RING_GAP = 4.0
+_BACKING = Pen(fill=WHITE, opacity=0.75)
 _MOST_TITLES = 3200
 
 
@@ -81,13 +84,12 @@ class Shapes(Layer):
 class Dots(Layer):
     def paint(self, painter: Painter) -> None:
         at, columns = self.at, self.columns
-        inside = ((at >= self.axes.bbox.min - 1) & (at <= self.axes.bbox.max + 1)).all(axis=1)
         sizes = (columns["size"] + columns["stroke"]) * math.sqrt(math.pi)
         titles, marks = columns["hover"], columns["mark"]
         titled = titles.astype(bool)
         titled &= titled.cumsum() <= _MOST_TITLES
         painter.clip = None
-        for rows in self._kinds(np.flatnonzero(inside)):
+        for rows in self._kinds(np.flatnonzero(inside(at, self.axes.bbox))):
             first = rows[0]
             shape, size = columns["shape"][first], sizes[first]
             pen = dot_pen(columns["color"][first], columns["alpha"][first], columns["stroke"][first])
@@ -156,7 +158,7 @@ class Names(Layer):
             )
         ]
         none = np.empty((0, 2))
-        width, height = points(frame.max)
+        width, height = points(frame.get_points()[1])
         spots = place(requests, np.vstack([none, *marks]), np.vstack([none, *lines]), (width, height))
         for row, spot in enumerate(spots):
             if spot is None:
@@ -164,6 +166,9 @@ class Names(Layer):
             x, y = (spot.box[:2] + spot.box[2:]) / 2 * pixels + frame.min
             style = replace(columns["style"][row], align="center", rise=0.5)
             with painter.part(self.part(row)):
+                if spot.covers:
+                    corners = spot.box[[0, 1, 2, 1, 2, 3, 0, 3, 0, 1]].reshape(-1, 2)
+                    painter.path(Path(corners * pixels + frame.min, closed=True), _BACKING)
                 if spot.leader is not None:
                     painter.path(Path(spot.leader * pixels + frame.min), LEADER)
                 painter.text(x, y, columns["label"][row], style, columns["color"][row])

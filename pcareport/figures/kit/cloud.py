@@ -1,5 +1,7 @@
 """A table's rows as points, or as shading and points where there are too many."""
 
+# mypy: allow-untyped-calls
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -25,17 +27,13 @@ Limits = tuple[float, float]
 
 _FEWEST_TO_SHADE = 300
 _MOST_SHADES = 8
-_DOTS_OVER_SHADING = 1200
+_DOTS_OVER_SHADING = 4  # For each step along the side of a panel.
 _LONGEST_TITLE = 60
 _SQUASHED = 5
 _MOST_PINNED = 0.02
 
 PINNED_NOTE = Entry("Beyond the axis, drawn at its edge", FRAMES[Mark.PINNED], RING)
-SHADING_NOTE = Entry(
-    f"Shades hold {', '.join(f'{share:.0%}' for share in SHADED_SHARES[:0:-1])} and {SHADED_SHARES[0]:.0%} of the rows",
-    "s",
-    Pen(fill=GREY, opacity=0.6),
-)
+_SHARES = f"{', '.join(f'{share:.0%}' for share in SHADED_SHARES[:0:-1])} and {SHADED_SHARES[0]:.0%}"
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Cloud:
 
     @property
     def fair(self) -> Mask:
-        """Within each group these are a uniform sample. The others are drawn only because they are flagged."""
+        """A uniform sample within each group. The others are drawn only because they are flagged."""
         return np.asarray(self["sampled"] | ~self["outlier"])
 
     @property
@@ -104,37 +102,45 @@ class Cloud:
                 return padded(np.array(ends), margin)
         return padded(values[seen], margin)
 
-    def shade(self, sketch: Sketch, at: Floats, step: Floats, present: Mask, limits: Floats) -> Ints:
+    @property
+    def shading_notes(self) -> list[Entry]:
+        if not self.dense:
+            return []
+        whose = "each group" if 1 < len(self.groups) <= _MOST_SHADES else "the rows"
+        rest = "a few of each group" if len(self.groups) > _MOST_SHADES else "the rest"
+        return [
+            Entry(f"Shades hold {_SHARES} of {whose}; points are {rest}", "s", Pen(fill=GREY, opacity=0.6))
+        ]
+
+    def shade(self, sketch: Sketch, at: Floats, step: Floats, limits: Floats) -> Ints:
         """Shades the crowds, and returns the rows that remain to be drawn as points.
 
         Of those that would fall on one spot, `step` across, one stands for all.
         """
-        rows = np.flatnonzero(present)
+        present = ~np.isnan(at.sum(axis=1))
         if not self.dense:
-            return rows
-        members, fair = self.members[rows], self.fair[rows]
-        sizes = np.bincount(members[fair], minlength=len(self.groups))
-        as_dot = np.ones(len(rows), dtype=bool)
-        pooled = np.count_nonzero(sizes) > _MOST_SHADES
-        crowds = (
-            [-1]
-            if pooled
-            else [at for at in np.argsort(-sizes, kind="stable") if sizes[at] >= _FEWEST_TO_SHADE]
-        )
-        opacity = 0.16 if len(crowds) > 1 or pooled else 0.22
-        for member in crowds:
-            crowd = np.flatnonzero(fair & (pooled | (members == member)))
-            regions, as_dot[crowd] = density_regions(at[rows[crowd]], 2 * step)
-            for depth, outlines in enumerate(regions):
-                colour = MUTED if pooled else OF_GROUP
-                edge = colour if len(crowds) > 1 and depth == len(regions) - 1 else None
-                inside = [np.clip(outline, *limits.T) for outline in outlines]
-                sketch.areas(inside, Pen(edge, 0.5, colour, opacity * (0.7 + 0.2 * depth)), int(member))
-        if pooled:
-            for member in range(len(sizes)):
-                own = np.flatnonzero(members == member)
-                as_dot[own[:: len(own) * len(sizes) // _DOTS_OVER_SHADING + 1]] = True
-        return self.distinct(rows[as_dot | self["outlier"][rows]], at, step)
+            return np.flatnonzero(present)
+        usable, count = present & self.fair, len(self.groups)
+        owners = [usable & (self.members == member) for member in range(count)]
+        crowds = {-1: usable} if count > _MOST_SHADES else dict(enumerate(owners))
+        crowds = {member: own for member, own in crowds.items() if own.sum() >= _FEWEST_TO_SHADE}
+        in_crowd = np.flatnonzero(np.any([np.zeros_like(usable), *crowds.values()], axis=0))
+        shaded, regions, probes = np.zeros_like(usable), {}, at[in_crowd]
+        for member, own in crowds.items():
+            regions[member], inside = density_regions(at[own], 2 * step, probes)
+            shaded[in_crowd[inside]] = True
+        for depth in range(len(SHADED_SHARES)):
+            for member, outlines in regions.items():
+                colour = MUTED if member < 0 else OF_GROUP
+                edge = colour if len(crowds) > 1 and depth == len(SHADED_SHARES) - 1 else None
+                opacity = (0.22 if count == 1 else 0.16) * (0.7 + 0.2 * depth)
+                clipped = [np.clip(outline, limits[:, 0], limits[:, 1]) for outline in outlines[depth]]
+                sketch.areas(clipped, Pen(edge, 0.7, colour, opacity), member)
+        if count > _MOST_SHADES:
+            each = max(int((np.ptp(limits, axis=1) / step).prod() ** 0.5 * _DOTS_OVER_SHADING / count), 4)
+            for own in owners:
+                shaded[np.flatnonzero(own)[:: own.sum() // each + 1]] = False
+        return self.distinct(np.flatnonzero(present & (~shaded | self["outlier"])), at, step)
 
     def distinct(self, rows: Ints, at: Floats, step: Floats) -> Ints:
         spots = np.rint(at[rows] / step) @ [1, 1j] + (2 * self.members[rows] + self["outlier"][rows]) * 1e-3

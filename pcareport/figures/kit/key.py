@@ -27,7 +27,10 @@ from pcareport.figures.theme import MUTED, SMALL_SIZE, TEXT_SIZE, WIDTH
 LINE = "line"
 _ROW = 11.5
 _GAP = 11.0
-_ROOM = WIDTH - 66
+_INSET = 3.0
+_ROOM = WIDTH - 84
+_MOST_LISTED = 56
+_NO_PEN = Pen()
 _TITLE = Type(TEXT_SIZE, align="left", bold=True)
 _NAME = Type(TEXT_SIZE, align="left")
 _NOTE = Type(SMALL_SIZE, MUTED, "left")
@@ -38,7 +41,7 @@ class Entry:
     text: str
     symbol: Any = None
     """A marker's shape, or `LINE`."""
-    pen: Pen = Pen()
+    pen: Pen = _NO_PEN
     size: float = 7.5
     style: Type = _NOTE
     part: str | None = None
@@ -56,6 +59,8 @@ Placed = list[tuple[float, int, Entry]]
 
 
 class Key(guides):
+    plot: ggplot
+
     def __init__(self, groups: Groups | None = None, notes: Sequence[Entry] = ()) -> None:
         super().__init__()
         self.groups = groups if groups and groups.title is not None else None
@@ -113,13 +118,14 @@ def _entries(
     title: str | None, names: Sequence[str], colours: Sequence[Any], shapes: Sequence[Any]
 ) -> list[Entry]:
     widest = 180 if len(names) <= 6 else 112 if len(names) <= 15 else 78 if len(names) <= 30 else 58
-    looks = zip(shorten_all(names, widest, TEXT_SIZE), colours, shapes, strict=True)
+    looks = zip(shorten_all(names[:_MOST_LISTED], widest, TEXT_SIZE), colours, shapes, strict=False)
     return [
         *([Entry(shorten(title, 150, TEXT_SIZE, bold=True), style=_TITLE)] if title else []),
         *(
             Entry(name, shape, dot_pen(colour, 0.9), 5.2, _NAME, f"entry-{member}")
             for member, (name, colour, shape) in enumerate(looks)
         ),
+        *[Entry(f"and {len(names) - _MOST_LISTED:,} more")] * (len(names) > _MOST_LISTED),
     ]
 
 
@@ -152,7 +158,10 @@ class _Box(OffsetBox):
     def __init__(self, placed: Placed) -> None:
         super().__init__()
         self.placed = placed
-        self.extent = max(left + entry.width for left, _, entry in placed), (placed[-1][1] + 1) * _ROW
+        self.extent = (
+            max(_INSET + left + entry.width for left, _, entry in placed),
+            (placed[-1][1] + 1) * _ROW,
+        )
 
     def get_bbox(self, renderer: RendererBase) -> Bbox:
         return Bbox([(0, 0), np.array(self.extent) * Painter(renderer).pixels])
@@ -162,7 +171,7 @@ class _Box(OffsetBox):
         pixels = painter.pixels
         with painter.part("key"):
             for left, row, entry in self.placed:
-                x, y = box.x0 + left * pixels, box.y1 - (row + 0.5) * _ROW * pixels
+                x, y = box.x0 + (_INSET + left) * pixels, box.y1 - (row + 0.5) * _ROW * pixels
                 with painter.part(entry.part or ("note" if entry.style == _NOTE else None)):
                     if entry.symbol == LINE:
                         painter.path(Path([(x, y), (x + 13 * pixels, y)]), entry.pen)

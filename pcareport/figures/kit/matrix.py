@@ -9,7 +9,7 @@ from plotnine import ggplot
 
 from pcareport.arrays import Floats
 from pcareport.figures.kit.artists import Mark
-from pcareport.figures.kit.cloud import PINNED_NOTE, SHADING_NOTE, Cloud, dot_layer, pinned
+from pcareport.figures.kit.cloud import PINNED_NOTE, Cloud, dot_layer, pinned
 from pcareport.figures.kit.key import Entry, Key
 from pcareport.figures.kit.outlines import density_curve
 from pcareport.figures.kit.sheet import Frame, Sheet, ticks_up, widest
@@ -20,7 +20,6 @@ from pcareport.figures.theme import MARGIN, TALLEST, WIDTH
 _GAP = 5.0
 _FEWEST_FOR_DENSITY = 5
 _MOST_TITLES = 1500
-_MOST_STACKED = 12_000
 _COARSE_VALUES = 12
 _JITTER_NOTE = Entry("Points are spread a little where a variable has few distinct values")
 
@@ -36,11 +35,7 @@ class Matrix:
         self._limits = [cloud.limits(values, 0.07) for values in spread]
         self._at, self._beyond = zip(*map(pinned, spread, self._limits), strict=True)
         jittered = any(new is not old for new, old in zip(spread, self._observed, strict=True))
-        notes = (
-            [PINNED_NOTE] * bool(np.any(self._beyond))
-            + [SHADING_NOTE] * cloud.dense
-            + [_JITTER_NOTE] * jittered
-        )
+        notes = [PINNED_NOTE] * bool(np.any(self._beyond)) + cloud.shading_notes + [_JITTER_NOTE] * jittered
         self.key = Key(cloud.groups, notes)
 
         room = TALLEST - self.key.height - 42
@@ -63,7 +58,7 @@ class Matrix:
             self.sheet.text(
                 last.centre, (0 if names_on_top else bottom) + name_height / 2, along[index], style
             )
-            self.sheet.axis_below(last, overhang=0.5)
+            self.sheet.axis_below(last, overhang=-1)
             if index or names_on_top:
                 self.sheet.text(
                     MARGIN + name_width / 2, first.middle, beside[index], replace(style, angle=90)
@@ -84,7 +79,11 @@ class Matrix:
         rows, at, marks = (np.concatenate(part) for part in zip(*drawn, strict=True))
         dots = cloud.dots(rows, at, marks, titled=len(rows) <= _MOST_TITLES)
         diameter = float(np.interp(np.log10(len(cloud)), [1.3, 2.2, 3.3], [4.2, 3, 1.6]))
-        layer = dot_layer(dots, diameter * (0.85 if count > 4 else 1), 0.75 if len(cloud) < 800 else 0.55)
+        layer = dot_layer(
+            dots,
+            diameter * (0.85 if count > 4 else 1),
+            float(np.interp(len(cloud), [300, 3000], [0.75, 0.3])),
+        )
         data = pd.DataFrame(
             {"row": cloud["row"], "group": cloud.groups.column(cloud.members)}
             | dict(zip(self.columns, self._observed, strict=True))
@@ -95,16 +94,13 @@ class Matrix:
         frame, cloud = self.cell(row, column), self.cloud
         self.sheet.fill(frame, ZERO)
         at = np.column_stack([frame.x(self._at[column]), frame.y(self._at[row])])
-        step = np.full(2, 1.0)
+        step = np.full(2, 1.2)
         rows = cloud.shade(
             self.sheet,
             at,
             step,
-            ~np.isnan(at).any(axis=1),
             np.array([[frame.left, frame.right], [frame.top, frame.bottom]]),
         )
-        if len(cloud) * len(self.columns) ** 2 / 2 > _MOST_STACKED:
-            rows = cloud.distinct(rows, at, step)
         return rows, at[rows], (self._beyond[row] | self._beyond[column])[rows] * int(Mark.PINNED)
 
     def _densities(self, index: int) -> None:
@@ -143,4 +139,5 @@ def _jittered(values: Floats, seed: int) -> Floats:
     distinct = np.unique(values[~np.isnan(values)])
     if not 1 < len(distinct) <= min(_COARSE_VALUES, len(values) / 5):
         return values
-    return values + np.random.default_rng(seed).uniform(-0.3, 0.3, len(values)) * np.diff(distinct).min()
+    reach = 0.3 * float(np.diff(distinct).min())
+    return values + np.random.default_rng(seed).uniform(-reach, reach, len(values))

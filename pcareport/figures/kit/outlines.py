@@ -1,9 +1,11 @@
 """Shapes that sum up many points: ellipses, hulls and densities."""
 
+import math
+
 import numpy as np
 from contourpy import contour_generator
 
-from pcareport.arrays import Floats, Mask
+from pcareport.arrays import Floats, Ints, Mask
 
 NORMAL_95 = 2.4477
 """The radius, in standard deviations, that holds 95% of a normal distribution in two dimensions."""
@@ -50,26 +52,28 @@ def density_curve(values: Floats, low: float, high: float, count: int = 90) -> F
     return _smoother(count, bandwidth) @ counts / len(values)
 
 
-def density_regions(points: Floats, least_span: Floats) -> tuple[list[list[Floats]], Mask]:
-    """The outlines of the densest regions that hold `SHADED_SHARES` of the points, and the points in none."""
-    low, high = np.quantile(points, [0.001, 0.999], axis=0)
+def density_regions(points: Floats, least_span: Floats, probes: Floats) -> tuple[list[list[Floats]], Mask]:
+    """The outlines of the densest regions that hold `SHADED_SHARES` of the points, and the probes in any."""
+    low, high = np.quantile(points[:: len(points) // 4000 + 1], [0.001, 0.999], axis=0)
     margin = np.maximum(0.2 * (high - low), least_span)
     low, step = low - margin, (high - low + 2 * margin) / (_GRID - 1)
-    cells = (points - low) / step
-    on_grid = ((cells > 0) & (cells < _GRID - 1)).all(axis=1)
-    across, up = np.rint(cells[on_grid]).astype(int).T
-    counts = np.bincount(up * _GRID + across, minlength=_GRID**2).reshape(_GRID, _GRID)
-    smooth_x, smooth_y = (
-        _smoother(_GRID, max(_spread(axis) * len(points) ** (-1 / 6), 0.9)) for axis in cells.T
-    )
-    density = smooth_y @ counts @ smooth_x
-    density[[0, -1]] = density[:, [0, -1]] = 0  # So that every outline closes.
-    at_points = np.zeros(len(points))
-    at_points[on_grid] = density[up, across]
-    levels = np.maximum(np.quantile(at_points, 1 - np.array(SHADED_SHARES)), 1e-6) * 0.999
+
+    def cells(at: Floats) -> Ints:
+        """What is off the grid lands on its border, which is kept empty so that every outline closes."""
+        across, up = (
+            np.clip((at[:, axis] - low[axis]) / step[axis] + 0.5, 0, _GRID - 1).astype(int) for axis in (0, 1)
+        )
+        return np.asarray(up * _GRID + across)
+
+    own, inner = cells(points), np.pad(np.ones((_GRID - 2, _GRID - 2)), 1)
+    counts = np.bincount(own, minlength=_GRID**2).reshape(_GRID, _GRID) * inner
+    bandwidths = [_spread(axis) * len(points) ** (-1 / 6) for axis in points.T] / step
+    smooth_x, smooth_y = (_smoother(_GRID, max(bandwidth, 0.9)) for bandwidth in bandwidths)
+    density = smooth_y @ counts @ smooth_x * inner
+    levels = np.maximum(np.quantile(density.ravel()[own], 1 - np.array(SHADED_SHARES)), 1e-6) * 0.999
     contours = contour_generator(z=density, line_type="Separate")
     regions = [[low + np.asarray(line) * step for line in contours.lines(level)] for level in levels]
-    return regions, at_points < levels[0]
+    return regions, density.ravel()[cells(probes)] >= levels[0]
 
 
 def _spread(values: Floats) -> float:
@@ -80,4 +84,4 @@ def _spread(values: Floats) -> float:
 def _smoother(count: int, bandwidth: float) -> Floats:
     steps = np.arange(count)
     weights: Floats = np.exp(-0.5 * np.minimum(((steps[:, None] - steps) / bandwidth) ** 2, 200))
-    return weights / (bandwidth * np.sqrt(2 * np.pi))
+    return weights / (bandwidth * math.sqrt(math.tau))

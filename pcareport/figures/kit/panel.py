@@ -1,6 +1,9 @@
 """A plot with one panel and plotnine's own axes."""
 
+# mypy: allow-untyped-calls
+
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,6 +13,7 @@ from plotnine.geoms.geom import geom
 from pcareport.figures.kit.cloud import Limits
 from pcareport.figures.kit.groups import Groups
 from pcareport.figures.kit.key import Key
+from pcareport.figures.kit.shortcuts import FixedLayout
 from pcareport.figures.kit.wording import literal, tick_labels, ticks
 from pcareport.figures.theme import TALLEST, theme_report
 
@@ -28,13 +32,15 @@ def panel_plot(
     equal: bool = False,
 ) -> ggplot:
     """`height` is without the key. `x` and `y` are arguments for the scales."""
-    usual: dict[str, Any] = {"labels": tick_labels, "minor_breaks": []}
+    across: dict[str, Any] = {"breaks": partial(_breaks, most=9), "labels": tick_labels, "minor_breaks": []}
+    up: dict[str, Any] = across | {"breaks": partial(_breaks, most=7)}
     plot = ggplot(data, aes("x", "y"))
+    plot.layout = FixedLayout()
     # In place, because each plain `+` copies the whole plot.
     plot += [
         *layers,
-        scale_x_continuous(**usual | {"breaks": lambda ends: ticks(*ends, most=9)} | (x or {})),
-        scale_y_continuous(**usual | {"breaks": lambda ends: ticks(*ends, most=7)} | (y or {})),
+        scale_x_continuous(**across | (x or {})),
+        scale_y_continuous(**up | (y or {})),
         (coord_fixed if equal else coord_cartesian)(xlim=limits[0], ylim=limits[1], expand=False),
         labs(x=literal(titles[0]), y=literal(titles[1])),
         *group_scales(groups),
@@ -42,6 +48,10 @@ def panel_plot(
         theme_report(min(height + key.height, TALLEST)),
     ]
     return plot
+
+
+def _breaks(limits: Limits, most: int) -> list[float]:
+    return list(map(float, ticks(limits[0], limits[1], most)))
 
 
 def group_scales(groups: Groups | None) -> list[Any]:

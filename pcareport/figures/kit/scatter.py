@@ -9,7 +9,7 @@ from plotnine.geoms.geom import geom
 
 from pcareport.arrays import Floats, Ints
 from pcareport.figures.kit.artists import FRAMES, Mark, Wish
-from pcareport.figures.kit.cloud import PINNED_NOTE, SHADING_NOTE, Cloud, dot_layer, padded, pinned
+from pcareport.figures.kit.cloud import PINNED_NOTE, Cloud, dot_layer, padded, pinned
 from pcareport.figures.kit.key import Entry, Key
 from pcareport.figures.kit.outlines import ellipse, hull
 from pcareport.figures.kit.panel import panel_plot
@@ -61,7 +61,9 @@ class Scatter:
             own = self.values[usable & (cloud.members == member)]
             if len(own) > 1:
                 shape = hull(own) if member in hulls else ellipse(own.mean(axis=0), np.cov(own.T))
-                self.outline(shape, Pen(OF_GROUP, 0.8 if few else 0.5, fill, 0.09, member in hulls), member)
+                self.outline(
+                    shape, Pen(OF_GROUP, 0.8 if few else 0.5, fill, 0.09, member in hulls, repels=few), member
+                )
 
     def ring_flagged(self, meaning: str) -> None:
         if self.cloud["outlier"].any():
@@ -90,7 +92,6 @@ class Scatter:
             sketch,
             at,
             np.ptp(self.limits, axis=1) / (400, 250),
-            ~np.isnan(at).any(axis=1),
             np.array(self.limits),
         )
         rows = np.union1d(rows, self._named)
@@ -99,7 +100,7 @@ class Scatter:
         marks = np.where(beyond, Mark.PINNED, cloud["outlier"] * self._ringed * Mark.FLAGGED)
         self._add_names(at, marks)
 
-        notes = self.notes + [PINNED_NOTE] * bool(beyond.any()) + [SHADING_NOTE] * cloud.dense
+        notes = self.notes + [PINNED_NOTE] * bool(beyond.any()) + cloud.shading_notes
         diameter = (
             2.8 if cloud.dense else float(np.interp(np.log10(len(cloud)), [1.5, 2.3, 3.5], [5, 4.2, 2.4]))
         )
@@ -121,10 +122,12 @@ class Scatter:
         return np.column_stack([x, y]), beside | above
 
     def _add_names(self, at: Floats, marks: Ints) -> None:
+        # Colour is one more clue to which point a name belongs.
+        style = Type(ROW_NAME.size, OF_GROUP) if len(self.cloud.groups) > 1 else ROW_NAME
         far = np.flatnonzero(marks == Mark.PINNED)[:6]
         rows = np.array(list(dict.fromkeys([*far, *self._named])), dtype=int)
         for row, name in zip(rows, shorten_all(self.cloud.names(rows), 80, ROW_NAME.size), strict=True):
             if row in far:
                 name += f" ({', '.join(map(significant, self.values[row]))})"
             wish = Wish(row in far, clearance=5.5 if marks[row] else 3.6)
-            self.sketch.name(at[row, 0], at[row, 1], name, ROW_NAME, wish, int(self.cloud.members[row]))
+            self.sketch.name(at[row, 0], at[row, 1], name, style, wish, int(self.cloud.members[row]))

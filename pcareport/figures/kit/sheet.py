@@ -3,7 +3,7 @@
 Facets would make a Matplotlib axes, with all its ticks, for each: a second for a matrix of sixteen.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,10 +17,11 @@ from pcareport.arrays import Floats
 from pcareport.figures.kit.cloud import Limits
 from pcareport.figures.kit.key import Key
 from pcareport.figures.kit.panel import group_scales
+from pcareport.figures.kit.shortcuts import FixedLayout
 from pcareport.figures.kit.sketch import Sketch
-from pcareport.figures.kit.styles import AXIS, TICK, Type
+from pcareport.figures.kit.styles import AXIS, TICK, Pen, Type
 from pcareport.figures.kit.typeface import text_width
-from pcareport.figures.kit.wording import tick_labels, ticks
+from pcareport.figures.kit.wording import shorten, tick_labels, ticks
 from pcareport.figures.theme import WIDTH, theme_report
 
 Ticks = tuple[Floats, list[str]]
@@ -63,7 +64,7 @@ class Frame:
 
 
 class Sheet(Sketch):
-    def fill(self, frame: Frame, pen: Any) -> None:
+    def fill(self, frame: Frame, pen: Pen) -> None:
         self.boxes(frame.left, frame.top, frame.right, frame.bottom, pen)
 
     def axis_below(self, frame: Frame, marks: Ticks | None = None, overhang: float = 2) -> None:
@@ -84,6 +85,7 @@ class Sheet(Sketch):
     def plot(self, data: pd.DataFrame, height: float, key: Key, dots: Sequence[geom] = ()) -> ggplot:
         """`data` holds the numbers shown. `height` is without the key."""
         plot = ggplot(data)
+        plot.layout = FixedLayout()
         bare: dict[str, Any] = {"breaks": [], "minor_breaks": []}
         plot += [
             *self.shape_layers(),
@@ -104,18 +106,30 @@ def widest(labels: Sequence[str], style: Type) -> float:
     return max((text_width(label, style.size, style.bold) for label in labels), default=0)
 
 
-def ticks_across(frame: Frame, label: Callable[[Floats], list[str]] = tick_labels) -> Ticks:
-    """As many as have room."""
-    for most in range(6, 0, -1):
-        values = ticks(*frame.across, most)
-        labels = label(values)
-        if len(values) < 2 or np.diff(frame.x(values))[0] > 1.3 * widest(labels, TICK) + 6:
-            break
-    else:
-        return values[:1], labels[:1]
-    return values, labels
+def ticks_across(frame: Frame) -> Ticks:
+    """As many as have room, and two if at all possible, since one gives no scale."""
+    choices = [ticks(*frame.across, most) for most in (6, 4, 3)]
+    choices = [values for values in choices if len(values) > 1] + [choices[0][::2], choices[0][[0, -1]]]
+    for values in choices:
+        labels = _labels_among(values, choices[0])
+        halves = np.array([text_width(label, TICK.size) / 2 for label in labels])
+        centres = np.clip(frame.x(values), frame.left + 1 + halves, frame.right - 1 - halves)
+        if len(values) > 1 and (np.diff(centres) - halves[1:] - halves[:-1]).min() > 7:
+            return values, labels
+    return values[:1], [shorten(labels[0], frame.width - 2, TICK.size)]
 
 
 def ticks_up(limits: Limits, height: float) -> Ticks:
-    values = ticks(*limits, int(np.clip(height // 16, 2, 5)))
-    return values, tick_labels(values)
+    most = int(np.clip(height // 16, 2, 5))
+    values = ticks(*limits, most)
+    if len(values) > 1:
+        return values, tick_labels(values)
+    finer = ticks(*limits, 6)
+    return finer[[0, -1]], _labels_among(finer[[0, -1]], finer)
+
+
+def _labels_among(values: Floats, finer: Floats) -> list[str]:
+    """Ticks picked out of finer ones need the finer ones' digits."""
+    if not np.isin(values, finer).all():
+        return tick_labels(values)
+    return [label for value, label in zip(finer, tick_labels(finer), strict=True) if value in values]

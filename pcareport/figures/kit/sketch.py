@@ -1,5 +1,7 @@
 """Collects a figure's lines, areas and text, so that each kind becomes a single plotnine layer."""
 
+# mypy: allow-untyped-calls
+
 from collections.abc import Iterable
 from typing import Any
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pcareport.figures.theme import GREY, INK, MUTED, RULE, SMALL_SIZE, TEXT_SIZE
+from pcareport.figures.theme import INK, MUTED, RULE, SMALL_SIZE, TEXT_SIZE
 
 OF_GROUP = "group"
 """In place of a colour: the one that the plot's colour scale gives the group."""
@@ -35,7 +35,7 @@ class Type:
 AXIS = Pen(MUTED, 0.5)
 GRID = Pen(RULE, 0.4)
 ZERO = Pen(RULE, 0.6)
-LEADER = Pen(GREY, 0.4)
+LEADER = Pen("#7d7d7d", 0.4)
 INTERVAL = Pen(INK, 0.7)
 RING = Pen(INK, 0.6)
 

@@ -16,16 +16,15 @@ from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Transform
+from matplotlib.transforms import BboxBase, Transform
 
-from pcareport.arrays import Floats
+from pcareport.arrays import Floats, Mask
 from pcareport.figures.kit.typeface import EM, extents, face, sized_font
 
 UNITS = 10
 """To a point."""
 _GLYPH_EM = 500
 _ID = "\0"
-_PASSES = 4
 _COMMANDS = {Path.MOVETO: "m", Path.LINETO: "l", Path.CURVE3: "q", Path.CURVE4: "c"}
 _VERTICES = {Path.MOVETO: 1, Path.LINETO: 1, Path.CURVE3: 2, Path.CURVE4: 3}
 _CAPS = {"butt": "", "round": ' stroke-linecap="round"', "projecting": ' stroke-linecap="square"'}
@@ -45,7 +44,8 @@ class SvgRenderer(RendererBase):
         """`data` is carried for a page's script."""
         self._run("")
         definitions = "".join(element.replace(_ID, name) for element, name in self._definitions.items())
-        content = f'<defs>{definitions}</defs><g class="pca-drawing" stroke-linejoin="round">{"".join(self._body)}</g>'
+        drawing = f'<g class="pca-drawing" stroke-linejoin="round">{"".join(self._body)}</g>'
+        content = f"<defs>{definitions}</defs>{drawing}"
         content = content.replace(_ID, f"p{zlib.crc32(content.encode()) % 0x100000:05x}")
         carried = f'<g class="pca-data" data-json="{escape(data)}"/>' if data else ""
         return (
@@ -83,7 +83,7 @@ class SvgRenderer(RendererBase):
             return
         vertices = transform.transform(path.vertices)
         clip = gc.get_clip_rectangle()
-        if clip is not None and ((vertices < clip.min - 0.5).any() or (vertices > clip.max + 0.5).any()):
+        if clip is not None and not inside(vertices, clip).all():
             (left, bottom), (right, top) = self._units(clip.get_points()).tolist()
             frame = f'<path d="M{left} {bottom}H{right}V{top}H{left}z"/>'
             name = self._defined(f'<clipPath id="{_ID}">{frame}</clipPath>')
@@ -101,12 +101,16 @@ class SvgRenderer(RendererBase):
     ) -> None:
         if not (style := _style(gc, rgbFace)):
             return
-        outline = marker_data(marker_trans.transform_path(marker_path))
-        at = self._units(trans.transform(path.vertices)).tolist()
+        marker = marker_trans.transform_path(marker_path)
+        outline, at = marker_data(marker), self._units(trans.transform(path.vertices)).tolist()
         # A path is see-through as a whole, so it takes several for crowded points to look darker.
-        passes = min(_PASSES, len(at)) if "opacity" in style else 1
+        passes = min(max(4, len(at) // 600), len(at)) if "opacity" in style else 1
+        if _is_circle(marker) and "stroke" not in style:
+            # The round end of a line with no length is a disc, in a third of the bytes.
+            width = f' stroke-width="{2 * UNITS * np.asarray(marker.vertices).max():.0f}"'
+            outline, style = "h.1", style.replace("fill", "stroke") + width + _CAPS["round"]
         for first in range(passes):
-            data = "".join(f"M{x} {y}{outline}" for x, y in at[first::passes])
+            data = "".join([f"M{x} {y}{outline}" for x, y in at[first::passes]])
             self._add(f'<path d="{data}"{style}/>')
 
     def draw_titled_markers(
@@ -155,6 +159,11 @@ class SvgRenderer(RendererBase):
             self._open_run = opening
 
 
+def inside(points: Floats, frame: BboxBase) -> Mask:
+    low, high = frame.get_points()
+    return np.asarray(((points >= low - 0.5) & (points <= high + 0.5)).all(axis=1))
+
+
 def path_data(points: Any, codes: Any) -> str:
     """Every command is relative, so the same text draws the shape wherever a path has got to."""
     vertices = points.tolist()
@@ -178,10 +187,14 @@ def path_data(points: Any, codes: Any) -> str:
 def marker_data(marker: Path) -> str:
     """Centred on wherever the path has got to."""
     vertices = np.asarray(marker.vertices) * (UNITS, -UNITS)
-    if len(vertices) == len(Path.unit_circle()):
+    if _is_circle(marker):
         radius = round(vertices[:, 0].max())
         return f"m{radius} 0a{radius} {radius} 0 1 0 0 .1z"
     return path_data(np.rint(vertices).astype(int), marker.codes)
+
+
+def _is_circle(marker: Path) -> bool:
+    return len(marker) == len(Path.unit_circle())
 
 
 def _face(prop: FontProperties) -> tuple[str, ...]:
@@ -219,7 +232,8 @@ def _style(gc: GraphicsContextBase, fill: Any) -> str:
     if filled and len(fill) > 3 and fill[3] < 1:
         style += f' fill-opacity="{fill[3]:.2g}"'
     if stroked:
-        style += f' stroke="{_hex(stroke)}" stroke-width="{gc.get_linewidth() * UNITS:.3g}"{_CAPS[gc.get_capstyle()]}'
+        style += f' stroke="{_hex(stroke)}" stroke-width="{gc.get_linewidth() * UNITS:.3g}"'
+        style += _CAPS[gc.get_capstyle()]
         if (dashes := gc.get_dashes()[1]) is not None:
             style += f' stroke-dasharray="{" ".join(f"{dash * UNITS:g}" for dash in np.asarray(dashes))}"'
     return style

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -27,7 +28,31 @@ def families() -> tuple[str, ...]:
 def fall_back_on(fonts: Sequence[Path]) -> None:
     """Use these font files, from now on, for characters that the shipped fonts lack."""
     global _fallbacks
-    _fallbacks = tuple(_register(f"pcareport {zlib.crc32(bytes(font)):x}", font, font) for font in fonts)
+    _fallbacks = tuple(map(_private, fonts))
+
+
+def cover(text: str) -> None:
+    """Fall back on whichever fonts that Matplotlib knows have the characters that `text` still lacks."""
+    global _fallbacks
+    missing = {ord(character) for character in set(text) if character.isprintable()}
+    files = sorted(
+        {entry.fname for entry in fontManager.ttflist if entry.style == "normal" and entry.weight == 400}
+    )
+    in_use = face(families(), False)
+    for file in (*in_use, *files):
+        if not missing:
+            return
+        with suppress(OSError, RuntimeError):
+            font = FT2Font(str(file))
+            found = set(filter(font.get_char_index, missing))
+            # "Last Resort" claims every character only to draw a box.
+            if found and font.scalable and "Resort" not in font.family_name:
+                missing -= found
+                _fallbacks += () if file in in_use else (_private(Path(file)),)
+
+
+def _private(font: Path) -> str:
+    return _register(f"pcareport {zlib.crc32(bytes(font)):x}", font, font)
 
 
 def properties(size: float, bold: bool = False) -> FontProperties:
@@ -62,7 +87,9 @@ def extents(line: str, files: tuple[str, ...]) -> tuple[float, float, float]:
 @cache
 def _properties(names: tuple[str, ...], size: float, bold: bool) -> FontProperties:
     weight = "bold" if bold else "normal"
-    return FontProperties(list(names), "normal", "normal", weight, "normal", size)
+    return FontProperties(
+        family=list(names), style="normal", variant="normal", weight=weight, stretch="normal", size=size
+    )
 
 
 @cache

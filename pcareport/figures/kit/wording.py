@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def shorten_all(texts: Sequence[str], width: float, size: float, bold: bool = Fa
     short = [shorten(text, width, size, bold) or "(blank)" for text in texts]
     for clash in _repeated(short):
         alike = [index for index, text in enumerate(short) if text == clash]
-        shared = len(commonprefix([texts[index] for index in alike]))
+        shared = _shared_start([texts[index] for index in alike])
         if len({texts[index] for index in alike}) > 1 and shared > 10:
             for index in alike:
                 start = f"{texts[index][:4]}…{texts[index][shared - 4 :]}"
@@ -85,6 +85,10 @@ def _wrapped(text: str, width: float, size: float, bold: bool) -> str:
     between_words = narrowest([mark.end() for mark in re.finditer(r"[ _./…-]", text[:-1])])
     fits = text_width(between_words, size, bold) <= width
     return between_words if fits else narrowest(range(len(text) // 3, 2 * len(text) // 3 + 1))
+
+
+def _shared_start(texts: Sequence[str]) -> int:
+    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))))
 
 
 def _repeated(texts: Sequence[str]) -> list[str]:

@@ -1,0 +1,73 @@
+"""Every figure of every hard table, measured as it is drawn."""
+
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from pcareport.figures.catalog import FIGURES
+from pcareport.figures.kit.geoms import geom_names
+
+CASES = [
+    "iris",
+    "wine",
+    "unscaled",
+    "awkward",
+    "gross outlier",
+    "spectra",
+    "crowded",
+    "survey",
+    "drifted",
+    "three rows",
+    "collinear",
+    "tiny units",
+    "noise",
+    "wide",
+    "20 groups",
+    "50 groups",
+    "200 groups",
+    "clusters on a line",
+    "clusters",
+    "clusters in space",
+]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", CASES)
+def test_figures_fit_the_page_and_their_text_neither_collides_nor_clips(name, case, read):
+    results, faults, size = case(name), {}, 0
+    for figure in results.display.figures:
+        page = read(results.figure(figure))
+        found = {
+            "collisions": page.collisions,
+            "clipped": page.clipped,
+            "size": (page.width != 468 or page.height > 504) and (page.width, page.height),
+            "hyphens for minus": [text for text in page.texts if re.search(r"-\d|\bnan\b|\binf\b", text)],
+            "other fonts": [one.text for one in page.written if "Source Sans Pro" not in one.font[0]],
+        }
+        faults |= {(figure, kind): fault for kind, fault in found.items() if fault}
+        size += len(page.document())
+        assert ElementTree.fromstring(page.document()).get("width") == "468pt"
+    assert faults == {}
+    assert size < (500_000 if name == "iris" else 3_000_000)
+
+
+def test_the_cases_cover_every_figure(case):
+    assert {figure for name in CASES for figure in case(name).display.figures} == set(FIGURES)
+
+
+@pytest.mark.parametrize("name", ["wine", "awkward", "spectra", "wide", "survey", "collinear"])
+@pytest.mark.parametrize("figure", ["circle", "biplot"])
+def test_every_arrow_has_a_name_of_its_own(name, figure, case, read, layer):
+    results = case(name)
+    plot = results.figure(figure)
+    labels = layer(plot, geom_names)["label"].tolist()
+    assert len(set(labels)) == len(labels) >= len(results.display.arrow_variables)
+    assert set(labels) <= set(read(plot).texts)
+
+
+def test_users_text_is_drawn_as_it_is(case, read):
+    results = case("awkward")
+    assert {"$x_$", "a|b", "<b>", "_x", "δ¹³C"} <= set(read(results.figure("loadings")).texts)
+    assert {"$kind_$", "No group", "alone"} <= set(read(results.figure("scores")).texts)
+    assert any("$x_$" in text and "higher" in text for text in read(results.figure("summary")).texts)
