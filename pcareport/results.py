@@ -201,7 +201,7 @@ class Results(Analysis):
         frame = frame.assign(row=points["row"])
         if table.group:
             groups = pd.Categorical.from_codes(points["group"].to_numpy(), pd.Index(self.levels))
-            frame.insert(0, unused_name(table.group, frame), groups)
+            frame.insert(0, unused_name(table.group, frame), pd.Series(groups))
         if points["id"].notna().any():
             frame.insert(0, unused_name(table.recipe.id or "id", frame), points["id"])
         return frame.set_index("row")

@@ -85,8 +85,9 @@ def results_dict(analysis: Analysis, findings: Sequence[Finding]) -> dict[str, A
 
 
 def _stability(analysis: Analysis) -> dict[str, Any] | None:
-    stability = analysis.stability
-    return stability and {
+    if (stability := analysis.stability) is None:
+        return None
+    return {
         "rows": stability.rows,
         "resamples": stability.resamples,
         "proportion_intervals": stability.proportion_intervals[: analysis.retained],
@@ -102,8 +103,9 @@ def _adequacy(analysis: Analysis) -> dict[str, Any]:
 
 
 def _baseline(analysis: Analysis) -> dict[str, Any] | None:
-    drift = analysis.drift
-    return drift and {
+    if (drift := analysis.drift) is None:
+        return None
+    return {
         "rows": drift.baseline.reference.rows,
         "retained": drift.baseline.retained,
         "components_compared": drift.compared,

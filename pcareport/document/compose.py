@@ -29,7 +29,7 @@ class Fragment:
     figures: list[str]
 
 
-def write_report(results: Results, folder: Path, fonts: Sequence[Path] = ()) -> list[str]:
+def write_report(results: Results, folder: Path) -> list[str]:
     """Write all of a report's folder but the figures and the typeset files. Returns the figures to draw."""
     options = results.options
     with explained_template_errors(options.templates):

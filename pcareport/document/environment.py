@@ -40,7 +40,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    jinja.concat = _joined  # type: ignore[assignment]
+    jinja.concat = _joined  # type: ignore[method-assign, assignment]
     jinja.filters |= {
         "count": numerals.counted,
         "fixed": numerals.fixed,

@@ -109,7 +109,7 @@ def _fit(parts: list[list[int]], widths: list[int], room: int) -> bool:
 
 
 def code_block(words: Iterable[str]) -> Markdown:
-    """A command that can be pasted into a shell. Quarto expands shortcodes even here, so braces are parted."""
+    """A command to paste into a shell. Quarto expands shortcodes even here, so braces are parted."""
     command = re.sub(r"(?<=\{)(?=\{)", "''", shlex.join(map(plain, words)))
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", command)))
     return Markdown(f"{fence}\n{command}\n{fence}")

@@ -1,6 +1,7 @@
 """Whether the data has drifted from a baseline. The finding names the variables responsible and no others."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +15,9 @@ def judge_changes(analysis: Analysis) -> Iterator[Finding]:
     drift = analysis.drift
     if drift is None:
         return
-    rows = {"baseline_rows": drift.baseline.reference.rows, "rows": analysis.table.rows_used}
+    rows: dict[str, Any] = {"baseline_rows": drift.baseline.reference.rows, "rows": analysis.table.rows_used}
     if not drift.responsible:
-        yield found("no_drift", **rows)  # type: ignore[arg-type]
+        yield found("no_drift", **rows)
         return
     names = analysis.variables
     ratio, before, after = drift.spread_ratio, drift.link_before, drift.link_after
@@ -37,7 +38,7 @@ def judge_changes(analysis: Analysis) -> Iterator[Finding]:
             for at in _largest_first(drift.link_moved, after - before)
         ],
         more_rows_beyond_limits=bool(drift.beyond_blamed),
-        **rows,  # type: ignore[arg-type]
+        **rows,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
 def _pairs(analysis: Analysis) -> Iterator[Finding]:
     relationships = analysis.relationships
 
-    def described(pair: Pair) -> dict[str, object]:
+    def described(pair: Pair) -> dict[str, Any]:
         return {
             "variables": named(analysis, pair.variables),
             "correlation": pair.correlation,
@@ -84,7 +85,7 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     opposed = negative != strongest and negative.correlation < -relationships.by_chance
     yield found(
         "strongest_pair",
-        **described(strongest),  # type: ignore[arg-type]
+        **described(strongest),
         by_chance=relationships.by_chance,
         of_all=analysis.moments is not None or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,

@@ -96,7 +96,7 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
     with TemporaryDirectory(prefix="pcareport-") as scratch:
         built = Path(scratch)
         report_progress("Writing the report")
-        figures = write_report(results, built, fonts)
+        figures = write_report(results, built)
         report_progress("Drawing the figures")
         (built / "figures").mkdir(exist_ok=True)
         studio.draw(results, figures, built / "figures", image_formats("docx" in options.to), fonts)

@@ -20,7 +20,7 @@ class Adequacy:
 
 
 def measure_adequacy(complete: Moments | None) -> Adequacy | None:
-    """On complete rows, because filled values would flatter both. None where the correlations have no inverse."""
+    """On complete rows, since filled values would flatter both. None if the correlations are singular."""
     if complete is None or complete.count <= len(complete.mean):
         return None
     correlation, variables = complete.correlation, len(complete.mean)

@@ -45,7 +45,7 @@ class Totals:
     @classmethod
     def of(cls, design: Design, scores: Floats) -> "Totals":
         shifted, bins = (design.codes + 1).astype(np.intp), design.levels + 1
-        sums = np.column_stack([np.bincount(shifted, column, bins) for column in scores.T])
+        sums = np.column_stack([np.bincount(shifted, column, bins) for column in scores.T]).astype(float)
         number, x = np.zeros(0), design.number
         if x is not None:
             number = np.concatenate([[x.sum(), x @ x], x @ scores])
@@ -71,10 +71,12 @@ class Totals:
         count, total = max(self.counts.sum(), 1), self.sums.sum(axis=0)
         spread = nonzero(self.squares - total**2 / count)
         if not len(self.number):
-            return np.clip(((self.sums * self.means).sum(axis=0) - total**2 / count) / spread, 0, 1)
+            between: Floats = (self.sums * self.means).sum(axis=0) - total**2 / count
+            return (between / spread).clip(0, 1)
         own, own_squares, products = self.number[0], self.number[1], self.number[2:]
         own_spread = nonzero(np.asarray(own_squares - own**2 / count))
-        return np.clip((products - own * total / count) / np.sqrt(spread * own_spread), -1, 1)
+        correlations: Floats = (products - own * total / count) / np.sqrt(spread * own_spread)
+        return correlations.clip(-1, 1)
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def relate(
         searched, moments = tabulated, Moments.of(filled[:, tabulated])
         shown = np.ix_(range(count), range(count))
     else:
-        searched, shown = np.arange(variables), np.ix_(tabulated, tabulated)
+        searched, shown = np.arange(variables), np.ix_(tabulated.tolist(), tabulated.tolist())
     correlation = moments.correlation
     first, second = np.triu_indices(len(searched), k=1)
     pairs = correlation[first, second]

@@ -91,7 +91,7 @@ def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
 
 
 def _links_that_moved(baseline: Model, model: Model, needed: Floats) -> tuple[Floats, Floats, Mask]:
-    """A variable that breaks away weakens its neighbours' links too, so it is set aside before they are judged."""
+    """A variable that breaks away weakens its neighbours' links, so they are judged without it."""
     old, new = baseline.reference.rows, model.reference.rows
     count = max(baseline.retained, model.retained, 1)
     # Both batches choose the predictors, so neither is flattered by them.
@@ -117,14 +117,15 @@ def _links_that_moved(baseline: Model, model: Model, needed: Floats) -> tuple[Fl
 
 
 def _links(axes: Axes, pooled: Floats, set_aside: Mask) -> Floats:
-    """Works on the variable-component correlations, a factor of the correlation matrix, and never forms it."""
+    """The variable-component correlations factor the correlation matrix, which is never formed."""
     factor = axes.correlations
     predictors = np.where(set_aside[:, None], 0, pooled)
     varies = axes.sd > 0
     image = factor @ (factor.T @ predictors) + (varies - (factor**2).sum(axis=1))[:, None] * predictors
     own, with_all = (pooled * predictors).sum(axis=1) * varies, (image * pooled).sum(axis=1)
     variance = ((pooled @ (predictors.T @ image)) * pooled).sum(axis=1) - 2 * own * with_all + own**2
-    return np.clip((with_all - own) / np.sqrt(np.maximum(variance, 1e-12)), -0.9999, 0.9999)
+    links: Floats = (with_all - own) / np.sqrt(np.maximum(variance, 1e-12))
+    return links.clip(-0.9999, 0.9999)
 
 
 def _blamed_for_outliers(baseline: Model, model: Model, on_baseline: Scored) -> tuple[int, ...]:

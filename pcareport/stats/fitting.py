@@ -62,7 +62,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
     if len(names) * axes.count > _CELLS_OF_ALL_COMPONENTS:
         axes = axes.leading(max(_FEWEST_COMPONENTS_KEPT, retained + 2))
     if baseline:
-        axes = axes.aligned_to(baseline.axes, min(retained, noise.count, baseline.retained))
+        axes = axes.aligned_to(baseline.axes, min(retained, noise.count))
         noise = noise.reordered(axes.ranks)
 
     screen, skew = None, skewness(observed)

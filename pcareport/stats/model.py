@@ -79,7 +79,7 @@ class Model:
         )
 
     def project(self, data: Any, **options: Any) -> pd.DataFrame:
-        """Scores, both distances and the outlier flag of new rows, from a table or a path. Nothing is refitted.
+        """Scores, both distances and the outlier flag of a table's or file's rows. Nothing is refitted.
 
         `options` are those for reading, such as `sheet` or `decimal`.
         """
@@ -107,7 +107,7 @@ class Model:
         if chunk.ids is None or id_column is None:
             frame.insert(0, "row", chunk.rows)
         else:
-            frame.insert(0, unused_name(id_column, frame), pd.array(chunk.ids, dtype="str"))
+            frame.insert(0, unused_name(id_column, frame), pd.Series(chunk.ids, dtype="str"))
         return frame
 
 

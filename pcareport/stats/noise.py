@@ -83,7 +83,7 @@ def shuffle(values: Floats, sd: Floats | None, rng: np.random.Generator) -> Shuf
             rng.permuted(table, axis=1, out=table)
 
     def falling(spectra: list[Floats]) -> Floats:
-        return np.maximum(np.array(spectra)[:, ::-1][:, : min(rows - 1, variables)], 0)
+        return np.array(spectra)[:, ::-1][:, : min(rows - 1, variables)].clip(0)
 
     # A gap counts as zero above, which shrinks a correlation by about the share of rows it takes away.
     strongest = (

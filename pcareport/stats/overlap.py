@@ -1,4 +1,4 @@
-"""How much each pair of groups overlaps: the share of rows whose nearest neighbours are in the other group."""
+"""How much two groups overlap: the share of rows whose nearest neighbours are in the other group."""
 
 from dataclasses import dataclass
 from itertools import combinations

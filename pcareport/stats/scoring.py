@@ -38,8 +38,8 @@ class Outlier:
 class Scored:
     points: pd.DataFrame
     """In row order: `row`, `id`, `group` (a position in the levels, or -1), `PC1`..., `squared_length`,
-    `score_distance`, `orthogonal_distance`, `outlier`, `sampled` (in the uniform sample), `drawn` (sampled, or
-    a flagged row or one of a rare group), and `x0`... (the observed values of the featured variables)."""
+    `score_distance`, `orthogonal_distance`, `outlier`, `sampled` (in the uniform sample), `drawn` (sampled,
+    flagged or of a rare group), and `x0`... (the observed values of the featured variables)."""
     complete: bool
     """Whether `points` has every row."""
     ends: pd.DataFrame

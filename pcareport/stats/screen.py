@@ -9,7 +9,7 @@ from pcareport.arrays import Floats, Mask
 
 @dataclass(frozen=True)
 class Yardstick:
-    """Robust units for each variable. A long tail is pulled in by a logarithm, so that skew is not flagged."""
+    """Robust units for each variable. A logarithm pulls in a long tail, so that skew is not flagged."""
 
     center: Floats
     spread: Floats
@@ -56,7 +56,7 @@ class Screen:
         return np.maximum(score / self.score_limit, orthogonal / self.orthogonal_limit)
 
     def flags(self, values: Floats) -> Mask:
-        return self.severity(*self.distances(values)) > 1
+        return np.greater(self.severity(*self.distances(values)), 1)
 
     def blame(self, values: Floats) -> Floats:
         """Each variable's share in each row's distance, positive where its value is too high."""

@@ -184,14 +184,15 @@ def _intervals(draws: Floats, estimate: Floats, widening: Floats) -> Floats:
         float
     )
     low, high = (middle + (bound - middle) * widening[:, None] for bound in (low, high))
-    return np.clip(np.stack([np.minimum(low, estimate), np.maximum(high, estimate)], axis=-1), -1, 1)
+    bounds: Floats = np.stack([np.minimum(low, estimate), np.maximum(high, estimate)], axis=-1)
+    return bounds.clip(-1, 1)
 
 
 def _share_intervals(draws: Floats, estimate: Floats, widening: float) -> Floats:
     # Repeated rows inflate the leading shares, so the draws give the width and the fit gives the place.
     middle = np.median(draws, axis=0)
-    bounds = estimate + (np.quantile(draws, _TAILS, axis=0, method="weibull") - middle) * widening
-    return np.clip(bounds.T, 0, 1)
+    bounds: Floats = estimate + (np.quantile(draws, _TAILS, axis=0, method="weibull") - middle) * widening
+    return bounds.T.clip(0, 1)
 
 
 def _ties(axes: Axes, on_fitted_axes: Floats, count: int, widening: float) -> Mask:

@@ -25,7 +25,7 @@ def varimax(loadings: Floats, names: Sequence[str], *, like_r: bool = True) -> F
     for _ in range(1000):
         turned = unit @ turn
         gradient = turned**3 - turned * (turned**2).mean(axis=0)
-        # On a plane the plain update can swing between two angles for ever; a pull to the present one ends that.
+        # On a plane the plain update can swing between two angles; a pull to the present one ends that.
         damping = 0 if like_r else (turned**4).sum() / count
         left, singular, right = np.linalg.svd(unit.T @ gradient + damping * turn)
         before, turn = turn, left @ right

@@ -1,0 +1,143 @@
+"""The finished report, through real Quarto and a real browser."""
+
+import csv
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from pypdf import PdfReader
+
+import pcareport
+from tests.simulated import blocks
+
+AWKWARD = [
+    "a|b",
+    "$x_$",
+    "<b>",
+    "@fig-a",
+    "{{< env HOME >}}",
+    "*x* `y` \\z",
+    "=1+1",
+    "[l](u) #h",
+    "1. a--b ::: c",
+]
+TITLE = '{{< env HOME >}} <i>$t$</i> "q" @tbl-b #x'
+
+
+def visible(text):
+    return re.sub(r"[\s\u2060\u200b]+", "", text)
+
+
+@pytest.fixture(scope="module")
+def awkward(quarto, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awkward")
+    frame = blocks(60, [6, 3]).set_axis(AWKWARD, axis=1)
+    frame["<g>"] = ["{{< env PATH >}}", "_u_|v", "@cmd"] * 20
+    frame["id"] = [f"=<r{row}>&" for row in range(60)]
+    frame.iloc[4, 4] = 40.5
+    frame.to_csv(folder / "a[1] {b}.csv", index=False)
+    options = {"title": TITLE, "author": "<u>Q & A</u>", "date": "Spring *26*", "columns": AWKWARD}
+    return pcareport.render(folder / "a[1] {b}.csv", out=folder / "out", accent="#aa2200", **options).folder
+
+
+@pytest.fixture(scope="module")
+def pdf_text(tool):
+    def read(path):
+        return subprocess.run([tool("pdftotext"), "-raw", path, "-"], capture_output=True, text=True).stdout
+
+    return read
+
+
+def test_users_text_comes_out_literally_in_both_formats(awkward, page, pdf_text):
+    page.goto((awkward / "report.html").as_uri())
+    for shown in (page.inner_text("body"), pdf_text(awkward / "report.pdf")):
+        for text in (
+            *AWKWARD,
+            TITLE,
+            "{{< env PATH >}}",
+            "_u_|v",
+            "<g>",
+            "=<r4>&",
+            "<u>Q & A</u> · Spring *26*",
+        ):
+            assert visible(text) in visible(shown)
+        assert "?@" not in shown
+        assert "&#" not in shown
+    assert visible(page.title()) == visible(TITLE)
+    assert page.locator("main b, main u, header i").count() == 0
+    assert page.eval_on_selector("main h2", "h => getComputedStyle(h).color") == "rgb(170, 34, 0)"
+
+
+def test_no_output_holds_a_path_of_this_machine(awkward, pdf_text, tmp_path_factory):
+    texts = [file.read_text(errors="ignore") for file in awkward.rglob("*.*") if file.is_file()]
+    for text in [*texts, pdf_text(awkward / "report.pdf")]:
+        assert str(tmp_path_factory.getbasetemp()) not in text
+        assert "/usr/bin:" not in text
+
+
+def test_the_printed_command_gives_back_the_arguments(awkward, page):
+    page.goto((awkward / "report.html").as_uri())
+    words = shlex.split(page.inner_text("main pre"))
+    assert words[:3] == ["pcareport", "render", "a[1] {b}.csv"]
+    assert [word for flag, word in zip(words, words[1:], strict=False) if flag == "--columns"] == AWKWARD
+
+
+def test_csv_tables_hold_no_formula(awkward):
+    cells = {
+        cell
+        for file in (awkward / "tables").iterdir()
+        for row in csv.reader(file.read_text(encoding="utf-8").splitlines())
+        for cell in row
+    }
+    assert {"'=1+1", "'=<r4>&", "'@cmd", "a|b"} <= cells
+    assert not [cell for cell in cells if re.match(r"[=@+]|-(?!\d)", cell)]
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_page_is_whole_accessible_and_fits_the_screen(example_reports, tmp_path, new_page, axe, width):
+    alone = shutil.copy(example_reports / "penguins" / "report.html", tmp_path)
+    page = new_page(width=width)
+    page.goto(f"file://{alone}")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert axe(page) == []
+    assert page.locator("#TOC a").count() >= 10
+    targets = page.eval_on_selector_all("a[href^='#']", "links => links.map(a => a.hash.slice(1))")
+    assert all(page.locator(f"[id='{target}']").count() == 1 for target in targets)
+    drawings = page.locator(".quarto-float-fig svg[id], .quarto-float-fig > div > svg").all()
+    assert len(drawings) >= 10
+    assert all(len(drawing.get_attribute("aria-label") or "") > 30 for drawing in drawings)
+
+
+def test_no_text_in_the_pdf_leaves_the_margins_or_overprints(awkward, example_reports, tool):
+    for path in (awkward / "report.pdf", example_reports / "iris" / "report.pdf"):
+        boxes = subprocess.run([tool("pdftotext"), "-bbox", path, "-"], capture_output=True, text=True).stdout
+        pages = boxes.split("<page ")[1:]
+        assert len(pages) == len(PdfReader(path).pages)
+        for page in pages:
+            words = [
+                tuple(map(float, box))
+                for box in re.findall(r'xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"', page)
+            ]
+            assert all(left > 58 and right < 537 for left, _, right, _ in words)
+            centres = [
+                ((left + right) / 2, (top + bottom) / 2)
+                for left, top, right, bottom in words
+                if right - left > 8
+            ]
+            for x, y in centres:
+                assert (
+                    sum(left < x < right and top + 2 < y < bottom - 2 for left, top, right, bottom in words)
+                    <= 1
+                )
+
+
+def test_an_edited_report_renders_again_with_plain_quarto(example_reports, cli, tmp_path, pdf_text):
+    folder = shutil.copytree(example_reports / "iris", tmp_path / "iris")
+    source = folder / "report.qmd"
+    assert re.search(r'(?m)^params:\n  data: "iris.csv"$', source.read_text(encoding="utf-8"))
+    source.write_text(source.read_text(encoding="utf-8") + "\nA line of my own.\n", encoding="utf-8")
+    cli("quarto", "render", "report.qmd", cwd=folder)
+    assert "A line of my own." in (folder / "report.html").read_text(encoding="utf-8")
+    assert "A line of my own." in pdf_text(folder / "report.pdf")

@@ -1,0 +1,218 @@
+"""The sentences, without Quarto."""
+
+import html
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pcareport
+from pcareport.document import numerals
+from pcareport.document.compose import fragment, write_report
+from pcareport.document.messages import headline, terminal_lines
+from pcareport.finding import Finding
+from tests.simulated import analyze, blocks, noise, saved_model, table, with_gaps
+
+
+def text(results, *sections):
+    return html.unescape(fragment(results, sections, "", "figures").markdown).replace("*", "")
+
+
+def number(written):
+    return float(written.replace("−", "-"))
+
+
+@pytest.fixture(scope="module")
+def iris(examples):
+    return pcareport.analyze(examples / "iris.csv")
+
+
+def test_iris_reads_as_a_teacher_would_tell_it(iris, examples):
+    written = text(iris)
+    for sentence in (
+        "PC1 is mostly overall size, led by the Petal measurements.",
+        "PC2 is large (22.9%) but no larger than noise would make it; it is mostly one variable, Sepal.Width.",
+        "PC3 and PC4 are not worth reading.",
+        "setosa stands apart, while versicolor and virginica overlap a little.",
+        "a similar story, with more balanced weights after standardising.",
+        "| PC1 | 1.7084 | 73.0% | 2.0563 | 92.5% |",
+    ):
+        assert sentence in written
+    assert "PC2 is Sepal size." in text(pcareport.analyze(examples / "iris.csv", scale=False), "meaning")
+
+
+def test_the_numbers_in_the_prose_are_those_in_results_json(examples):
+    results = pcareport.analyze(examples / "wine.csv")
+    pca = results.to_dict()["pca"]
+    paragraphs = re.findall(r"(?m)^PC(\d) is (.*)$", text(results, "meaning"))
+    assert [int(component) for component, _ in paragraphs] == [1, 2, 3]
+    for component, paragraph in paragraphs:
+        quoted = re.findall(r"(\w+) \((?:r = )?(−?[01]\.\d\d)\)", paragraph)
+        assert len(quoted) >= 2
+        for name, correlation in quoted:
+            stored = pca["correlations"][pca["variables"].index(name)][int(component) - 1]
+            assert number(correlation) == round(stored, 2)
+        scores = results.scores[f"PC{component}"]
+        for ends in (scores.nlargest(3), scores.nsmallest(3)):
+            assert "rows {}, {} and {}".format(*ends.index) in paragraph
+
+    shares = [f"{share:.1%}" for share in pca["proportion"]]
+    summary = text(results, "summary")
+    assert f"hold {sum(pca['proportion'][:3]):.1%} of" in summary
+    assert f"PC1 ({shares[0]})" in summary
+    assert f"PC2 adds {shares[1]}" in summary
+    assert f"with {shares[2]}, PC3" in summary
+
+
+def test_the_worked_row_adds_up(iris):
+    rows = [
+        line.split(" | ") for line in text(iris, "scores").splitlines() if re.match(r"\| (Sepal|Petal)", line)
+    ]
+    for _, x, mean, sd, z, weight, product, *_ in rows:
+        assert (number(x) - number(mean)) / number(sd) == pytest.approx(number(z), abs=0.01)
+        assert number(z) * number(weight) == pytest.approx(number(product), abs=0.01)
+    assert sum(number(row[6]) for row in rows) == pytest.approx(iris.scores["PC1"].iloc[0], abs=0.02)
+
+
+def test_noise_gets_no_story():
+    written = text(analyze(noise(100, 8)))
+    assert "finds no structure" in written
+    assert not re.search(r"PC\d is |overall size|contrast|highest scores|Cluster", written)
+
+
+def pair(first, second, grade):
+    return {"groups": [first, second], "grade": grade, "overlap": 0.1, "rows": 50, "sampled": False}
+
+
+@pytest.mark.parametrize(
+    ("changes", "sentence"),
+    [
+        (
+            {"verdict": "all_apart", "apart": ["a", "b"]},
+            "The two Species groups stand apart from one another",
+        ),
+        ({"verdict": "alike"}, "The Species groups do not separate on PC1 and PC2."),
+        ({"verdict": "shifted"}, "differ on average but do not separate."),
+        (
+            {
+                "apart": [],
+                "pairs": [pair("a", "b", "partly"), pair("b", "c", "little"), pair("a", "c", "apart")],
+            },
+            "On PC1 and PC2, a and b partly overlap, and b and c overlap a little; a and c stand apart.",
+        ),
+    ],
+)
+def test_group_sentences_follow_their_finding(iris, changes, sentence):
+    built = Finding("groups_compared", "info", iris.finding("groups_compared").evidence | changes)
+    assert sentence in text(replace(iris, findings=(built, *iris.findings)), "summary")
+
+
+def test_drift_leads_the_summary(tmp_path):
+    shifted = blocks(300, [5], seed=1).assign(v2=lambda frame: frame.v2 - 1)
+    results = pcareport.analyze(shifted, baseline=saved_model(blocks(300, [5]), tmp_path))
+    assert text(results).split("\n\n")[1].startswith("Drift from the baseline.")
+    assert "The mean of v2 fell by" in text(results, "summary")
+    assert "## What changed" in text(results)
+    assert headline(results) == "The data has drifted from the baseline in v2."
+
+
+def test_a_fragile_result_is_said_before_the_figure():
+    frame = noise(40, 6)
+    frame.iloc[0] = 12.5
+    summary = text(analyze(frame), "summary")
+    assert summary.index("This depends on one unusual row.") < summary.index("![")
+
+
+def test_labels_and_units_replace_names(examples, tmp_path):
+    (tmp_path / "labels.csv").write_text('name;label;unit\nSepal.Width;"Width, sepal";cm\n')
+    written = text(pcareport.analyze(examples / "iris.csv", labels=tmp_path / "labels.csv"))
+    assert "Width, sepal (cm)" in written
+    assert "Sepal.Width" not in written
+
+
+def test_anonymous_and_ignored_values_reach_no_file(tmp_path):
+    frame = blocks(40, [4]).round(3).assign(who=[f"Name{row}" for row in range(40)], note="Secret")
+    frame.loc[0, ["v0", "v1"]] = 0.4321, np.nan
+    frame.loc[5, "v2"] = 25.5
+    write_report(analyze(frame, anonymous=True, exclude=["note"]), tmp_path)
+    for file in [*tmp_path.glob("*.*"), *tmp_path.glob("tables/*")]:
+        assert not re.search(r"Name\d|Secret|0\.4321\b", file.read_text(encoding="utf-8")), file.name
+    assert "PC3" not in (tmp_path / "tables" / "scores.csv").read_text()
+
+
+def test_a_section_alone_points_at_nothing_outside_it(examples):
+    results = pcareport.analyze(examples / "wine.csv", rotate="varimax")
+    for parts in (["summary"], ["relationships"], ["meaning"], ["groups", "appendix"], ["checks"], []):
+        markdown = fragment(results, parts, "w1-", "figures").markdown
+        defined = re.findall(r"\{#((?:fig|tbl|sec)-[\w-]+)", markdown)
+        assert len(set(defined)) == len(defined)
+        assert all(name.split("-")[1] == "w1" for name in defined)
+        assert set(re.findall(r"@((?:fig|tbl|sec)-[\w-]+)", markdown)) <= set(defined)
+
+
+def test_notes_sections_and_templates_are_the_users(iris, examples, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "data.md").write_text("Measured in **1935**.")
+    (tmp_path / "mine" / "sections").mkdir(parents=True)
+    (tmp_path / "mine" / "sections" / "method.qmd.j2").write_text("We kept << results.retained >>.")
+    options = {"notes": tmp_path / "notes", "templates": tmp_path / "mine", "sections": "data,method"}
+    results = pcareport.analyze(examples / "iris.csv", **options)
+    assert fragment(results, [], "", "f").markdown.endswith("Measured in **1935**.\n\nWe kept 1.\n")
+    assert "Summary {" not in text(results)
+
+    (tmp_path / "mine" / "sections" / "method.qmd.j2").write_text("<< no_such_thing >>")
+    with pytest.raises(pcareport.InputError, match="no_such_thing"):
+        text(results)
+    (tmp_path / "notes" / "sumary.md").touch()
+    with pytest.raises(pcareport.InputError, match="Did you mean 'summary'"):
+        text(results)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(
+    rows=st.sampled_from([3, 8, 12, 40]),
+    variables=st.sampled_from([2, 3, 16, 45]),
+    shape=st.sampled_from(["plain", "gaps", "rank one", "curve", "units", "wild"]),
+    groups=st.sampled_from([0, 2, 20]),
+    options=st.fixed_dictionaries(
+        {}, optional={"scale": st.just(False), "rotate": st.just("varimax"), "anonymous": st.just(True)}
+    ),
+)
+def test_any_table_gets_a_whole_report(rows, variables, shape, groups, options):
+    frame = blocks(rows, [variables])
+    frame = {
+        "plain": frame,
+        "gaps": pd.concat([frame[:3], with_gaps(frame[3:], 0.2)]),
+        "rank one": table(np.outer(frame.v0, np.arange(1, variables + 1))),
+        "curve": frame.cumsum(axis=1),
+        "units": frame * 10.0 ** np.linspace(-9, 12, variables),
+        "wild": frame.mask(frame == frame.iloc[0, 0], 1e9 + 0.5),
+    }[shape]
+    if groups:
+        frame, options = frame.assign(g=[f"G{row % groups}" for row in range(rows)]), options | {"group": "g"}
+    results = analyze(frame, **options)
+    written = " ".join([text(results), *(line for _, line in terminal_lines(results)), results._repr_html_()])
+    assert "## Method" in written
+    assert not re.search(r"\bnan\b|\binf\b|\0| [,.;] ", written)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (numerals.percent(0.99996), ">99.9%"),
+        (numerals.percent(1), "100.0%"),
+        (numerals.percent(0.0002), "<0.1%"),
+        (numerals.fixed(-0.001), "0.00"),
+        (numerals.number(-0.04243), "−0.0424"),
+        (numerals.number(643131.08), "643,131"),
+        (numerals.number(2.5e-7), "2.50×10⁻⁷"),
+        (numerals.aligned([5.1, 3, float("nan")]), ["5.1", "3.0", "–"]),
+        (numerals.aligned([1e8 + 0.25], 3, 1.0), ["100,000,000.25"]),
+    ],
+)
+def test_numerals(written, expected):
+    assert written == expected

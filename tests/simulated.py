@@ -1,0 +1,41 @@
+"""Tables whose truth is known."""
+
+import numpy as np
+import pandas as pd
+
+import pcareport
+
+
+def blocks(rows, sizes, seed=0, loading=0.8):
+    """Standard normal variables v0, v1, ... Each block of them shares one factor."""
+    rng = np.random.default_rng(seed)
+    shared = np.repeat(rng.normal(size=(rows, len(sizes))), sizes, axis=1)
+    return table(loading * shared + np.sqrt(1 - loading**2) * rng.normal(size=shared.shape))
+
+
+def noise(rows, variables, seed=0):
+    return table(np.random.default_rng(seed).normal(size=(rows, variables)))
+
+
+def table(values):
+    return pd.DataFrame(values).add_prefix("v")
+
+
+def with_gaps(frame, share, seed=0):
+    return frame.mask(np.random.default_rng(seed).random(frame.shape) < share)
+
+
+def analyze(frame, **options):
+    """With the v columns active, whatever they look like."""
+    return pcareport.analyze(frame, columns=[name for name in frame if name.startswith("v")], **options)
+
+
+def evidence(results, code):
+    finding = results.finding(code)
+    return None if finding is None else finding.evidence
+
+
+def saved_model(frame, folder, **options):
+    path = folder / "model.json"
+    path.write_text(analyze(frame, **options).model.to_json(), encoding="utf-8")
+    return path
