@@ -99,6 +99,8 @@ class Quarto:
             state = scratch
         own = {name: value for name, value in self.environment().items() if not _INHERITED.match(name)}
         temporary = ("TMPDIR", "TEMP", "TMP", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_CACHE_HOME")
+        if not os.access(own.get("HOME", ""), os.W_OK):
+            own["HOME"] = str(scratch)
         deno = state if os.access(state, os.W_OK) else scratch
         return own | dict.fromkeys(temporary, str(scratch)) | {"DENO_DIR": str(deno), "NO_COLOR": "1"}
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -177,4 +178,7 @@ def _build(
             "To show this table's text, a PDF needs 'font-paths: [%s/fonts]' in its front matter.", CACHE
         )
     fragments = {part: piece.markdown for part, piece in made.items()}
+    if word:  # Pandoc cannot put an SVG into a docx by itself.
+        drawing = re.compile(rf"({re.escape(folder.as_posix())}/\w+)\.svg")
+        fragments = {part: drawing.sub(r"\1.png", text) for part, text in fragments.items()}
     return {"fragments": fragments, "figures": figures, "drifted": results.drifted}

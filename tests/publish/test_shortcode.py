@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 from pcareport.errors import InputError
 from pcareport.options import Options
@@ -105,6 +106,14 @@ def test_a_website_gets_working_references_and_only_the_figures_in_use(cli, docu
     assert all(page.locator(reference).count() == 1 for reference in references)
     cached = [name for name in files_under(document / "_site") if "pcareport-cache" in name or "csv" in name]
     assert [Path(name).name for name in cached] == ["scree.svg"]
+
+
+def test_a_long_table_runs_on_to_the_next_page_of_a_pdf(cli, document, examples):
+    shutil.copy(examples / "wine.csv", document)
+    low = "---\nformat:\n  typst:\n    margin: { y: 11cm }\n---\n\n"
+    (document / "a.qmd").write_text(low + "{{< pca wine.csv section=data >}}\n")
+    cli("quarto", "render", "a.qmd", cwd=document)
+    assert sum("Minimum" in page.extract_text() for page in PdfReader(document / "a.pdf").pages) > 1
 
 
 def test_word_gets_pictures(cli, document):

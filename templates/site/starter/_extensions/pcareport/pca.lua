@@ -56,6 +56,7 @@ local function as_blocks(markdown)
     -- Pandoc gives equal widths to the columns of a table with long lines.
     Table = function(grid)
       grid.colspecs = grid.colspecs:map(function(column) return { column[1] } end)
+      grid.attributes.tabindex = "0" -- So that a keyboard can scroll a wide one.
       return grid
     end,
   })
@@ -65,8 +66,10 @@ end
 local TYPST_RULES = [[#[
 #show table: set text(size: 0.82em, hyphenate: false)
 #show table: set par(justify: false)
+#show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.where(kind: "quarto-float-tbl"): it => layout(page => {
   set block(breakable: measure(it.body, width: page.width).height > page.height / 2)
+  show figure.caption: set block(sticky: true)
   it
 })]]
 local HTML_RULES = [[<style>
