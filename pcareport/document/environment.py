@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Undefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pcareport import rules
 from pcareport.document import markup, numerals
@@ -61,7 +61,10 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
 
 
 def _escaped(value: object) -> Markdown:
-    return escape(str(value) if isinstance(value, Undefined) else value)
+    if isinstance(value, Markdown):
+        return value
+    text = str(value)
+    return Markdown(" " * text.startswith(" ") + escape(text) + " " * text.endswith(" "))
 
 
 def _joined(parts: Iterable[str]) -> Markdown:

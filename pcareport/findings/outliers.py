@@ -9,6 +9,7 @@ from pcareport import rules
 from pcareport.finding import Finding
 from pcareport.findings.evidence import MOST_NAMED, found
 from pcareport.stats.analysis import Analysis
+from pcareport.stats.model import component_names
 from pcareport.stats.scoring import Outlier
 
 
@@ -28,8 +29,22 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
             share=scored.outlier_count / rows,
             many=scored.outlier_count >= max(rules.MANY_OUTLIERS * rows, 5),
             rows=[outlier.name for outlier in scored.outliers[:MOST_NAMED]],
+            cluster=_their_cluster(analysis),
             whole_groups=[analysis.levels[level] for level in np.flatnonzero(whole)],
         )
+
+
+def _their_cluster(analysis: Analysis) -> int | None:
+    """The cluster that is made of the outliers, if one is."""
+    clusters, points = analysis.clusters, analysis.scored.points
+    if clusters is None or not clusters.count:
+        return None
+    sampled = points[points["sampled"]]
+    members = clusters.assign(sampled[component_names(analysis.retained)].to_numpy())
+    flagged = np.bincount(members, sampled["outlier"], clusters.count)
+    theirs = int(flagged.argmax())
+    whole = flagged[theirs] >= rules.WHOLE_GROUP_SHARE * max(flagged.sum(), (members == theirs).sum())
+    return theirs + 1 if whole else None
 
 
 def described_outlier(analysis: Analysis, outlier: Outlier) -> dict[str, Any]:

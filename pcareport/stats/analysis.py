@@ -12,7 +12,7 @@ from pcareport.progress import report_progress
 from pcareport.stats.adequacy import Adequacy, measure_adequacy
 from pcareport.stats.association import Association, associate
 from pcareport.stats.axes import Axes
-from pcareport.stats.clusters import Clusters, find_clusters
+from pcareport.stats.clusters import Clusters, find_clusters, smallest_cluster
 from pcareport.stats.description import (
     GapPatterns,
     Relationships,
@@ -23,8 +23,8 @@ from pcareport.stats.description import (
 )
 from pcareport.stats.drift import Drift, compare
 from pcareport.stats.fitting import Fit
-from pcareport.stats.linalg import nonzero, standardised
-from pcareport.stats.model import Model, component_names
+from pcareport.stats.linalg import nonzero
+from pcareport.stats.model import Model, Placed, component_names
 from pcareport.stats.moments import Margins, Moments
 from pcareport.stats.noise import NoiseTest
 from pcareport.stats.overlap import Overlap, measure_overlaps
@@ -128,11 +128,6 @@ def diagnose(
     associations = associate(
         source.table, scored.totals, tested, placed.scores[fit.resampled], generator(seed, "groups")
     )
-    clusters = None
-    typical = np.flatnonzero(~placed.flagged)
-    if fit.groups is None and fit.noise.count and len(typical) >= rules.FEWEST_ROWS_TO_CLUSTER:
-        scores, z = placed.scores[typical, : model.retained], standardised(fit.filled[typical])
-        clusters = find_clusters(scores, z, generator(seed, "clusters"))
     read_both = len(names) <= rules.MOST_VARIABLES_READ_TWICE and fit.other_above_noise > 0
     drift = None
     if baseline:
@@ -161,7 +156,7 @@ def diagnose(
         scored=scored,
         associations=associations,
         overlaps=_overlaps(scored, shown, seed),
-        clusters=clusters,
+        clusters=_clusters(fit, placed, seed),
         refits=_refits(summary, fit, ~placed.flagged if scored.outlier_count else None, seed),
         drift=drift,
     )
@@ -190,6 +185,21 @@ def _stability(
     )
     target = None if rotation is None else _as_correlations(rotation, axes)
     return bootstrap(data, axes, retained, fit.model.recipe.variables, target, generator(seed, "bootstrap"))
+
+
+def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
+    """Many outliers can be a cluster of their own. A few would only pull the centres about."""
+    typical = ~placed.flagged
+    if fit.groups is not None or not fit.noise.count or typical.sum() < rules.FEWEST_ROWS_TO_CLUSTER:
+        return None
+
+    def search(rows: Mask | slice) -> Clusters:
+        scores = placed.scores[rows, : fit.model.retained]
+        return find_clusters(scores, fit.filled[rows], generator(seed, "clusters"))
+
+    if placed.flagged.sum() >= smallest_cluster(len(typical)) and (found := search(slice(None))).count:
+        return found
+    return search(typical)
 
 
 def _overlaps(scored: Scored, shown: int, seed: int) -> tuple[Overlap, ...]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from pcareport import rules
 from pcareport.arrays import Floats, Ints
+from pcareport.stats.linalg import standardised
 
 MOST_ROWS = 1000
 _STARTS = 4
@@ -37,8 +38,12 @@ class Clusters:
         return _nearest(scores[:, : self.centers.shape[1]], self.centers)
 
 
-def find_clusters(scores: Floats, z: Floats, rng: np.random.Generator) -> Clusters:
-    """`scores` and the standardised variables `z` are of the same rows, in random order."""
+def smallest_cluster(rows: int) -> float:
+    return max(rules.FEWEST_ROWS_FOR_OVERLAP, rules.SMALLEST_CLUSTER_SHARE * rows)
+
+
+def find_clusters(scores: Floats, values: Floats, rng: np.random.Generator) -> Clusters:
+    """`scores` and `values` are of the same rows, in random order."""
     searched = scores[:MOST_ROWS]
     candidates = _candidates(searched, rng)
     needed = _BEYOND_DOUBT
@@ -47,11 +52,16 @@ def find_clusters(scores: Floats, z: Floats, rng: np.random.Generator) -> Cluste
         needed = float(np.clip(np.sort(null)[-2], _WORTH_TESTING, _BEYOND_DOUBT))
     accepted = [centers for depth, centers in candidates if depth > needed]
     if not accepted:
-        return Clusters(len(searched), scores[:0], np.zeros(0), z[:0])
+        return Clusters(len(searched), scores[:0], np.zeros(0), values[:0].copy())
     centers = accepted[-1]
     centers = centers[np.argsort(-np.bincount(_nearest(scores, centers)), kind="stable")]
     members = _nearest(scores, centers) == np.arange(len(centers))[:, None]
-    return Clusters(len(searched), centers, members.mean(axis=1), members @ z / members.sum(axis=1)[:, None])
+    return Clusters(
+        len(searched),
+        centers,
+        members.mean(axis=1),
+        members @ standardised(values) / members.sum(axis=1)[:, None],
+    )
 
 
 def _candidates(scores: Floats, rng: np.random.Generator) -> list[tuple[float, Floats]]:
@@ -97,7 +107,7 @@ def _k_means(scores: Floats, count: int, rng: np.random.Generator) -> Floats:
 def _shallowest_valley(scores: Floats, centers: Floats) -> float:
     """For the least separated pair: by how many standard errors the middle is emptier than either centre."""
     labels = _nearest(scores, centers)
-    if np.bincount(labels, minlength=len(centers)).min() < max(5, rules.SMALLEST_CLUSTER_SHARE * len(scores)):
+    if np.bincount(labels, minlength=len(centers)).min() < smallest_cluster(len(scores)):
         return 0.0
     depths = []
     for first, second in combinations(range(len(centers)), 2):

@@ -82,9 +82,10 @@ def relate(
     by_chance: float | None,
 ) -> Relationships:
     variables = filled.shape[1]
-    count = variables if variables <= _MOST_TABULATED else 10
-    tabulated = np.sort(telling_variables(axes, components, count, ordered))
-    featured = np.sort(telling_variables(axes, components, min(variables, MOST_FEATURED), ordered))
+    # Two or more variables from each of a few components show more than one from each of many.
+    count = variables if variables <= _MOST_TABULATED else 2 * MOST_FEATURED - 1
+    telling = telling_variables(axes, min(components, MOST_FEATURED // 2), count, ordered)
+    tabulated, featured = np.sort(telling), np.sort(telling[::2] if ordered else telling[:MOST_FEATURED])
     if moments is None:
         searched, moments = tabulated, Moments.of(filled[:, tabulated])
         shown = np.ix_(range(count), range(count))

@@ -44,7 +44,7 @@
 
   // A table stays on one page unless it is long; one that cannot break would overprint the foot of the page.
   show figure.where(kind: "quarto-float-tbl"): it => layout(size => {
-    set block(breakable: measure(it.body, width: size.width).height > 11cm)
+    set block(breakable: measure(it.body, width: size.width).height > 7cm)
     it
   })
   set table(

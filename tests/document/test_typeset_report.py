@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from itertools import pairwise
 
 import pytest
 from pypdf import PdfReader
@@ -81,7 +82,7 @@ def test_the_printed_command_gives_back_the_arguments(awkward, page):
     page.goto((awkward / "report.html").as_uri())
     words = shlex.split(page.inner_text("main pre"))
     assert words[:3] == ["pcareport", "render", "a[1] {b}.csv"]
-    assert [word for flag, word in zip(words, words[1:], strict=False) if flag == "--columns"] == AWKWARD
+    assert [word for flag, word in pairwise(words) if flag == "--columns"] == AWKWARD
 
 
 def test_csv_tables_hold_no_formula(awkward):

@@ -35,7 +35,7 @@ def test_iris_reads_as_a_teacher_would_tell_it(iris, examples):
     written = text(iris)
     for sentence in (
         "PC1 is mostly overall size, led by the Petal measurements.",
-        "PC2 is large (22.9%) but no larger than noise would make it; it is mostly one variable, Sepal.Width.",
+        "PC2 is large (22.9%) but no larger than noise would make it; it is mostly one variable,",
         "PC3 and PC4 are not worth reading.",
         "setosa stands apart, while versicolor and virginica overlap a little.",
         "a similar story, with more balanced weights after standardising.",

@@ -7,7 +7,7 @@ from pcareport import rules
 from pcareport.findings.meaning import Reader
 from pcareport.findings.names import are_dimensions, shared_word
 from pcareport.stats.description import is_ordered
-from tests.simulated import blocks, noise
+from tests.simulated import analyze, blocks, noise
 
 
 def read(correlations, margin=0.02, weights=None, rows=500, ordered=False):
@@ -71,6 +71,13 @@ def test_a_curve_is_read_in_stretches():
 def test_only_smooth_sequences_count_as_ordered():
     assert is_ordered(noise(40, 100).to_numpy().cumsum(axis=1))
     assert not is_ordered(blocks(40, [50, 50], loading=0.97).to_numpy())
+
+
+def test_the_featured_variables_are_among_the_tabulated_ones():
+    for frame in (noise(40, 100).cumsum(axis=1), blocks(100, [9, 8, 7, 6])):
+        relationships = analyze(frame).relationships
+        assert len(relationships.featured) == 6
+        assert set(relationships.featured) < set(relationships.tabulated)
 
 
 def test_words_in_names():

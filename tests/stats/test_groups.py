@@ -66,6 +66,7 @@ def test_clusters_are_found_and_described_by_their_variables():
         ["v0", "v1", "v2", "v3"],
         ["v4", "v5", "v6"],
     ]
+    assert evidence(results, "outliers_found")["cluster"] == 3
     assert results.scores["cluster"].tolist() == [1] * 100 + [2] * 60 + [3] * 40
 
 
