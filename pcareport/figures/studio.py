@@ -23,6 +23,8 @@ _START = (
     "import sys; sys.path[:] = [*sys.argv[2:], *sys.path, sys.argv[1]]; "
     "from pcareport.figures.worker import serve; serve()"
 )
+# The first could name the current folder. The second would hide the shipped font too.
+_NOT_INHERITED = ("PYTHONPATH", "MPL_IGNORE_SYSTEM_FONTS")
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -125,8 +127,7 @@ def _environment(scratch: str) -> dict[str, str]:
         "MPLCONFIGDIR": scratch,
         "MATPLOTLIBRC": os.devnull,
         "MPLBACKEND": "agg",
-        "MPL_IGNORE_SYSTEM_FONTS": "1",
         "PYTHONWARNINGS": "ignore",
     }
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     return inherited | own | dict.fromkeys(_ONE_THREAD, "1")

@@ -237,7 +237,7 @@
         return `${count(found.length)} rows match${cut}.`;
       }
       const [row] = found;
-      const scores = this.pair.map((at) => `PC${at + 1} = ${written(this.scores[at][row], 2)}`).join(", ");
+      const scores = this.pair.map((at) => `PC${at + 1} = ${written(this.scores[at][row], 3)}`).join(", ");
       return `${this.title(row)}: ${scores}.${this.hidden.has(members[row]) ? " Its group is hidden." : ""}`;
     }
 
@@ -295,11 +295,22 @@
     });
   }
 
+  // A table that scrolls sideways on a narrow screen must be within the keyboard's reach.
+  function makeReachable(wrapper) {
+    const update = () => {
+      if (wrapper.scrollWidth > wrapper.clientWidth) wrapper.tabIndex = 0;
+    };
+    if (getComputedStyle(wrapper).overflowX === "auto") new ResizeObserver(update).observe(wrapper);
+  }
+
   // Taking the data away also makes it harmless to run this twice on one page.
   for (const carrier of document.querySelectorAll("svg .pca-data")) {
     const picture = carrier.closest("svg");
     carrier.remove();
     new ScorePlot(picture, JSON.parse(carrier.dataset.json));
   }
-  document.querySelectorAll("table").forEach(makeSortable);
+  for (const table of document.querySelectorAll("table")) {
+    makeSortable(table);
+    makeReachable(table.parentElement);
+  }
 })();

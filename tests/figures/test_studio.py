@@ -71,6 +71,11 @@ def test_it_writes_each_figure_in_both_formats(iris_files, case):
         assert len(image.getcolors(100_000)) > 500
 
 
+def test_it_draws_what_the_library_draws_in_this_process(iris_files, case, read):
+    for name in ("summary", "pairs"):
+        assert (iris_files / f"{name}.svg").read_text("utf-8") == read(case("iris").figure(name)).document()
+
+
 def test_a_figure_has_the_same_bytes_whatever_was_drawn_before(studio, iris_files, case, tmp_path):
     studio.draw(case("wine"), ["scores"], tmp_path, ["svg"], [])
     for name in ("scree", "scores"):

@@ -29,7 +29,7 @@ _FEWEST_TO_SHADE = 300
 _MOST_SHADES = 8
 _DOTS_OVER_SHADING = 4  # For each step along the side of a panel.
 _LONGEST_TITLE = 60
-_SQUASHED = 5
+_SQUASHED = 3.5
 _MOST_PINNED = 0.02
 
 PINNED_NOTE = Entry("Beyond the axis, drawn at its edge", FRAMES[Mark.PINNED], RING)
