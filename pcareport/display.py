@@ -94,6 +94,10 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
 def _arrow_scale(analysis: Analysis, variables: Ints) -> float:
     """A round number that makes the arrows about as long as the cloud of rows is wide."""
     longest = np.linalg.norm(analysis.axes.correlations[variables, :2], axis=1).max()
-    exact = float(1.8 * analysis.axes.sdev[:2].max() / (longest or 1)) or 1.0
+    points = analysis.scored.points
+    # A long tail widens the frame far more than it does the standard deviations.
+    usual = points.loc[points["drawn"] & ~points["outlier"], ["PC1", "PC2"]].to_numpy()
+    reach = max(1.8 * analysis.axes.sdev[:2].max(), 0.3 * np.ptp(usual, axis=0).max() if len(usual) else 0)
+    exact = float(reach / (longest or 1)) or 1.0
     power = 10.0 ** math.floor(math.log10(exact))
     return float(f"{math.floor(exact / power * 2) / 2 * power:.2g}")

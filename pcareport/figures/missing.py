@@ -25,19 +25,25 @@ def missing(results: Results) -> ggplot:
     names = [results.variables[variable] for variable in variables]
     labels = shorten_all([results.label(name) for name in names], 120, TEXT_SIZE)
     counted = [f"{totals[variable]:,} ({percent(totals[variable] / used)})" for variable in variables]
+    shown = gaps.missing[:, variables]
+    data = pd.DataFrame(shown, pd.Index(gaps.counts, name="rows"), names)
+    if others := np.count_nonzero(totals) - len(variables):
+        shown = np.column_stack([shown, np.delete(gaps.missing, variables, axis=1).any(axis=1)])
+        labels.append(f"Any of {others:,} more" if others > 1 else "One more")
+        counted.append(f"{np.delete(totals, variables).sum():,}")
     heading = "Rows" if gaps.rows == used else "Sampled rows"
 
     left, right = (
         MARGIN + widest([*labels, heading], _NAME) + 6,
-        widest([*counted, "Gaps in all"], _TOTAL) + 10,
+        widest([*counted, "Gaps in all"], _TOTAL) + 15,
     )
     patterns = len(gaps.counts)
     across, down = min(44, (WIDTH - left - right) / max(patterns, 1)), 16 if len(names) < 10 else 12
     width = across * patterns
-    frame = Frame(left + (WIDTH - left - right - width) / 2, _BARS + 17, width, down * len(names))
-    x, y = frame.left + across * np.arange(patterns), frame.top + down * np.arange(len(names))
+    frame = Frame(left + (WIDTH - left - right - width) / 2, _BARS + 17, width, down * len(labels))
+    x, y = frame.left + across * np.arange(patterns), frame.top + down * np.arange(len(labels))
 
-    sheet, shown = Sheet(), gaps.missing[:, variables]
+    sheet = Sheet()
     for cells, pen in ((shown, _GAP), (~shown, _PRESENT)):
         columns, rows = np.nonzero(cells)
         sheet.boxes(x[columns] + 1, y[rows] + 0.7, x[columns] + across - 1, y[rows] + down - 0.7, pen)
@@ -52,7 +58,6 @@ def missing(results: Results) -> ggplot:
         sheet.text(frame.left - 5, middle, label, Type(align="right", bold=first))
         sheet.text(frame.right + 6, middle, total, Type(align="left", bold=True) if first else _TOTAL)
 
-    data = pd.DataFrame(shown, pd.Index(gaps.counts, name="rows"), names)
     notes = [
         Entry("Missing", "s", _GAP, 8),
         Entry("Present", "s", _PRESENT, 8),

@@ -32,9 +32,8 @@ def outliers(results: Results) -> ggplot:
     if np.isfinite(up.limit):
         scatter.sketch.line(across.ends, [up.place(up.limit)] * 2, _LIMIT)
     scatter.notes.append(Entry("Limit", LINE, _LIMIT))
-    scatter.ring_flagged("Flagged")
-    worst = [outlier.row for outlier in results.scored.outliers[:_MOST_NAMED]]
-    scatter.name_rows(np.searchsorted(cloud["row"], worst))
+    scatter.ring_flagged("Flagged", results.scored.outlier_count)
+    scatter.name_rows(cloud.worst[:_MOST_NAMED])
     titles = (
         across.title("Score distance", "within the components", ", "),
         up.title("Orthogonal distance", "off the components", "\n"),

@@ -15,7 +15,7 @@ _FLAGGED_NAMED = 12
 def scores(results: Results) -> ggplot:
     scatter = Scatter(Cloud.of(results))
     scatter.outline_groups(results.display.ellipse_groups, results.display.hull_groups)
-    scatter.ring_flagged("Flagged as an outlier")
+    scatter.ring_flagged("Flagged as an outlier", results.scored.outlier_count)
     scatter.name_rows(_worth_naming(results, scatter))
     return scatter.plot((component_title(results.axes, 0), component_title(results.axes, 1)), 295)
 
@@ -31,7 +31,7 @@ def extremes(results: Results, scatter: Scatter, count: int) -> Ints:
 def _worth_naming(results: Results, scatter: Scatter) -> Ints:
     cloud = scatter.cloud
     named = [
-        np.searchsorted(cloud["row"], [outlier.row for outlier in results.scored.outliers[:_FLAGGED_NAMED]]),
+        cloud.worst[:_FLAGGED_NAMED],
         extremes(results, scatter, 2 if cloud.has_ids else 1),
     ]
     if cloud.has_ids and len(cloud) <= _ALL_NAMED:

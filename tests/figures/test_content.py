@@ -100,6 +100,16 @@ def test_a_crowd_is_shaded_and_leaves_no_row_out(case, layer):
     assert held.mean() == pytest.approx(0.4, abs=0.04)
 
 
+def test_of_thousands_of_flagged_rows_the_worst_are_ringed_and_the_key_says_so(case, read):
+    results = case("crowded")
+    points = results.scored.points.assign(outlier=True, orthogonal_distance=lambda rows: 1e3 + rows["row"])
+    results = replace(results, scored=replace(results.scored, points=points, outlier_count=30_000))
+    plot = results.figure("scores")
+    ringed = plot.data.loc[plot.data["mark"] == Mark.FLAGGED, "row"]
+    assert ringed.tolist() == points.loc[points["drawn"], "row"].tolist()[-100:]
+    assert "Flagged as an outlier: the 100 most extreme of 30,000" in read(plot).texts
+
+
 def test_small_tables_with_ids_name_their_rows_unless_anonymous(case, read):
     named, anonymous = (read(case(name).figure("scores")) for name in ("awkward", "anonymous"))
     assert sum("& co" in text for text in named.texts) > 25
@@ -256,6 +266,7 @@ def test_gaps_are_counted_by_pattern_and_by_variable(case, read):
         [2, True, True],
     ]
     assert {"8 (14.3%)", "5 (8.9%)"} <= set(read(plot).texts)
+    assert "Any of 20 more" in read(case("survey").figure("missing")).texts
 
 
 def test_scaling_matches_signs_and_keeps_the_widest_variable(case):

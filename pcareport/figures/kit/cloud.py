@@ -3,6 +3,7 @@
 # mypy: allow-untyped-calls
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,13 +23,15 @@ from pcareport.figures.theme import GREY, MUTED
 
 if TYPE_CHECKING:
     from pcareport.results import Results
+    from pcareport.stats.screen import Screen
 
 Limits = tuple[float, float]
 
 _FEWEST_TO_SHADE = 300
 _MOST_SHADES = 8
 _DOTS_OVER_SHADING = 4  # For each step along the side of a panel.
-_LONGEST_TITLE = 60
+_LONGEST_TITLE = 72
+_MOST_SINGLED_OUT = 100
 _SQUASHED = 3.5
 _MOST_PINNED = 0.02
 
@@ -46,16 +49,18 @@ class Cloud:
     members: Ints
     dense: bool
     anonymous: bool
+    screen: "Screen | None"
+    """What flagged them."""
 
     @classmethod
     def of(cls, results: "Results") -> "Cloud":
-        return cls.among(results.scored.points, results)
+        return cls.among(results.scored.points, results.model.screen, results)
 
     @classmethod
-    def among(cls, points: pd.DataFrame, results: "Results") -> "Cloud":
+    def among(cls, points: pd.DataFrame, screen: "Screen | None", results: "Results") -> "Cloud":
         points, groups = points[points["drawn"].to_numpy()], Groups.of(results)
         members = groups.members(points["group"].to_numpy())
-        return cls(points, groups, members, results.display.dense, results.options.anonymous)
+        return cls(points, groups, members, results.display.dense, results.options.anonymous, screen)
 
     def __len__(self) -> int:
         return len(self.members)
@@ -63,7 +68,16 @@ class Cloud:
     def __getitem__(self, column: str) -> Any:
         return self.points[column].to_numpy()
 
-    @property
+    @cached_property
+    def worst(self) -> Ints:
+        """The most extreme of the flagged rows, in order. Thousands, each with a ring, would be a blot."""
+        flagged = np.flatnonzero(self["outlier"])
+        if self.screen is None:
+            return flagged
+        severity = self.screen.severity(self["score_distance"][flagged], self["orthogonal_distance"][flagged])
+        return flagged[np.argsort(-severity, kind="stable")[:_MOST_SINGLED_OUT]]
+
+    @cached_property
     def fair(self) -> Mask:
         """A uniform sample within each group. The others are drawn only because they are flagged."""
         return np.asarray(self["sampled"] | ~self["outlier"])
@@ -80,10 +94,11 @@ class Cloud:
         ]
 
     def titles(self, rows: Ints) -> list[str]:
-        names = [brief(name) for name in self.names(rows)]
+        longest = _LONGEST_TITLE if len(rows) < 1000 else _LONGEST_TITLE // 2
+        names = [brief(name, longest) for name in self.names(rows)]
         if self.groups.title is None:
             return names
-        groups = [brief(name) for name in self.groups.names]
+        groups = [brief(name, longest) for name in self.groups.names]
         return [
             f"{name} · {groups[member]}"
             for name, member in zip(names, self.members[rows].tolist(), strict=True)
@@ -124,7 +139,7 @@ class Cloud:
         owners = [usable & (self.members == member) for member in range(count)]
         crowds = {-1: usable} if count > _MOST_SHADES else dict(enumerate(owners))
         crowds = {member: own for member, own in crowds.items() if own.sum() >= _FEWEST_TO_SHADE}
-        in_crowd = np.flatnonzero(np.any([np.zeros_like(usable), *crowds.values()], axis=0))
+        in_crowd = np.flatnonzero(present & (np.isin(self.members, list(crowds)) | (-1 in crowds)))
         shaded, regions, probes = np.zeros_like(usable), {}, at[in_crowd]
         for member, own in crowds.items():
             regions[member], inside = density_regions(at[own], 2 * step, probes)
@@ -140,10 +155,12 @@ class Cloud:
             each = max(int((np.ptp(limits, axis=1) / step).prod() ** 0.5 * _DOTS_OVER_SHADING / count), 4)
             for own in owners:
                 shaded[np.flatnonzero(own)[:: own.sum() // each + 1]] = False
-        return self.distinct(np.flatnonzero(present & (~shaded | self["outlier"])), at, step)
+        return np.union1d(
+            self.distinct(np.flatnonzero(present & ~shaded), at, step), self.worst[present[self.worst]]
+        )
 
     def distinct(self, rows: Ints, at: Floats, step: Floats) -> Ints:
-        spots = np.rint(at[rows] / step) @ [1, 1j] + (2 * self.members[rows] + self["outlier"][rows]) * 1e-3
+        spots = np.rint(at[rows] / step) @ [1, 1j] + self.members[rows] / len(self.groups)
         return rows[np.sort(np.unique(spots, return_index=True)[1])]
 
     def dots(self, rows: Ints, at: Floats, marks: Ints, titled: bool) -> pd.DataFrame:
@@ -179,6 +196,6 @@ def pinned(values: Floats, limits: Limits) -> tuple[Floats, Mask]:
     return np.where(beyond, np.clip(values, low + inset, high - inset), values), beyond
 
 
-def brief(name: str) -> str:
-    half = _LONGEST_TITLE // 2
-    return name if len(name) <= _LONGEST_TITLE else f"{name[:half]}…{name[-half:]}"
+def brief(name: str, longest: int = _LONGEST_TITLE) -> str:
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[-half:]}"

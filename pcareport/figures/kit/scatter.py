@@ -36,7 +36,7 @@ class Scatter:
         self.sketch = Sketch(cloud.groups)
         self.notes: list[Entry] = []
         self._outlines: list[tuple[Floats, Pen, int]] = []
-        self._ringed = False
+        self._ringed: Ints = np.zeros(0, dtype=int)
         self._named: Ints = np.zeros(0, dtype=int)
 
     def include(self, points: Floats) -> None:
@@ -65,10 +65,12 @@ class Scatter:
                     shape, Pen(OF_GROUP, 0.8 if few else 0.5, fill, 0.09, member in hulls, repels=few), member
                 )
 
-    def ring_flagged(self, meaning: str) -> None:
-        if self.cloud["outlier"].any():
-            self._ringed = True
-            self.notes.append(Entry(meaning, FRAMES[Mark.FLAGGED], RING))
+    def ring_flagged(self, meaning: str, count: int) -> None:
+        """`count` is of the whole table."""
+        self._ringed = self.cloud.worst
+        if ringed := len(self._ringed):
+            some = f": the {ringed} most extreme of {count:,}" if count > ringed else ""
+            self.notes.append(Entry(meaning + some, FRAMES[Mark.FLAGGED], RING))
 
     def name_rows(self, rows: Ints) -> None:
         """In order of importance, as far as there is room."""
@@ -97,7 +99,8 @@ class Scatter:
         rows = np.union1d(rows, self._named)
         for points, pen, member in self._outlines:
             sketch.areas([points], pen, member)
-        marks = np.where(beyond, Mark.PINNED, cloud["outlier"] * self._ringed * Mark.FLAGGED)
+        marks = np.full(len(cloud), Mark.PLAIN)
+        marks[self._ringed], marks[beyond] = Mark.FLAGGED, Mark.PINNED
         self._add_names(at, marks)
 
         notes = self.notes + [PINNED_NOTE] * bool(beyond.any()) + cloud.shading_notes

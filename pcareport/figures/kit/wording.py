@@ -1,10 +1,12 @@
 """Users' names made to fit, and numbers as a reader expects them."""
 
+import itertools
 import math
 import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -34,37 +36,34 @@ def shorten(text: str, width: float, size: float, bold: bool = False) -> str:
     def keeping(count: int) -> str:
         return f"{text[: count - count // 2].rstrip()}…{text[len(text) - count // 2 :].lstrip()}"
 
-    fits, too_long = 1, min(len(text), _LONGEST)
-    while too_long - fits > 1:
-        middle = (fits + too_long) // 2
-        if text_width(keeping(middle), size, bold) <= width:
-            fits = middle
-        else:
-            too_long = middle
-    return keeping(fits)
+    return _longest_that_fits(keeping, len(text), width, size, bold)
+
+
+def _longest_that_fits(cut: Callable[[int], str], length: int, width: float, size: float, bold: bool) -> str:
+    counts = range(2, min(length, _LONGEST))
+    return cut(1 + bisect_right(counts, width, key=lambda count: text_width(cut(count), size, bold)))
 
 
 def shorten_all(texts: Sequence[str], width: float, size: float, bold: bool = False) -> list[str]:
     """No two come out alike: each keeps the part in which it differs, or failing that gets a number."""
     texts = [plain(text) for text in texts]
     short = [shorten(text, width, size, bold) or "(blank)" for text in texts]
-    for clash in _repeated(short):
-        alike = [index for index, text in enumerate(short) if text == clash]
+    for alike in _repeated(short):
         shared = _shared_start([texts[index] for index in alike])
         if len({texts[index] for index in alike}) > 1 and shared > 10:
             for index in alike:
-                start = f"{texts[index][:4]}…{texts[index][shared - 4 :]}"
-                while len(start) > 11 and text_width(start, size, bold) > width:
-                    start = start.removesuffix("…")[: min(len(start) - 2, _LONGEST)] + "…"
-                short[index] = shorten(start, width, size, bold)
-    for clash in _repeated(short):
-        alike = [index for index, text in enumerate(short) if text == clash]
-        stem, count = shorten(clash, width - 2.2 * size, size, bold), 0
+                text = f"{texts[index][:4].rstrip()}…{texts[index][shared - 4 :].lstrip()}"
+                short[index] = _longest_that_fits(partial(_start, text), len(text) + 1, width, size, bold)
+    for alike in _repeated(short):
+        stem = shorten(short[alike[0]], width - text_width(f" ({len(short)}0)", size, bold), size, bold)
+        numbered = (f"{stem} ({number})" for number in itertools.count(1))
         for index in alike:
-            while f"{stem} ({(count := count + 1)})" in short:
-                pass
-            short[index] = f"{stem} ({count})"
+            short[index] = next(name for name in numbered if name not in short)
     return short
+
+
+def _start(text: str, count: int) -> str:
+    return text if count >= len(text) else f"{text[:count].rstrip()}…"
 
 
 def wrap_all(texts: Sequence[str], width: float, size: float, bold: bool = False) -> list[str]:
@@ -88,11 +87,13 @@ def _wrapped(text: str, width: float, size: float, bold: bool) -> str:
 
 
 def _shared_start(texts: Sequence[str]) -> int:
-    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))))
+    return len(list(itertools.takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))))
 
 
-def _repeated(texts: Sequence[str]) -> list[str]:
-    return [text for text, count in Counter(texts).items() if count > 1]
+def _repeated(texts: Sequence[str]) -> list[list[int]]:
+    """The positions of each text that occurs more than once."""
+    repeated = [text for text, count in Counter(texts).items() if count > 1]
+    return [[index for index, text in enumerate(texts) if text == clash] for clash in repeated]
 
 
 def decimal(value: float, places: int = 2) -> str:
