@@ -80,7 +80,9 @@ class Context:
         return Markdown(f"*{wrappable(label) if len(label) > _LONG_NAME else escape(label)}*")
 
     def names(self, columns: Iterable[str], most: int | None = None, total: int | None = None) -> Markdown:
-        return listing(map(self.name, columns), most, total)
+        every = list(columns)
+        named = every if most is None else every[: most + 1]
+        return listing(map(self.name, named), most, total or len(every))
 
     def anchor(self, key: str) -> Markdown:
         self._anchors.add(key)

@@ -20,10 +20,9 @@ def shared_word(chosen: Sequence[str], every: Sequence[str]) -> str | None:
     """The word that the chosen names share and no other name has: "Petal" for the two petal measurements."""
     if len(chosen) < 2:
         return None
-    first, *rest = map(_words, chosen)
-    shared = [
-        word for word in first if len(word) > 2 and word not in _EMPTY and all(word in more for more in rest)
-    ]
+    first = _words(chosen[0])
+    telling = (word for word in first if len(word) > 2 and word not in _EMPTY)
+    shared = [word for word in telling if all(word in _words(name) for name in chosen)]
     if not shared:
         return None
     elsewhere = {word for name in set(every) - set(chosen) for word in _words(name)}

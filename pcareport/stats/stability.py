@@ -12,7 +12,7 @@ from pcareport.arrays import Floats, Mask
 from pcareport.stats.axes import Axes
 from pcareport.stats.linalg import match, nonzero, procrustes
 from pcareport.stats.randomness import repeats
-from pcareport.stats.varimax import varimax
+from pcareport.stats.varimax import simplest
 
 _BUDGET = 5e7
 _MOST_VARIABLES_DIRECT = 80
@@ -107,7 +107,7 @@ def bootstrap(
 
     planes = []
     for run in _runs(axes, tied, retained):
-        target = varimax(fitted_correlations[:, run], names, like_r=False)
+        target = simplest(fitted_correlations[:, run], names)
         planes.append(Rotated(tuple(run), target, turned(run, target)))
     return Stability(
         rows,

@@ -1,6 +1,7 @@
-"""Kaiser-normalised varimax."""
+"""Varimax rotation."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -9,28 +10,47 @@ from pcareport.stats.axes import oriented
 from pcareport.stats.linalg import nonzero
 
 _R_TOLERANCE = 1e-5  # Where R's `varimax` stops; going further would move the third decimal away from it.
+_MOST_ROUNDS = 1000
 
 
-def varimax(loadings: Floats, names: Sequence[str], *, like_r: bool = True) -> Floats:
-    """The rotated loadings, columns by falling variance.
-
-    R starts from the unrotated axes and weighs all variables alike. Tied axes often start at the very worst
-    angle, where its rule stops at once, and a variable outside their plane should not steer them.
-    """
-    count = loadings.shape[1]
-    unit = loadings / nonzero(np.linalg.norm(loadings, axis=1))[:, None] if like_r else loadings
-    turn, criterion = np.eye(count), 0.0
-    if not like_r:
-        turn = np.linalg.qr(turn + 0.1 * np.tri(count, k=-1))[0]
-    for _ in range(1000):
-        turned = unit @ turn
-        gradient = turned**3 - turned * (turned**2).mean(axis=0)
-        # On a plane the plain update can swing between two angles; a pull to the present one ends that.
-        damping = 0 if like_r else (turned**4).sum() / count
-        left, singular, right = np.linalg.svd(unit.T @ gradient + damping * turn)
-        before, turn = turn, left @ right
-        previous, criterion = criterion, float(singular.sum())
-        if criterion < previous * (1 + _R_TOLERANCE) if like_r else np.abs(turn - before).max() < 1e-7:
+def varimax(loadings: Floats, names: Sequence[str]) -> Floats:
+    """As R's `varimax` gives them, with the columns by falling variance."""
+    unit = loadings / nonzero(np.linalg.norm(loadings, axis=1))[:, None]
+    turn, criterion = np.eye(loadings.shape[1]), 0.0
+    for _ in range(_MOST_ROUNDS):
+        left, singular, right = np.linalg.svd(_gradient(unit, turn))
+        turn, previous, criterion = left @ right, criterion, float(singular.sum())
+        if criterion < previous * (1 + _R_TOLERANCE):
             break
-    rotated = loadings @ turn
+    return _arranged(loadings @ turn, names)
+
+
+def simplest(correlations: Floats, names: Sequence[str]) -> Floats:
+    """Varimax for tied components, by Kaiser's exact turns of one pair at a time.
+
+    Tied axes often start at the very worst angle, where R's iteration stops at once. There is no
+    normalisation, since a variable that lies outside their plane should not steer them.
+    """
+    turned = correlations.copy()
+    for _ in range(_MOST_ROUNDS // 20):
+        largest = 0.0
+        for first, second in combinations(range(turned.shape[1]), 2):
+            plane = turned[:, first] + 1j * turned[:, second]
+            squares = plane * plane
+            angle = float(np.angle((squares * squares).mean() - squares.mean() ** 2)) / 4
+            plane *= np.exp(-1j * angle)
+            turned[:, first], turned[:, second], largest = plane.real, plane.imag, max(largest, abs(angle))
+        if largest < 1e-4:
+            break
+    return _arranged(turned, names)
+
+
+def _gradient(unit: Floats, turn: Floats) -> Floats:
+    turned = unit @ turn
+    squares = turned * turned
+    gradient: Floats = unit.T @ (turned * (squares - squares.mean(axis=0)))
+    return gradient
+
+
+def _arranged(rotated: Floats, names: Sequence[str]) -> Floats:
     return oriented(rotated[:, np.argsort(-(rotated**2).sum(axis=0), kind="stable")], names)

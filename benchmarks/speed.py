@@ -1,0 +1,128 @@
+"""Times whole processes against their peers, and prints the table in docs/performance.md.
+
+    uv run python benchmarks/speed.py --tables DIR [--peer PROGRAM] [--repeats N] [WORD ...]
+
+PROGRAM is called as `PROGRAM DATA.csv OUT_DIR` and writes the report to compare with.
+Words choose the cases whose names contain one.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from tables import table_file
+
+PCAREPORT = shutil.which("pcareport", path=Path(sys.executable).parent)
+IRIS = Path(__file__).parents[1] / "reports" / "data" / "iris.csv"
+OUT = object()
+SCIKIT_LEARN = """
+import sys, pandas
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
+PCA().fit_transform(StandardScaler().fit_transform(pandas.read_parquet(sys.argv[1]).drop(columns="group")))
+"""
+
+
+def cases(folder, peer):
+    """By name: a function that gives our command, the peer's name and the peer's command."""
+
+    def data(shape, suffix="csv"):
+        return IRIS if shape is None else table_file(folder, *shape, suffix)
+
+    def render(shape, to):
+        return [PCAREPORT, "render", data(shape), "-o", OUT, "--to", to]
+
+    def analyze(shape, suffix="parquet"):
+        return [PCAREPORT, "analyze", data(shape, suffix)]
+
+    found = {}
+    for shape in (None, (10_000, 30), (100_000, 50), (200, 5_000)):
+        size = "iris" if shape is None else "{:,} × {:,}".format(*shape)
+        found[f"HTML report, {size}"] = lambda shape=shape: (
+            render(shape, "html"),
+            "R Markdown",
+            peer and [peer, data(shape), OUT],
+        )
+        found[f"HTML and PDF, {size}"] = lambda shape=shape: (
+            render(shape, "html,pdf"),
+            "HTML alone",
+            render(shape, "html"),
+        )
+    million = (1_000_000, 50)
+    found["`analyze`, 1,000,000 × 50 Parquet"] = lambda: (
+        analyze(million),
+        "scikit-learn",
+        [sys.executable, "-c", SCIKIT_LEARN, data(million, "parquet")],
+    )
+    found["`analyze`, 10,000,000 × 50 Parquet"] = lambda: (
+        analyze((10_000_000, 50)),
+        "1,000,000 rows",
+        analyze(million),
+    )
+    found["`analyze`, 200 × 20,000 CSV"] = lambda: (analyze((200, 20_000), "csv"), "", None)
+    return found
+
+
+def run(command, watch=False):
+    """Seconds, the peak of the memory of all its processes in bytes, and the size of the HTML written."""
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile() as messages:
+        start = time.perf_counter()
+        words = [out if word is OUT else str(word) for word in command]
+        process, peak = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=messages), 0
+        while watch and process.poll() is None:
+            with suppress(psutil.Error):
+                # Proportional sizes count the pages that forked processes share only once.
+                parent = psutil.Process(process.pid)
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            time.sleep(0.02)
+        if process.wait():
+            messages.seek(0)
+            sys.exit(f"{words} failed:\n{messages.read().decode()}")
+        seconds = time.perf_counter() - start
+        return seconds, peak, sum(page.stat().st_size for page in Path(out).glob("*.html"))
+
+
+def measure(commands, repeats):
+    """Watching memory costs time, so it has a run of its own, which also warms the caches."""
+    watched = [run(command, watch=True) for command in commands]
+    rounds = [[run(command)[0] for command in commands] for _ in range(repeats)]
+    medians = map(statistics.median, zip(*rounds, strict=True))
+    return [(seconds, peak, size) for seconds, (_, peak, size) in zip(medians, watched, strict=True)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=Path, required=True, help="where to keep the tables, 3 GB in all")
+    parser.add_argument("--peer", type=Path)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("words", nargs="*")
+    arguments = parser.parse_args()
+    arguments.tables.mkdir(parents=True, exist_ok=True)
+    print("| Work | Time | Peak memory | HTML | Compared with | Its time | Its memory | Time ratio |")
+    print("|---|--:|--:|--:|---|--:|--:|--:|")
+    for name, case in cases(arguments.tables, arguments.peer).items():
+        if arguments.words and not any(word in name for word in arguments.words):
+            continue
+        ours, peer_name, theirs = case()
+        (seconds, peak, size), *peer = measure([ours, theirs] if theirs else [ours], arguments.repeats)
+        cells = [name, f"{seconds:.1f} s", f"{peak / 1e9:.2f} GB", f"{size / 1e6:.1f} MB" if size else ""]
+        for its_seconds, its_peak, _ in peer:
+            cells += [
+                peer_name,
+                f"{its_seconds:.1f} s",
+                f"{its_peak / 1e9:.2f} GB",
+                f"{seconds / its_seconds:.2f}",
+            ]
+        print("| " + " | ".join((cells + [""] * 4)[:8]) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
