@@ -1,5 +1,7 @@
 """The command line: arguments and exit codes. Commands import their work late, to keep --help quick."""
 
+import atexit
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -258,5 +260,6 @@ def _stop_on_drift(options: Options, results: "Results") -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Collecting pandas and SciPy object by object on the way out takes 0.3 s.
     terminal.unwind_on_termination()
     app(prog_name="pcareport")

@@ -127,6 +127,8 @@ def _write_project(project: Path, website: dict[str, Any], entries: list[_Entry]
     settings["title"] = settings["website"]["title"]
     settings["subtitle"] = settings["website"]["description"]
     (project / "_quarto.yml").write_text(yaml.safe_dump(settings))
+    if not entries:  # Quarto's listing fails in the browser when it is empty.
+        (project / "index.qmd").write_text("There are no reports.\n")
     (project / "reports.yml").write_text(json.dumps(list(map(_item, entries)), ensure_ascii=False), "utf-8")
 
 

@@ -118,6 +118,15 @@ def test_a_new_build_drops_a_removed_report_and_adds_row_tables_on_request(cli, 
     assert not list(site.rglob("source.csv"))
 
 
+def test_removing_the_last_report_empties_the_site(cli, built, tmp_path, serve, page):
+    site = shutil.copytree(built / "public" / "under" / "here", tmp_path / "_site")
+    (tmp_path / "reports").mkdir()
+    cli("site", cwd=tmp_path)
+    page.goto(serve(site))
+    assert "There are no reports." in page.locator("main").inner_text()
+    assert not (site / "reports").exists()
+
+
 def test_the_site_cannot_be_a_folder_that_holds_the_reports(cli, built):
     assert "would publish the report folders" in cli("site", "-o", ".", cwd=built, code=2).stderr
 
