@@ -37,7 +37,7 @@ class Line:
 
 
 class Head:
-    """The first rows. Positions refer to `rows`, which leaves out the empty ones and holds `least` or more."""
+    """The first rows, `least` or more. Positions refer to `rows`, which leaves out the empty ones."""
 
     def __init__(self, grid: Sequence[Sequence[str]], least: int) -> None:
         widest = max(map(len, grid), default=0)

@@ -179,7 +179,10 @@ class Columns:
         unique = len(labels) == counted
         repeats = 0 < len(labels) <= limits.INFERRED_LEVELS and 2 * len(labels) <= counted
         consecutive = whole and unique and high - low + 1 == profile.rows == profile.numbers[at]
-        if at in self.raw.row_labels or (hint == "index" and at == 0 and not self.raw.names[at].strip()):
+        # A first column without a name is a saved index, unless it reads like any other measurement.
+        runs = bool((steps > 0).all() or 2 * (steps == 1).sum() > len(steps))
+        is_index = at == 0 and not self.raw.names[at].strip() and (runs or (whole and unique))
+        if at in self.raw.row_labels or is_index:
             return Kind.CODES if repeats else Kind.ROW_NUMBERS if consecutive else Kind.IDENTIFIERS
         if not whole or not labels:
             return Kind.MEASUREMENT

@@ -37,11 +37,6 @@ def open_table(data: Any, options: Options) -> Iterator[Source]:
 @contextmanager
 def open_with_recipe(data: Any, recipe: Recipe, options: Options, *, every_row: bool) -> Iterator[Source]:
     """New rows, read as a model's own were. With `every_row`, none is dropped and no code is guessed."""
-    if options.transform not in (None, recipe.transform):
-        raise InputError(
-            f"--transform {options.transform} differs from the model's ({recipe.transform or 'none'}). "
-            "Leave it out: the model's transform applies."
-        )
     with ExitStack() as stack:
         yield _open(stack, data, options, recipe, every_row=every_row)
 

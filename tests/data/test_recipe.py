@@ -60,5 +60,3 @@ def test_a_new_batch_is_read_as_usual_around_the_variables():
     assert "suspected_missing_code" in reading.findings
     with pytest.raises(InputError, match="three rows"):
         read_new(frame[:2], RECIPE, every_row=False)
-    with pytest.raises(InputError, match="the model's transform applies"):
-        read_new(frame, RECIPE, every_row=False, transform="log")
