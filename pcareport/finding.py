@@ -1,5 +1,6 @@
 """A verdict or a decision, as data. The templates hold its sentences."""
 
+import logging
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -14,3 +15,7 @@ class Finding:
     """Plain JSON values only."""
     sample: int | None = None
     """The size of the sample that it rests on, or None when it rests on all rows."""
+
+    @property
+    def log_level(self) -> int:
+        return logging.WARNING if self.level == "warning" else logging.INFO

@@ -12,7 +12,9 @@ import pandas as pd
 from pcareport.data.opening import open_table, open_with_recipe
 from pcareport.data.source import Source
 from pcareport.display import plan_display
+from pcareport.document.messages import reading_sentences
 from pcareport.errors import InputError
+from pcareport.finding import Finding
 from pcareport.findings.verdicts import judge
 from pcareport.labels import read_labels
 from pcareport.options import Options
@@ -45,7 +47,10 @@ def analyze(data: Any, options: Options) -> Results:
 
 
 def project(model: str | os.PathLike[str], data: Any, options: Options) -> Iterator[pd.DataFrame]:
-    return load_model(model).project_in_parts(data, options)
+    def tell(finding: Finding) -> None:
+        logger.log(finding.log_level, "%s", reading_sentences(finding))
+
+    return load_model(model).project_in_parts(data, options, tell)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

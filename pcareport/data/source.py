@@ -42,6 +42,8 @@ class Recipe:
     """The columns that a row-wise transform reads, where they are more than `variables`."""
     na: tuple[str, ...] = ()
     missing_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    """Those that the file states. New rows that state another are refused."""
 
 
 @dataclass(frozen=True)

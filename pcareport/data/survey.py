@@ -312,6 +312,13 @@ class Survey:
         names, roles, cleaning = self.names, self.roles, self.cleaning
         id_, group = roles.one("id"), roles.one("group")
         units = self.raw.units | cleaning.decoder.units
+        stated = {names[at]: units[at] for at in chunker.inputs if at in units}
+        for variable, unit in (self.recipe.units if self.recipe else {}).items():
+            if stated.get(variable, unit) != unit:
+                raise InputError(
+                    f"The column {variable!r} is in {stated[variable]}, but the model was fitted in {unit}. "
+                    "Units are not converted: give the values in the model's."
+                )
         codes = cleaning.edits.codes
         if not self.recipe:
             codes = saved_codes(cleaning.profile, chunker.inputs, codes)
@@ -333,6 +340,7 @@ class Survey:
                 inputs=() if chunker.kept is None else tuple(names[at] for at in chunker.inputs),
                 na=cleaning.decoder.na,
                 missing_codes={names[at]: codes[at] for at in chunker.inputs if at in codes},
+                units=stated,
             ),
             numbers=tuple(names[at] for at in chunker.numbers),
             categories=tuple(Category(names[at], found.names) for at, found in chunker.categories.items()),

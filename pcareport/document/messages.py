@@ -5,7 +5,7 @@ from html import escape
 from pcareport.document.context import Context, explained_template_errors
 from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
-from pcareport.finding import Level
+from pcareport.finding import Finding, Level
 from pcareport.results import Results
 
 
@@ -20,6 +20,12 @@ def terminal_lines(results: Results) -> list[tuple[Level, str]]:
             ("info", _plain(context, context.macros("phrases.j2").roles_in_brief()))
         ]
         return roles + [(finding.level, _plain(context, context.say(finding))) for finding in told]
+
+
+def reading_sentences(finding: Finding) -> str:
+    """For rows that are only scored, and so have no Results."""
+    macro = getattr(environment(None).get_template("reading.j2").module, finding.code)
+    return plain_text(macro(finding.evidence))
 
 
 def headline(results: Results) -> str:

@@ -1,7 +1,8 @@
 """Everything needed to score a row. Fitted rows and new rows go through the same method."""
 
 import json
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from pcareport.arrays import Floats, Mask
 from pcareport.data.opening import open_with_recipe
 from pcareport.data.source import Chunk, Recipe
+from pcareport.finding import Finding
 from pcareport.jsonable import jsonable
 from pcareport.options import Options
 from pcareport.stats.axes import Axes
@@ -83,10 +85,16 @@ class Model:
 
         `options` are those for reading, such as `sheet` or `decimal`.
         """
-        return pd.concat(self.project_in_parts(data, Options.from_mapping(options)), ignore_index=True)
+        parts = self.project_in_parts(data, Options.from_mapping(options), _log_finding)
+        return pd.concat(parts, ignore_index=True)
 
-    def project_in_parts(self, data: Any, options: Options) -> Iterator[pd.DataFrame]:
+    def project_in_parts(
+        self, data: Any, options: Options, tell: Callable[[Finding], None]
+    ) -> Iterator[pd.DataFrame]:
+        """`tell` hears each decision made in reading, such as a cell that was not a number."""
         with open_with_recipe(data, self.recipe, options, every_row=True) as source:
+            for finding in source.table.findings:
+                tell(finding)
             id_column = next((column.name for column in source.table.columns if column.role == "id"), None)
             for chunk in source.chunks():
                 yield self._projected(chunk, id_column)
@@ -109,6 +117,10 @@ class Model:
         else:
             frame.insert(0, unused_name(id_column, frame), pd.Series(chunk.ids, dtype="str"))
         return frame
+
+
+def _log_finding(finding: Finding) -> None:
+    logging.getLogger(__name__).log(finding.log_level, "%s: %s", finding.code, finding.evidence)
 
 
 def unused_name(name: str, frame: pd.DataFrame) -> str:

@@ -35,6 +35,7 @@ class SavedRecipe(Part):
     """The columns that a row-wise transform reads, where they are more than the variables."""
     na: tuple[str, ...]
     missing_codes: dict[str, tuple[float, ...]]
+    units: dict[str, str]
 
 
 class SavedImputer(Part):

@@ -118,3 +118,21 @@ def test_real_outputs_fit_the_schemas(frame, examples, tmp_path):
         assert list(content) == list(schema("results")["properties"])
         Draft202012Validator(schema("model")).validate(json.loads(results.model.to_json()))
     Draft202012Validator(schema("model")).validate(json.loads(VERSION_1.read_text()))
+
+
+def test_new_rows_in_another_unit_are_refused(tmp_path):
+    frame = blocks(30, [3]).round(2) + 10
+    model = pcareport.load_model(saved_model(frame.astype(str) + " cm", tmp_path))
+    assert_allclose(model.project(frame)["PC1"], model.project(frame.astype(str) + " cm")["PC1"])
+    with pytest.raises(pcareport.InputError, match="is in mm, but the model was fitted in cm"):
+        model.project(frame.astype(str) + " mm")
+
+
+def test_an_unreadable_cell_in_new_rows_is_not_filled_silently(tmp_path, cli, caplog):
+    frame = blocks(30, [3]).round(2)
+    path, typed = saved_model(frame, tmp_path), frame.astype(str)
+    typed.loc[2, "v1"] = "1o.4"
+    typed.to_csv(tmp_path / "new.csv", index=False)
+    assert "1o.4" in cli("project", path, tmp_path / "new.csv").stderr
+    pcareport.load_model(path).project(typed)
+    assert "1o.4" in caplog.text
