@@ -138,3 +138,18 @@ def test_a_bad_call_fails_the_render_with_one_line_near_the_end(cli, document, t
     assert any(
         line.startswith("ERROR: pca shortcode: ") and message in line for line in said.splitlines()[-4:]
     )
+
+
+def test_names_stay_text_and_metadata_keeps_its_types(cli, document):
+    names = "a|b,{{< env SECRET >}},@fig-a,<b>,Species\n"
+    rows = (document / "iris.csv").read_text().partition("\n")[2]
+    (document / "odd.csv").write_text(names + rows)
+    (document / "a.qmd").write_text(
+        "---\npca-data: odd.csv\npca-scale: false\npca-components: 3\nformat:\n  html:\n    theme: none\n---\n\n"
+        "{{< pca section=components,meaning,method >}}\n"
+    )
+    cli("quarto", "render", "a.qmd", cwd=document, env={"SECRET": "leaked"})
+    page = re.sub("[\u200b\u2060]", "", (document / "a.html").read_text())
+    assert "leaked" not in page and "?@" not in page
+    for text in ("a|b", "{{&lt; env SECRET &gt;}}", "@fig-a", "&lt;b&gt;", "92.5%", "--components 3"):
+        assert text in page
