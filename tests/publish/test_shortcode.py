@@ -145,7 +145,8 @@ def test_names_stay_text_and_metadata_keeps_its_types(cli, document):
     rows = (document / "iris.csv").read_text().partition("\n")[2]
     (document / "odd.csv").write_text(names + rows)
     (document / "a.qmd").write_text(
-        "---\npca-data: odd.csv\npca-scale: false\npca-components: 3\nformat:\n  html:\n    theme: none\n---\n\n"
+        "---\npca-data: odd.csv\npca-scale: false\npca-components: 3\n"
+        "format:\n  html:\n    theme: none\n---\n\n"
         "{{< pca section=components,meaning,method >}}\n"
     )
     cli("quarto", "render", "a.qmd", cwd=document, env={"SECRET": "leaked"})
