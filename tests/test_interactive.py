@@ -101,11 +101,13 @@ def test_the_controls_suit_a_phone_and_a_keyboard(new_page, iris, axe):
 def test_finding_by_id(page, show):
     frame = flock(60)
     frame.loc[3, "id"] = HOSTILE
+    frame.loc[4, "id"] = "heron " * 30
     show(frame)
     finder, status = page.get_by_label("Find a row by id"), page.get_by_role("status")
     for text, said in (
         ("BIRD 1", "bird 1 · b: PC1 ="),
         ("rd 5", "11 rows match."),
+        ("heron " * 30, "heron heron"),
         ("row 1", "bird 0 · a"),
         ("owl", "No row in the analysis matches “owl”."),
         (HOSTILE, f"{HOSTILE} · a"),

@@ -11,12 +11,12 @@ from pcareport.figures.kit.cloud import Cloud, brief
 from pcareport.figures.kit.painting import marker_outline
 from pcareport.figures.kit.scatter import component_title
 from pcareport.figures.kit.svg import UNITS, marker_data
-from pcareport.figures.kit.wording import plain
 from pcareport.results import Results
 
 _MOST_COMPONENTS = 6
 _SAMPLE = 2000
 _MOST_ROWS = 5000
+_LONGEST_ID = 80
 _STEPS = 50_000
 
 
@@ -61,7 +61,8 @@ def explorer_data(results: Results, plot: ggplot) -> str:
             for name, colour, outline in zip(groups.names, groups.colours, outlines, strict=True)
         ],
         "rows": cloud["row"][rows].tolist(),
-        "ids": "\t".join(plain(name)[:200] for name in cloud.names(rows)) if cloud.has_ids else None,
+        "ids": "\t".join(name[:_LONGEST_ID] for name in cloud.names(rows)) if cloud.has_ids else None,
+        "longestId": _LONGEST_ID,
         "members": cloud.members[rows].tolist(),
         "flagged": np.flatnonzero(cloud["outlier"][rows]).tolist(),
         "components": components,

@@ -36,7 +36,7 @@ def _overall(results: Results) -> Floats:
         at = np.searchsorted(tabulated, featured)
         return np.asarray(relationships.correlation[np.ix_(at, at)])
     if results.moments is not None:
-        return results.moments.correlation[np.ix_(featured, featured)]
+        return np.asarray(results.moments.correlation[np.ix_(featured, featured)])
     # A wide table has no moments, but all of its rows are kept.
     return np.asarray(results.scored.points[[f"x{at}" for at in range(len(featured))]].corr())
 

@@ -205,7 +205,7 @@
     }
 
     find() {
-      const text = this.query.value.trim().replace(/\s+/g, " ");
+      const text = [...this.query.value.trim().replace(/\s+/g, " ")].slice(0, this.data.longestId).join("");
       const found = text ? this.matches(text) : [];
       this.marks.replaceChildren(...found.slice(0, MOST_MARKED).flatMap((row) => this.mark(row, found.length === 1)));
       this.status.textContent = [text && this.finding(text, found), this.switched && this.viewing()]

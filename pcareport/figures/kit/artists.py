@@ -23,6 +23,8 @@ from pcareport.figures.theme import WHITE
 RING_GAP = 4.0
 _BACKING = Pen(fill=WHITE, opacity=0.75)
 _MOST_TITLES = 3200
+_SMALLEST_SHAPE = 1.8
+"""Smaller than this, every shape looks like a disc, which takes a third of the bytes."""
 
 
 class Mark(IntEnum):
@@ -91,7 +93,8 @@ class Dots(Layer):
         painter.clip = None
         for rows in self._kinds(np.flatnonzero(inside(at, self.axes.bbox))):
             first = rows[0]
-            shape, size = columns["shape"][first], sizes[first]
+            size = sizes[first]
+            shape = columns["shape"][first] if size >= _SMALLEST_SHAPE else "o"
             pen = dot_pen(columns["color"][first], columns["alpha"][first], columns["stroke"][first])
             with painter.part(self.part(first)):
                 painter.markers(at[rows[~titled[rows]]], shape, size, pen)

@@ -39,7 +39,9 @@ class Matrix:
         self.key = Key(cloud.groups, notes)
 
         room = TALLEST - self.key.height - 42
-        height = min({2: 118, 3: 96, 4: 80}.get(count, 70), room / count - _GAP)
+        # Names on top go with text in the cells, which needs the height.
+        wanted = {2: 110, 3: 90, 4: 76}.get(count, 68) * (1 if names_on_top else 0.8)
+        height = min(wanted, room / count - _GAP)
         style = replace(HEADING, size=8.5 if count < 5 else 8)
         beside = wrap_all(names, height - 1, style.size, bold=True)
         marks = [ticks_up(limits, height) for limits in self._limits]

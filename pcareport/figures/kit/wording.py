@@ -108,7 +108,10 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+    """As the text writes it: a part is never rounded up to the whole or down to nothing."""
+    if 1e-14 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-11 else f"{share:.1%}"
 
 
 def ticks(low: float, high: float, most: int = 7) -> Floats:
