@@ -129,7 +129,8 @@ def ticks_up(limits: Limits, height: float) -> Ticks:
 
 
 def _labels_among(values: Floats, finer: Floats) -> list[str]:
-    """Ticks picked out of finer ones need the finer ones' digits."""
-    if not np.isin(values, finer).all():
+    """Ticks picked out of finer ones may need the finer ones' digits."""
+    round_steps = (ticks(values[0], values[-1], len(values)) if len(values) > 1 else finer).tolist()
+    if round_steps == values.tolist() or not np.isin(values, finer).all():
         return tick_labels(values)
     return [label for value, label in zip(finer, tick_labels(finer), strict=True) if value in values]
