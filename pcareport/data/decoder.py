@@ -11,13 +11,15 @@ import pyarrow.compute as pc
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.data import limits
 from pcareport.data.block import Block, flags
+from pcareport.data.characters import with_points
 from pcareport.data.raw import Cells, as_text, holds_numbers
-from pcareport.data.spelling import TRUTH, clean, read_number
+from pcareport.data.spelling import MISSING, TRUTH, clean, read_number
 
 # Text columns are parsed this many cells at a time, so that a wide table costs no more than a tall one.
 _BATCH_CELLS = 50_000
 _PLAIN_WHOLE = r"^[-+]?\d{1,99}$"
 _PLAIN_NUMBER = r"^[-+]?(\d{1,99}(\.\d*)?|\.\d+)([eE][-+]?\d\d?)?$"
+_USUAL_GAPS = [spell(gap) for gap in sorted(MISSING) for spell in (str.lower, str.upper, str.title)]
 _UNTIDY = r"[^ -~]|^ | $|  "
 _MAYBE_NUMBER = r"^['=\"(+-]*\s?([A-Z]{0,2}[$]|[A-Z]{3}|kr\.?|Rs\.?)?\s?[(-]?[.,]?\d|[^ -~]"
 
@@ -86,15 +88,9 @@ class Decoder:
 
     def _parse(self, text: pa.Array, batch: list[int], found: "_Words", style: _Style) -> Floats:
         """By the quickest way that will do. What is no number goes to `found`."""
-        if not style.thousands:
-            if (values := _cast(text)) is not None:
-                return values
-            if _any_has(text[:50], ",") and not _any_has(text, "."):
-                values = _cast(pc.replace_substring(text, ",", "."))
-                if values is not None:
-                    found.commas = True
-                    return values
-        values, rest = _plain_numbers(text, style)
+        if not style.thousands and (values := _cast(text)) is not None:
+            return values
+        values, rest = self._bulk(text, found, style)
         encoded = pc.dictionary_encode(text.filter(rest))
         if (pc.max(pc.utf8_length(encoded.dictionary)).as_py() or 0) > limits.CELL_CHARACTERS:
             raise limits.long_cell()
@@ -116,6 +112,22 @@ class Decoder:
             codes[rest] = np.where(is_text, is_text.cumsum() - 1, -1)[indices]
             found.add(batch, codes, distinct.filter(is_text))
         return values
+
+    def _bulk(self, text: pa.Array, found: "_Words", style: _Style) -> tuple[Floats, Mask]:
+        """As `_plain_numbers`, with decimal commas too, and quicker where the rest is only gaps."""
+        has_commas = not style.thousands and _any_has(text[:500], ",")
+        rest = flags(pc.is_in(text, pa.array([*_USUAL_GAPS, *self.na])))
+        pointed = with_points(text) if has_commas else text
+        plain = pointed.filter(~rest)
+        if style.thousands or (cast := _cast(plain)) is None:
+            cast, unread = _plain_numbers(plain, style)
+        else:
+            unread = np.zeros(len(plain), bool)
+        values = np.full(len(text), np.nan)
+        values[~rest] = cast
+        rest[~rest] = unread
+        found.commas |= has_commas and _any_has(text.filter(~rest), ",")
+        return values, rest
 
     def _data_rows(self, block: Block) -> Mask:
         keep = np.ones(len(block), bool)

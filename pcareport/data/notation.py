@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcareport.arrays import Ints
+from pcareport.data.block import flags
+from pcareport.data.characters import shapes
 from pcareport.data.passes import Passes
 from pcareport.data.profile import Profile
 from pcareport.data.raw import Cells, as_text, holds_numbers
@@ -74,10 +76,13 @@ def _count_forms(columns: list[int], extend: Callable[[Cells], Cells] | None, ce
     counts = np.zeros((len(_FORMS), len(columns)), int)
     texts = [at for at, column in enumerate(columns) if not holds_numbers(cells[column])]
     if texts and len(cells[0]):
-        flat = pa.chunked_array([as_text(cells[columns[at]]) for at in texts])
+        flat = pa.concat_arrays([as_text(cells[columns[at]]) for at in texts])
+        encoded = pc.dictionary_encode(shapes(flat), null_encoding="encode")
+        positions = encoded.indices.to_numpy().reshape(len(texts), -1)
         for row, form in zip(counts, _FORMS, strict=True):
-            found = pc.match_substring_regex(flat, form).fill_null(False).to_numpy()
-            row[texts] = found.reshape(len(texts), -1).sum(axis=1)
+            found = flags(pc.match_substring_regex(encoded.dictionary, form))
+            if found.any():
+                row[texts] = found[positions].sum(axis=1)
     return counts
 
 

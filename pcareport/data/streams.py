@@ -22,8 +22,8 @@ _CHECKED_BLOCKS = 64
 # In order of preference, since a table holds too little text to tell close fits apart.
 _ENCODINGS = ["utf_32", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
 _ENCODINGS += ["gb18030", "cp932", "cp949", "big5"]
-# A euro, pound, degree or micro sign in every row would be taken for a letter of another script.
-_LONE_SYMBOL = re.compile(rb"(?<![\x80-\xff])[\x80\xa0\xa3\xb0\xb5]+(?![\x80-\xff])")
+# Numbers would drown the few words, and their euro or degree signs would pass for letters.
+_NOT_WORDS = re.compile(rb"(?:[\d\s.,;]|(?<![\x80-\xff])[\x80\xa0\xa3\xb0\xb5]+(?![\x80-\xff]))+")
 
 
 @contextmanager
@@ -95,7 +95,7 @@ def encoding_of(path: Path) -> str:
                 pass
     from charset_normalizer import from_bytes
 
-    sample = block if 0 in block else _LONE_SYMBOL.sub(b"", block)
+    sample = block if 0 in block else _NOT_WORDS.sub(b" ", block)
     matches = list(from_bytes(sample, cp_isolation=_ENCODINGS))
     if not matches:
         raise InputError(

@@ -140,6 +140,7 @@ def test_standard_input(monkeypatch):
         ("°C", "cp1252"),
         ("€", "cp1252"),
         ("Høyde", "cp1252"),
+        ("durée côté µg", "cp1252"),
         ("Длина тела", "cp1251"),
         ("长度", "utf-16-le"),
     ],
@@ -155,6 +156,19 @@ def test_symbols_in_a_windows_file(save, spelling, unit):
     reading = read(save(as_text(with_cells(ROWS, spelling.format), ";").encode("cp1252")))
     reading.assert_is(FRAME)
     assert reading.table.units["mass"] == unit
+
+
+@pytest.mark.parametrize("cells", [20, 2_000_000])
+def test_decimal_commas_beside_gaps_and_faults(save, chunk_cells, cells):
+    chunk_cells(cells)
+    rows = with_cells(ROWS, lambda cell: cell.replace(".", ","))
+    rows[2][0], rows[5][1], rows[9][2] = "NA", "<0,5", "1,2,3"
+    expected = FRAME.copy()
+    expected.iloc[1, 0] = expected.iloc[4, 1] = expected.iloc[8, 2] = np.nan
+    reading = read(save(as_text(rows, ";")))
+    reading.assert_is(expected)
+    assert [cell["text"] for cell in reading.findings["unparsed_cells"]["cells"]] == ["<0,5", "1,2,3"]
+    assert reading.findings["decimal_comma"]["count"] == 4
 
 
 def test_a_named_encoding_wins(save):
