@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.data.block import Block
 from pcareport.data.raw import number_text
+from pcareport.data.summary_words import MARK
 from pcareport.data.tally import Tally
 
 _NINES = [10.0**digits - 1 for digits in range(2, 10)]
@@ -20,10 +21,6 @@ CODES = np.sort(
     [sign * code for code in _NINES + _FILLERS + _SURVEY for sign in (1, -1)] + [9, -9, -8, -7, -1]
 )
 """Numbers that people type for a missing value."""
-TOTAL_WORD = (
-    r"(^|[^\pL])((sub|grand)?-?totals?|totale|totaal|totaux|sum|summe|somme|suma|soma|somma|gesamt|insgesamt|"
-    r"all|overall|итого|всего|合计|总计|合計|합계)($|[^\pL])"
-)
 
 _HEAD_ROWS, _HEAD_CELLS = 250, 1_000_000
 _TAIL_ROWS = 12
@@ -116,7 +113,7 @@ def profile_block(block: Block, watched: tuple[int, ...] = (), digest: bool = Fa
     words = np.zeros(columns, int)
     words[block.worded] = block.is_word[block.words].sum(axis=0)
     has_totals = len(block.vocabulary) > 0 and bool(
-        pc.any(pc.match_substring_regex(block.vocabulary, TOTAL_WORD, ignore_case=True)).as_py()
+        pc.any(pc.match_substring_regex(block.vocabulary, MARK)).as_py()
     )
     return Profile(
         rows,

@@ -10,22 +10,13 @@ import pyarrow.compute as pc
 
 from pcareport.arrays import Floats, Mask
 from pcareport.data.block import Block
-from pcareport.data.profile import TOTAL_WORD, Profile, Row
+from pcareport.data.profile import Profile, Row
+from pcareport.data.summary_words import MARK, MEAN, STATISTIC, TOTAL
 from pcareport.errors import InputError
 
-_TOTAL = re.compile(TOTAL_WORD.replace(r"[^\pL]", r"[\W\d_]"), re.IGNORECASE)
-_MEAN = re.compile(
-    r"\b(means?|averages?|avg|mittel(wert)?|durchschnitt|moyenne|media|média|promedio|gemiddelde|среднее|平均值?)\b",
-    re.I,
-)
-_STATISTIC = re.compile(
-    r"(sd|s\.d|st\.? ?dev\w*|std\.?( ?dev\w*| ?err\w*)?|standard (deviation|error)|"
-    r"sem?|var(iance)?|%? ?(cv|rsd) ?%?|"
-    r"min(imum)?|max(imum)?|median|range|count|n|q[123]|[257][05]%)[.:]?",
-    re.IGNORECASE,
-)
 _NOTE = re.compile(r"^[*†(©]|: |:$|^(source|notes?|end|generated|exported)\b|(\S+ ){3}", re.IGNORECASE)
 _MOST_MARKED = 5_000
+_BY_CHANCE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -39,33 +30,41 @@ class SummaryRows:
 
 @dataclass(frozen=True)
 class Marked:
-    """The rows with a word such as "Total", each with the sums of all rows above it."""
+    """The rows with a word such as "Total", each with the sums and the counts of all rows above it."""
 
     rows: list[tuple[int, Row, Floats]]
     total: Floats
 
     @classmethod
     def of(cls, block: Block) -> "Marked":
-        values = np.nan_to_num(block.numbers)
-        marks = pc.match_substring_regex(block.vocabulary, TOTAL_WORD, ignore_case=True)
+        marks = pc.match_substring_regex(block.vocabulary, MARK)
         found = np.append(marks.to_numpy(zero_copy_only=False), False)[block.words].any(axis=1)
-        at = np.flatnonzero(found)[: _most_marked(values.shape[1])].tolist()
-        above = values.cumsum(axis=0) - values if at else values
-        return cls([(int(block.rows[i]), Row.of(block, i), above[i].copy()) for i in at], values.sum(axis=0))
+        at = np.flatnonzero(found)[: _most_marked(block.numbers.shape[1])].tolist()
+        running = np.cumsum([_sums(part) for part in np.split(block.numbers, at)], axis=0)
+        rows = [(int(block.rows[i]), Row.of(block, i), above) for i, above in zip(at, running, strict=False)]
+        return cls(rows, running[-1])
 
     def merge(self, other: "Marked") -> "Marked":
         later = [(number, row, above + self.total) for number, row, above in other.rows]
-        return Marked((self.rows + later)[: _most_marked(len(self.total))], self.total + other.total)
+        return Marked((self.rows + later)[: _most_marked(self.total.shape[1])], self.total + other.total)
+
+
+def _sums(values: Floats) -> Floats:
+    """Two rows: each column's sum, and its count."""
+    return np.array([np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)])
 
 
 def _most_marked(columns: int) -> int:
     return min(_MOST_MARKED, 2_000_000 // columns)
 
 
+def _rounding(values: Floats) -> Floats:
+    return np.select([values == np.round(values, digits) for digits in range(3)], [1.0, 0.1, 0.01], 0.0)
+
+
 def _agreement(values: Floats, expected: Floats, tolerance: float = 2e-3) -> Mask:
     """Equal to within the rounding of a printed figure."""
-    step = np.select([values == np.round(values, digits) for digits in range(3)], [1.0, 0.1, 0.01], 0.0)
-    slack = np.minimum(0.51 * step, 0.03 * np.abs(expected))
+    slack = np.minimum(0.51 * _rounding(values), 0.03 * np.abs(expected))
     close: Mask = np.abs(values - expected) <= np.maximum(tolerance * np.abs(expected), slack)
     return close
 
@@ -82,7 +81,7 @@ def _label(row: Row, pattern: re.Pattern[str]) -> str | None:
 
 
 def _statistic(row: Row) -> str | None:
-    return next((word for word in row.words.values() if _STATISTIC.fullmatch(word)), None)
+    return next((word for word in row.words.values() if STATISTIC.fullmatch(word)), None)
 
 
 def find_summary_rows(
@@ -97,7 +96,7 @@ def find_summary_rows(
         last -= 1
     inner = marked() if profile.totals else None
     subtotals = _subtotals(inner) if inner else {}
-    found.totals.update({number: _label(row, _TOTAL) or "" for number, row in subtotals.items()})
+    found.totals.update({number: _any_label(row) for number, row in subtotals.items()})
 
     foot: dict[int, Row] = {}
     for number in range(last, max(last - len(edge), 2), -1):
@@ -110,17 +109,19 @@ def find_summary_rows(
     found.totals.update({number: _any_label(row) for number, row in proven.items()})
     if top and _summarises(profile.first, *_rest(profile, subtotals | proven | top)):
         found.totals[1] = _any_label(profile.first)
-    if only_certain or proven:
+    if only_certain:
+        return found
+    if bare := _bare_foot(
+        {number: row for number, row in edge.items() if number <= last}, subtotals, profile
+    ):
+        found.totals.update({number: _any_label(row) for number, row in bare.items()})
+    if proven or bare:
         return found
     for number, row in foot.items():
         if number not in subtotals:
             _judge_unproven(
                 number, row, profile, _rest(profile, subtotals | foot), found, alone=len(foot) == 1
             )
-    unlabelled = last in edge and last > 3 and last not in found.totals
-    if unlabelled and _is_bare_summary(edge[last], profile, *_rest(profile, subtotals | {last: edge[last]})):
-        found.totals[last] = ""
-        found.doubtful.clear()
     return found
 
 
@@ -137,6 +138,32 @@ def _proven_foot(foot: dict[int, Row], others: dict[int, Row], profile: Profile)
     return {}
 
 
+def _bare_foot(edge: dict[int, Row], subtotals: dict[int, Row], profile: Profile) -> dict[int, Row]:
+    """Whatever their labels: the sums or the means of all rows above, and the statistics under them."""
+    for first in (number for number in edge if number > 3):
+        block = {number: row for number, row in edge.items() if number >= first}
+        rest = _rest(profile, subtotals | block)
+        row, *below = block.values()
+        above = profile.head[: first - 1]
+        is_summary = first in subtotals or _is_bare_summary(row, above, profile, *rest)
+        if is_summary and all(_any_label(one) or _is_statistic(one, above, first - 1) for one in below):
+            return block
+    return {}
+
+
+def _is_statistic(row: Row, above: Floats, rows: int) -> bool:
+    """`above` may be only the first of the `rows`, which makes its statistics rough."""
+    usable = np.isfinite(above).sum(axis=0) > 1
+    values = above[:, usable]
+    spread, mean = np.nanstd(values, axis=0, ddof=1), np.nanmean(values, axis=0)
+    count = np.isfinite(values).sum(axis=0) * rows / len(above)
+    statistics = [spread, np.nanstd(values, axis=0), spread / np.sqrt(count), spread**2, count]
+    statistics += [mean, mean * count, *np.nanquantile(values, [0, 0.5, 1], axis=0).reshape(3, -1)]
+    row = Row(row.numbers[usable], row.words)
+    tolerance = 2e-3 if rows == len(above) else 0.15
+    return any(_holds(row, _agreement(row.numbers, one, tolerance), 0.75) for one in statistics)
+
+
 def _is_note(row: Row, profile: Profile) -> bool:
     if not 1 <= len(row.words) <= 2 or not np.isnan(row.numbers).all():
         return False
@@ -147,7 +174,7 @@ def _is_note(row: Row, profile: Profile) -> bool:
 
 
 def _any_label(row: Row) -> str:
-    return _label(row, _TOTAL) or _label(row, _MEAN) or _statistic(row) or ""
+    return _label(row, TOTAL) or _label(row, MEAN) or _statistic(row) or ""
 
 
 def _is_labelled(row: Row, profile: Profile) -> bool:
@@ -164,7 +191,7 @@ def _rest(profile: Profile, without: dict[int, Row]) -> tuple[Floats, Floats]:
 
 
 def _summarises(row: Row, total: Floats, mean: Floats) -> bool:
-    if not (_label(row, _TOTAL) or _label(row, _MEAN)):
+    if not (_label(row, TOTAL) or _label(row, MEAN)):
         return False
     return _holds(row, _agreement(row.numbers, total) | _agreement(row.numbers, mean), 0.5, least=1)
 
@@ -175,51 +202,72 @@ def _judge_unproven(
     """A summary that was not brought up to date is still near the truth. A firm called Total is not."""
     total, mean = rest
     label = _any_label(row)
-    is_bare = any(pattern.fullmatch(label.rstrip(":.")) for pattern in (_TOTAL, _MEAN))
-    if _TOTAL.search(label):
+    is_bare = any(pattern.fullmatch(label.rstrip(":.")) for pattern in (TOTAL, MEAN))
+    if TOTAL.search(label):
         is_summary = _holds(row, _agreement(row.numbers, total, 0.25), 0.5)
-    elif _MEAN.search(label):
+    elif MEAN.search(label):
         near = np.abs(row.numbers - mean) <= 0.15 * (profile.high - profile.low)
         is_summary = is_bare and _holds(row, near, 0.75)
     else:
         # Max and SD are also names, but not side by side.
-        is_summary = len(label) > 5 or not alone
+        is_summary = len(label) > 5 or label[-1] in ":=" or not alone
     if is_summary or any(profile.is_numeric[at] and word == label for at, word in row.words.items()):
         found.totals[number] = label
     elif is_bare:
         found.doubtful[number] = label
 
 
-def _is_bare_summary(row: Row, profile: Profile, total: Floats, mean: Floats) -> bool:
+def _is_bare_summary(row: Row, above: Floats, profile: Profile, total: Floats, mean: Floats) -> bool:
     if _holds(row, _agreement(row.numbers, total, 1e-3), 0.75):
         # Where one other row holds the whole sum, this row merely repeats it.
-        others = profile.head[: profile.rows - 1, np.abs(row.numbers) > 0]
-        return bool((np.abs(others) > 0).sum(axis=0).mean() >= 2)
-    # A centre point equals the means too, so the row must also lack the labels that all others have.
-    unlabelled = not row.words and bool((profile.words == profile.rows - 1).any())
-    near = np.abs(row.numbers - mean) <= 0.02 * (profile.high - profile.low)
-    return unlabelled and _holds(row, near & _agreement(row.numbers, mean), 0.9)
+        return bool((np.abs(above[:, np.abs(row.numbers) > 0]) > 0).sum(axis=0).mean() >= 2)
+    low, high = np.fmin.reduce(above), np.fmax.reduce(above)
+    near = np.abs(row.numbers - mean) <= 0.02 * (high - low)
+    agrees = near & _agreement(row.numbers, mean)
+    # A member of a group has had its gaps filled with the means.
+    if not _holds(row, agrees, 0.9) or any(
+        profile.tally.of(at).get(word, 1) > 1 for at, word in row.words.items()
+    ):
+        return False
+    if not row.words and (profile.words >= max(len(above), profile.rows - len(profile.tail))).any():
+        return True
+    # With a label like any other, the match must be beyond chance. A design's centre point does not count.
+    telling = agrees & (high > low) & ~np.isclose(mean, (low + high) / 2)
+    width = np.maximum(_rounding(row.numbers), 2 * np.abs(row.numbers - mean))[telling]
+    chances = (width / np.nanstd(above[:, telling], axis=0)).clip(1e-4, 1)
+    return bool(chances.prod() < _BY_CHANCE)
 
 
 def _subtotals(marked: Marked) -> dict[int, Row]:
-    """The labelled rows that equal the sum of the rows since the last such row, or of all rows above."""
+    """The labelled rows that sum or average the rows since the last such row, or all rows above."""
     found: dict[int, Row] = {}
-    since = removed = np.zeros(len(marked.total))
+    since = removed = np.zeros_like(marked.total)
+    group = marked.total
     previous = 0
     for number, row, above in marked.rows:
-        agrees = _agreement(row.numbers, above - since) | _agreement(row.numbers, above - removed)
-        # Over one row, a sum is a mere repeat, which proves nothing until other subtotals have.
-        if (found or number - previous > 2) and _holds(row, agrees, 0.6):
+        follows = bool(found) and number == previous + 1
+        group = group if follows else above - since
+        if _label(row, TOTAL):
+            expected = [sums for sums, _ in (group, above - removed)]
+        else:
+            expected = [sums / np.maximum(counts, 1) for sums, counts in (group, above - removed)]
+        if _statistic(row):
+            is_summary = follows
+        else:
+            agrees = _agreement(row.numbers, expected[0]) | _agreement(row.numbers, expected[1])
+            # Over one row, a sum is a mere repeat, which proves nothing until other subtotals have.
+            is_summary = bool(found or number - previous > 2) and _holds(row, agrees, 0.6)
+        if is_summary:
             found[number], previous = row, number
-            values = np.nan_to_num(row.numbers)
-            since, removed = above + values, removed + values
+            own = _sums(row.numbers[np.newaxis])
+            since, removed = above + own, removed + own
     # One row of a group called ALL may match by chance, but not most of them.
-    labelled = Counter(_label(row, _TOTAL) for _, row, _ in marked.rows)
-    matched = Counter(_label(row, _TOTAL) for row in found.values())
+    labelled = Counter(_any_label(row) for _, row, _ in marked.rows)
+    matched = Counter(map(_any_label, found.values()))
     sure = {label for label, count in matched.items() if 2 * count > labelled[label]}
-    if sure and len(marked.rows) == _most_marked(len(marked.total)):
+    if sure and len(marked.rows) == _most_marked(marked.total.shape[1]):
         raise InputError(
             f"The table has {len(marked.rows):,} or more rows of subtotals, which is the limit. "
             "Save it without them."
         )
-    return {number: row for number, row in found.items() if _label(row, _TOTAL) in sure}
+    return {number: row for number, row in found.items() if _any_label(row) in sure}

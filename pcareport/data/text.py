@@ -82,6 +82,12 @@ def _head(path: Path, encoding: str, count: int) -> list[bytes]:
     return data.splitlines(keepends=True)[:count]
 
 
+def _has_numbers(cells: list[str]) -> bool:
+    """A lone "(30 rows)" is a remark, and not a number with a unit."""
+    numbers = filter(None, (read_number(clean(cell)) for cell in cells))
+    return any(len(cells) > 1 or not number.unit for number in numbers)
+
+
 def _long_line(path: Path) -> InputError:
     return InputError(
         f"A row of {path.name!r} is longer than {limits.LINE_BYTES >> 20} MB, which is the limit. "
@@ -186,7 +192,7 @@ class TextPart:
                         "write NA for a gap, and quote a cell that contains the separator. "
                         "Or check --delimiter and --header."
                     )
-                if not any(read_number(clean(cell)) for cell in cells):
+                if not _has_numbers(cells):
                     cells = [self.delimiter.join(cells)]
                 cells = (cells + [""] * self.width)[: self.width]
             rows.append(cells)
@@ -202,7 +208,7 @@ class TextPart:
     def _can_be_fitted(self, cells: list[str]) -> bool:
         """Whether padding or trimming the row is sure to put no number in the wrong column."""
         texts = [clean(cell) for cell in cells]
-        if not any(map(read_number, texts)):
+        if not _has_numbers(texts):
             return True
         if len(texts) > self.width:
             return not any(texts[self.width :])

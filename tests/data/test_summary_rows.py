@@ -29,6 +29,11 @@ TOTAL, MEAN, SD = row(NUMBERS.sum(), "Total"), row(NUMBERS.mean(), "Average"), r
         [["Total", *TOTAL[1:4], ""]],
         [["", "", "", TOTAL[3], "Total"]],
         [row(NUMBERS[:27].sum(), "Total")],
+        [row(NUMBERS.mean(), "Keskiarvo")],
+        [row(NUMBERS.mean(), ""), row(NUMBERS.std(), "")],
+        [row(NUMBERS.sum(), ""), row(NUMBERS.mean(), "")],
+        [row(NUMBERS.mean(), "Moyenne"), row(NUMBERS.std(), "Écart-type"), row([30] * 4, "Effectif")],
+        [["30", "", "", "", "n ="]],
     ],
 )
 @pytest.mark.parametrize("cells", [20, 2_000_000])
@@ -54,6 +59,33 @@ def test_subtotals(save, chunk_cells, cells):
     reading = read(save(as_text([*rows, row(NUMBERS.sum(), "Grand Total")])))
     reading.assert_is(frame)
     assert reading.findings["totals_rows"]["rows"] == [11, 22, 33, 34]
+
+
+@pytest.mark.parametrize("cells", [20, 2_000_000])
+@pytest.mark.parametrize(
+    "labels", [{"mean": "{} Average"}, {"mean": "Mean", "std": "SD"}, {"sum": "Total", "mean": "Mean"}]
+)
+def test_averages_under_each_group(save, chunk_cells, cells, labels):
+    chunk_cells(cells)
+    frame = FRAME.sort_values("site")
+    rows = [ROWS[0]]
+    for site, part in frame.groupby("site"):
+        rows += grid(part)[1:]
+        rows += [row(part[list(VARIABLES)].agg(how), label.format(site)) for how, label in labels.items()]
+    read(save(as_text(rows))).assert_is(frame)
+
+
+def test_a_row_of_means_among_bare_numbers():
+    assert read(pd.concat([NUMBERS, NUMBERS.mean().round(2).to_frame().T]).to_numpy()).table.rows_used == 30
+
+
+def test_small_numbers_that_equal_the_means_by_chance_stay():
+    frame = pd.DataFrame({"a": [1, 2, 3, 6, 3], "b": [2, 2, 2, 6, 3], "c": [6, 1, 2, 3, 3]})
+    assert read(frame).table.rows_used == 5
+
+
+def test_a_count_of_rows_at_the_foot(save):
+    read(save(as_text([*ROWS, ["(30 rows)"]]))).assert_is(FRAME)
 
 
 def test_margins_of_a_frame():
