@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from pcareport.data.spelling import UNIT
+
 Hint = Literal[
     "index",
     "id",
@@ -25,7 +27,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_IDS = _words("id uid uuid guid pid eid identifier seqn mrn ssn barcode accession zip zipcode postcode fips")
+_IDS = _words(
+    "id uid uuid guid pid eid identifier seqn mrn ssn barcode accession zip zipcode postcode fips sku isbn"
+)
 _NUMBERING = _words("no nr num number nummer code key index idx")
 # A column of whole numbers called just this numbers them.
 _ENTITIES = _words(
@@ -51,9 +55,9 @@ _DESIGN = _words(
     "batch lot plate block replicate rep run session wave visit operator machine instrument lane fold sex "
     "gender geschlecht sexe sexo timepoint"
 )
-_YEARS = _words("year yr yyyy jahr année annee año ano anno jaar rok vintage decade")
+_YEARS = _words("year yr yyyy jahr année annee año ano anno jaar rok vintage decade fy built born")
 _CALENDAR = _words("month day weekday week quarter hour doy monat mois mes")
-_DATES = _words("date datetime timestamp datum fecha dob")
+_DATES = _words("date datetime timestamp datum fecha dob created updated")
 _NOTES = _words("note notes comment comments remark remarks description bemerkung")
 _MEASURES = _words(
     "count counts n of per total sum mean avg score rating rate ratio level size length width height "
@@ -65,6 +69,10 @@ _MEASURES = _words(
 _INDEX = re.compile(
     r"unnamed: ?0(\.\d+)?|\.\.\.1|index|idx|level_0|#|№|row[ ._]?(names?|labels?)|__index_level_\d+__"
 )
+# Not paid, bid, acid, lipid, fluid, solid, valid, humid, aphid, hybrid, steroid or covid.
+_FUSED_ID = re.compile(r"[a-z]*((?<![abcuolrv])(?<!ip|um|ph)id|nummer)")
+_REMARK = re.compile(r"[(\[](.*)[)\]]\s*$")
+_RATE = re.compile(r"(.+)/ ?([^\W\d]+)\W*")
 _DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
@@ -72,7 +80,25 @@ _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 def hint(name: str) -> Hint | None:
     if _INDEX.fullmatch(name.lower()):
         return "index"
+    # "Sex (0/1)" is called sex, but "ID (mm)" is no id.
+    if (remark := _REMARK.search(name)) and not UNIT.fullmatch(remark[1]):
+        found = _hint(_DIGITS.sub("0", name[: remark.start()]))
+        if found not in (None, "measure"):
+            return found
     return _hint(_DIGITS.sub("0", name))
+
+
+def first_hint(name: str) -> Hint | None:
+    """Ids stand first, so there a weaker sign will do: no name, "Roll No" or "mouseid"."""
+    found, words = hint(name), _split(name)
+    if not name.strip():
+        return "index"
+    if not words or found not in (None, "measure"):
+        return found
+    if words in (["n"], ["s", "n"]):  # A count, or the serial number.
+        return None
+    is_numbered = words[-1] in ("no", "nr") or "id" in words or _FUSED_ID.fullmatch(name.lower())
+    return "index" if is_numbered and name != "NO" and not UNIT.fullmatch(words[-1]) else found
 
 
 def label_hint(name: str) -> Hint | None:
@@ -82,6 +108,11 @@ def label_hint(name: str) -> Hint | None:
 
 def is_never_measured(name: str) -> bool:
     return name.lower() in _NEVER_MEASURED
+
+
+def names_subjects(name: str) -> bool:
+    """Whether the column says that the rows are samples or people, as "Patient ID" does."""
+    return bool(_ENTITIES.difference(["name", "row"]).intersection(_split(name)))
 
 
 def _split(name: str) -> list[str]:
@@ -95,9 +126,12 @@ def _hint(name: str) -> Hint | None:
     last, only, counting = words[-1], len(words) == 1, bool(_COUNTING.intersection(words))
     if last in _IDS:
         return "id"
+    # "Cells/plate" and "mm/yr" are rates, but "Race/Ethnicity" is not.
+    if (rate := _RATE.fullmatch(name)) and _hint(rate[1]) in (None, "measure") and _hint(rate[2]):
+        return "measure"
     if _DATES.intersection(words) and "to" not in words:
         return "date"
-    if _YEARS.intersection(words) and "per" not in words:
+    if (_YEARS.intersection(words) or last.endswith("jahr")) and "per" not in words:
         return "year"
     if last in _CLASSING and not counting:
         return _label_hint(last)

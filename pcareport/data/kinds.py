@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pcareport.arrays import Mask
 from pcareport.data import limits
 from pcareport.data.hints import Hint, is_never_measured
 from pcareport.data.levels import real_labels
@@ -64,9 +65,30 @@ class Columns:
             profile.total == profile.rows * (profile.low + profile.high) / 2
         )
         mixed = 4 * profile.words > profile.numbers
-        found = (profile.numbers > 0) & (mixed | (profile.whole & (hinted | consecutive)))
+        found = (profile.numbers > 0) & (mixed | (profile.whole & (hinted | consecutive | self._counters)))
         declared = [at for at in (*self.raw.orders, *self.raw.row_labels) if profile.numbers[at]]
         return {*np.flatnonzero(found).tolist(), *self._lone_scales, *declared} - set(self.measured)
+
+    @cached_property
+    def _counters(self) -> Mask:
+        """The columns that run 1, 2, 3, ..., but for some deleted rows or a new start in each group."""
+        profile, steps = self.profile, np.diff(self.profile.head, axis=0)
+        orderly = ((steps > 0) | (profile.head[1:] <= 1)).all(axis=0)
+        by_one = (steps == 1).sum(axis=0) >= max(0.8 * len(steps), 2 * _FEWEST_ROW_NUMBERS)
+        found: Mask = orderly & by_one & (profile.low >= 0) & (profile.low <= 1)
+        return found
+
+    @cached_property
+    def _day_numbers(self) -> set[int]:
+        """The columns of dates such as 20240315. Few other numbers of eight digits are one."""
+        profile = self.profile
+        found = set()
+        for at in np.flatnonzero(profile.whole & (profile.low > 19e6) & (profile.high < 21e6)).tolist():
+            values = profile.head[~np.isnan(profile.head[:, at]), at]
+            month, day = divmod(values % 10_000, 100)
+            if len(values) and ((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all():
+                found.add(at)
+        return found
 
     @cached_property
     def _scales(self) -> dict[int, float]:
@@ -123,6 +145,8 @@ class Columns:
                 kind = Kind.SPARSE
             elif constant[at]:
                 kind = Kind.CONSTANT
+            elif at in self._day_numbers and hint not in ("id", "measure"):
+                kind = Kind.DATES
             elif at in counted or hint in ("date", "time", "index", "year"):
                 kind = self._of_numbers(at)
             else:
@@ -192,6 +216,8 @@ class Columns:
             if (steps == 1).all() and (hint or (at == 0 and profile.rows >= 2 * _FEWEST_ROW_NUMBERS)):
                 return Kind.YEARS if 1800 <= low < high <= 2100 else Kind.ROW_NUMBERS
         if hint == "index" and unique:
+            return Kind.IDENTIFIERS
+        if self._counters[at] and hint in (None, "index", "entity"):
             return Kind.IDENTIFIERS
         if hint == "id" or (hint == "entity" and low >= 0 and not self._is_item(at)):
             return Kind.CODES if repeats else Kind.IDENTIFIERS

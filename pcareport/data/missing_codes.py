@@ -1,5 +1,6 @@
 """Numbers such as -999 that stand for a missing value."""
 
+import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -135,6 +136,9 @@ def _small_negative(suspect: Suspect, rest: _Rest, reach: float) -> Verdict:
     if rest.is_scale and suspect.value == -1:
         return "code" if rest.low == 1 and rest.count >= _FEWEST_RATINGS else None
     if not rest.whole and suspect.count >= 3:
+        return "code"
+    # Real values would have filled so wide a gap, as with -1 among adults' ages.
+    if suspect.count > 1 and rest.low >= 5 and rest.count * math.log1p(reach) > math.log(1000):
         return "code"
     return "doubtful" if suspect.count > 1 and rest.low - suspect.value > 1 and reach > 0.1 else None
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from pcareport.arrays import Floats
 from pcareport.data import limits
 from pcareport.data.decisions import SHOWN
-from pcareport.data.hints import hint
+from pcareport.data.hints import hint, names_subjects
 from pcareport.data.passes import Passes
 from pcareport.data.raw import Cells, RawTable, as_text, held_table, holds_numbers, numbered_names
 from pcareport.data.spelling import clean, is_missing, read_number, unique_names
@@ -28,6 +28,10 @@ _FEATURE_ID = re.compile(
     r"ENS[A-Z]*[GTP]\d{6}|\d+_(\w_)?at$|ILMN_|cg\d{8}|[NX][MR]_\d|AT\dG\d|FBgn|hsa-|(gene|otu|asv|probe|feature)\W?_?\d",
     re.IGNORECASE,
 )
+_REPEAT = re.compile(
+    r"(q|v|x|var|item|question|test|exam|quiz|score|trial|visit|day|week|month|year|judge|rater|sensor)[\W_]*\d",
+    re.IGNORECASE,
+)
 # Columns that describe the features of an expression table, and are not samples.
 _ANNOTATIONS = frozenset(["length", "start", "end", "chr", "entrez", "entrezid", "entrez_id"])
 
@@ -39,7 +43,7 @@ def seems_transposed(
     named = bool(_FEATURE_NAME.fullmatch(id_name)) or 2 * sum(
         bool(_FEATURE_ID.match(id_)) for id_ in ids
     ) > len(ids)
-    if named_only and not named:
+    if not named and (named_only or _says_otherwise(id_name, names)):
         return False
     stems = Counter(re.sub(r"\d+", "", name) for name in names if re.search(r"\d", name))
     numbered = stems.total() >= 0.8 * len(names) and 2 * len(stems) <= len(names)
@@ -56,6 +60,11 @@ def seems_transposed(
     if rows < len(names):
         return bool(agreement > 0.9 and row_levels.min() > 0 and row_levels.max() > 20 * row_levels.min())
     return bool(numbered and alike and agreement > 0.8 and rows >= max(100, 10 * len(names)))
+
+
+def _says_otherwise(id_name: str, names: list[str]) -> bool:
+    """Repeated measures agree as closely as samples do, so only their names tell them apart."""
+    return names_subjects(id_name) or 2 * sum(bool(_REPEAT.match(name)) for name in names) > len(names)
 
 
 def transposed(raw: RawTable, passes: Passes, exclude: Collection[str]) -> tuple[RawTable, set[str]]:

@@ -12,7 +12,7 @@ from pcareport.data.chunking import ChunkedSource, Chunker
 from pcareport.data.cleaning import Cleaning, Edits, refuse_if_too_large
 from pcareport.data.decisions import SHOWN, Decisions
 from pcareport.data.decoder import Decoder
-from pcareport.data.hints import IDENTIFYING, hint
+from pcareport.data.hints import IDENTIFYING, first_hint, hint
 from pcareport.data.kinds import Columns, Kind
 from pcareport.data.levels import Levels, find_levels, similar_levels
 from pcareport.data.metadata import Join
@@ -55,8 +55,7 @@ class Survey:
         self.raw, self.options, self.recipe, self.every_row = raw, options, recipe, every_row
         self.names = unique_names(raw.names)
         self.hints = [hint(name) if name.strip() else None for name in raw.names]
-        if not raw.names[0].strip():
-            self.hints[0] = "index"
+        self.hints[0] = first_hint(raw.names[0])
         self.choices = resolve_choices(self.names, options, recipe)
         self.saved = (
             dict(zip(recipe.inputs or recipe.variables, self.choices.columns, strict=True)) if recipe else {}
@@ -146,9 +145,11 @@ class Survey:
             real.append(number.value)
         if self.every_row:
             return [], []
-        choices = self.choices
-        ids = {at for at, found in enumerate(self.hints) if found in IDENTIFYING} | self.raw.row_labels
-        numeric = set(np.flatnonzero(self.cleaning.profile.is_numeric).tolist())
+        choices, profile = self.choices, self.cleaning.profile
+        # An id may well be 999, but not -999 or 12.5.
+        plausible = np.flatnonzero(profile.whole & (profile.low >= 0)).tolist()
+        ids = {at for at in plausible if self.hints[at] in IDENTIFYING} | self.raw.row_labels
+        numeric = set(np.flatnonzero(profile.is_numeric).tolist())
         judged = numeric - choices.exclude - choices.labels - (ids - set(choices.columns))
         return self.cleaning.settle_codes(judged, real)
 

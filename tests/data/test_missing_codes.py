@@ -47,6 +47,16 @@ def test_an_unmistakable_code_is_missing(draw, code, times):
     assert code in reading.table.recipe.missing_codes["reading"]
 
 
+@pytest.mark.parametrize("code", [-1, -9])
+def test_a_small_negative_that_recurs_among_ages_is_missing(code):
+    assert np.isnan(read(table(ages, code, 3)).values[:, 4]).sum() == 3
+
+
+def test_a_measurement_that_is_named_like_an_id_has_codes_too():
+    frame = table(lambda rng: rng.normal(12, 1, ROWS), -999).rename(columns={"reading": "index"})
+    assert np.isnan(read(frame).values[:, 4]).sum() == 1
+
+
 @pytest.mark.parametrize(
     ("draw", "value"),
     [

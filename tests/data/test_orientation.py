@@ -67,6 +67,16 @@ def test_a_row_of_labels_becomes_the_group(save):
         read(path)
 
 
+@pytest.mark.parametrize(
+    ("label", "stem", "suspected"), [("name", "week", False), ("Patient", "T", False), ("name", "S", True)]
+)
+def test_repeated_measures_are_not_taken_for_samples(label, stem, suspected):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.normal(70, 12, (300, 1)) + rng.normal(0, 2, (300, 6))).add_prefix(stem)
+    frame.insert(0, label, [f"A{at}" for at in range(300)])
+    assert ("suspected_transposed" in read(frame).findings) == suspected
+
+
 def test_wavelengths_name_the_variables(save):
     reading = read(save(GENES.set_axis(range(400, 800, 2)).to_csv(index_label="nm")), transpose=True)
     assert reading.variables[:2] == ("400", "402")
