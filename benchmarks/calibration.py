@@ -56,6 +56,21 @@ def _(rng):
     return analyze(with_blocks_of_gaps(rng, noise(rng))).retained > 0
 
 
+@trial("Structure found in independent parts of a whole, raw or after clr", 300, high=0.08)
+def _(rng):
+    parts = rng.lognormal(0, 0.5, (rng.choice([40, 300]), rng.choice([4, 8, 30])))
+    parts *= rng.lognormal(size=parts.shape[1])
+    transform = [None, "clr"][rng.integers(2)]
+    return analyze(parts / parts.sum(axis=1, keepdims=True), transform=transform).retained > 0
+
+
+@trial("Structure found in one spectrum plus noise, after snv", 150, high=0.1)
+def _(rng):
+    rows, variables = rng.choice([40, 200]), rng.choice([8, 30, 200])
+    spectra = np.sin(np.linspace(0, 5, variables)) + rng.normal(0, 0.05, (rows, variables))
+    return analyze(spectra * rng.lognormal(0, 0.3, (rows, 1)), transform="snv").retained > 0
+
+
 @trial("Number of components right", 200, low=0.93)
 def _(rng):
     sizes = [[5], [7, 3], [6, 5, 4], [9, 7, 5, 3], [25, 4]][rng.integers(5)]
@@ -180,6 +195,13 @@ def _(rng):
     return any(row.row == 1 and row.variables[0] == variable for row in analyze(values).scored.outliers)
 
 
+@trial("One value off by 6 SD found among 30 rows", 100, low=0.8)
+def _(rng):
+    values = blocks(rng, 30, [6, 4])
+    values[0, rng.integers(10)] += 6
+    return 1 in flagged(analyze(values))
+
+
 # Groups and clusters.
 
 
@@ -188,7 +210,7 @@ def _(rng):
     rows = rng.choice([24, 100, 400])
     results = analyze(blocks(rng, rows, [6, 4]), {"g": labels(rng, rows, rng.choice([2, 3, 4]))}, group="g")
     evidence = results.finding("groups_compared").evidence
-    return evidence["verdict"] != "alike" or evidence["later"] is not None
+    return evidence["verdict"] != "alike" or bool(evidence["later"] or evidence["variable"])
 
 
 @trial("Any of six random columns said to relate", 200, high=0.08)
@@ -292,6 +314,11 @@ trial("Drift: a lost correlation detected, and no other variable named", 200, lo
     detection(unlinked, alone=True)
 )
 trial("Drift: a lost correlation detected in lognormal data", 200, low=0.8)(detection(unlinked, np.exp))
+
+
+@trial("Drift: two variables that change partners named, and no other", 200, low=0.9)
+def _(rng):
+    return drifted(blocks(rng, 300, [6, 4]), blocks(rng, 300, [4, 6])) == ["v4", "v5"]
 
 
 def run(name, seed, repeat):

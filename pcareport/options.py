@@ -42,7 +42,9 @@ class Spec:
     minimum: int = 0
 
 
-def _option(default: Any, kind: Kind, panel: Panel, help: str, metavar: str | None = None, **more: Any) -> Any:
+def _option(
+    default: Any, kind: Kind, panel: Panel, help: str, metavar: str | None = None, **more: Any
+) -> Any:
     return field(default=default, metadata={"spec": Spec(kind, panel, help, metavar, **more)})
 
 
@@ -189,7 +191,9 @@ def _checked(name: str, spec: Spec, value: Any) -> Any:
             items = map(str, [value] if isinstance(value, str | int | float) else value)
             if spec.choices:  # Column names may hold commas; fixed choices do not.
                 items = map(str.strip, ",".join(items).split(","))
-            return tuple(dict.fromkeys(_chosen(name, spec, item) for item in items if item or not spec.choices))
+            return tuple(
+                dict.fromkeys(_chosen(name, spec, item) for item in items if item or not spec.choices)
+            )
     wanted = {"flag": "true or false", "integer": "a whole number", "path": "a path", "texts": "a list"}
     raise InputError(f"{flag(name)} takes {wanted.get(spec.kind, 'one piece of text')}, not {value!r}.")
 

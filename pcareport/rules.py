@@ -31,12 +31,17 @@ MINOR_SHARE = 0.05  # A component below the noise and below this share is never 
 MANY_VARIABLES = 30  # Past this, a correlation must also beat the largest that chance gives among them.
 MOST_READINGS = 6
 MOST_VARIABLES_READ_TWICE = 10  # Up to here, the other scaling's components are put into words too.
-PLANE_GRADES = ((0.8, "faithful"), (0.5, "rough"), (0.0, "partial"))  # The variance on PC1 and PC2.
+PLANE_GRADES = ((0.8, "faithful"), (0.495, "rough"), (0.0, "partial"))  # The variance on PC1 and PC2.
 POORLY_SHOWN = 0.3  # Of a variable's variance, on those two.
 
 # Relationships and shapes.
 CORRELATION_GRADES = ((0.7, "strong"), (0.4, "moderate"), (0.0, "weak"))
 REVERSAL_CORRELATION = 0.15  # Overall and within every group, with opposite signs.
+CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance to enter the summary.
+FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
+DERIVED_VARIABLE = 0.999  # R squared on the others, without a near copy among them.
+NEAR_COPY = 0.95
+SEVERE_SKEW = 3.0
 MARKED_SKEW = 1.0  # Bulmer (1979).
 SYMMETRIC_SKEW = 0.5
 FEWEST_ORDERED_VARIABLES = 20
@@ -50,12 +55,18 @@ CLEAN_SHARE = 0.75
 FALSE_OUTLIER_LEVEL = 0.05  # The chance that a clean table has any row flagged.
 BENDING_SKEW = 0.2  # Milder skew is left alone, however significant.
 RESPONSIBLE_SHARE = 0.15  # Of a row's distance, for a variable to be named.
+RESPONSIBLE_TOGETHER = 0.4
+MARGINAL_OUTLIER = 1.25  # Times the limit.
+OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
 WHOLE_GROUP_SHARE = 0.8
 MANY_OUTLIERS = 0.05
 
 # Groups and supplementary columns.
 EFFECT_GRADES = ((0.5, "most"), (0.14, "large"), (0.06, "medium"), (0.0, "small"))  # After Cohen (1988).
 SMALLEST_EFFECT = 0.01
+LATER_EFFECT = 0.14  # For a minor component, or a variable's lead over the components, to be mentioned.
+SINGLE_VARIABLE_LEVEL = 0.001  # Strict, because that test assumes normal data.
+NOTABLE_EFFECT = 0.3  # A component with such a relation is not called unworthy of reading.
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
@@ -69,15 +80,18 @@ CLUSTER_TRAIT = 0.8  # Standard deviations from the other rows, for a variable t
 
 # Whether a conclusion survives a refit.
 SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) call .85 to .94 fair.
+FEWEST_ROWS_TO_REFIT = 30  # Unless they are half of the rows.
+SAME_CORRELATION = 0.4  # The most that one variable's correlation with the component may move.
 SAME_OVERLAP = 0.1
 SAME_SPREAD_RATIO = 1.25
 
-# Drift. The level covers all variables and all three kinds of change together.
+# Drift. The level covers all variables and all kinds of change together.
 DRIFT_LEVEL = 0.02
 DRIFT_MEAN = 0.25  # Baseline standard deviations.
 DRIFT_SPREAD_RATIO = 1.25
 DRIFT_CORRELATION = 0.25
-DRIFT_BEYOND_LIMITS = 0.1  # A rise in the share of rows.
+DRIFT_SHARE = 0.1  # A rise in the share of rows that lack a value, or that lie beyond the limits.
+WEAK_DRIFT_TEST = 0.6  # Say so when a shift of this many standard deviations would be missed.
 
 
 def grade(value: float, grades: tuple[tuple[float, str], ...]) -> str:

@@ -4,11 +4,12 @@ import bz2
 import codecs
 import gzip
 import lzma
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,8 @@ from pcareport.errors import InputError
 _BLOCK = 1 << 20
 # Later bytes that are not UTF-8 get a refusal, which spares a huge file one whole reading.
 _CHECKED_BLOCKS = 64
-# In order of preference, since a table holds too little text to tell close fits apart.
-_ENCODINGS = ["utf_32", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
-_ENCODINGS += ["gb18030", "cp932", "cp949", "big5"]
-# Numbers would drown the few words, and their euro or degree signs would pass for letters.
-_NOT_WORDS = re.compile(rb"(?:[\d\s.,;]|(?<![\x80-\xff])[\x80\xa0\xa3\xb0\xb5]+(?![\x80-\xff]))+")
+# A table holds too little text to tell code pages apart: allowing a second one garbles € and °.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 @contextmanager
@@ -79,31 +77,22 @@ def decompressed(path: Path) -> Iterator[Any]:
 
 
 def encoding_of(path: Path) -> str:
-    """UTF-8 if the file is; otherwise the best fit for the first block that is not."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
+    """Judged on the first block that is not plain ASCII."""
     with decompressed(path) as stream:
-        block = stream.read(_BLOCK)
-        # Text in UTF-16 is full of zero bytes, and would often pass as UTF-8.
-        if 4 * block.count(0, 0, 4096) <= min(len(block), 4096):
-            try:
-                for _ in range(_CHECKED_BLOCKS):
-                    if not block.isascii() or decoder.getstate()[0]:
-                        decoder.decode(block)
-                    block = stream.read(_BLOCK)
-                return "utf-8"
-            except UnicodeDecodeError:
-                pass
-    from charset_normalizer import from_bytes
+        blocks = islice(iter(partial(stream.read, _BLOCK), b""), _CHECKED_BLOCKS)
+        sample = next((block for block in blocks if not block.isascii() or 0 in block), None)
+    if sample is None:
+        return "utf-8"
+    from chardet import detect
 
-    sample = block if 0 in block else _NOT_WORDS.sub(b" ", block)
-    matches = list(from_bytes(sample, cp_isolation=_ENCODINGS))
-    if not matches:
-        raise InputError(
-            f"{path.name!r} is not text in a known encoding, nor a table in a known format. "
-            "If it is text, name its encoding with --encoding."
-        )
-    fitting = [match for match in matches if match.chaos <= min(other.chaos for other in matches) + 0.05]
-    return next(name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in fitting))
+    if found := detect(sample, max_bytes=_BLOCK, include_encodings=_ENCODINGS, compat_names=False)[
+        "encoding"
+    ]:
+        return found.removesuffix("-sig")
+    raise InputError(
+        f"{path.name!r} is not text in a known encoding, nor a table in a known format. "
+        "If it is text, name its encoding with --encoding."
+    )
 
 
 def utf8_blocks(path: Path, encoding: str, size: int) -> Iterator[bytes]:

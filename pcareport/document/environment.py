@@ -1,5 +1,7 @@
 """The Jinja environment. Every value is escaped unless it is marked as Markdown."""
 
+import re
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -7,6 +9,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, pass_eval_context
 from jinja2.bccache import Bucket
+from jinja2.ext import Extension
 
 from pcareport import rules
 from pcareport.document import markup, numerals
@@ -14,7 +17,13 @@ from pcareport.document.escaping import Markdown, escape, yaml_text
 from pcareport.document.installation import cache_dir
 from pcareport.errors import InputError
 from pcareport.resources import templates_dir
-from pcareport.version import __version__
+
+
+class _LinesOfText(Extension):
+    """A line that is only a tag leaves no trace, but one with text keeps its end, or two sentences would touch."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"(?m)(?<=\S)( ?<% end(?:if|for)) %>$", r"\1 +%>", source)
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
@@ -28,6 +37,11 @@ class _CompiledTemplates(FileSystemBytecodeCache):
         with suppress(OSError):
             Path(self.directory).mkdir(parents=True, exist_ok=True)
             super().dump_bytecode(bucket)
+
+
+def _this_code() -> str:
+    """Jinja notices a changed template, but not changed settings."""
+    return f"{zlib.crc32(Path(__file__).read_bytes()):08x}"
 
 
 def search_path(overrides: Path | None) -> list[Path]:
@@ -56,10 +70,11 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         optimized=False,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=[_LinesOfText],
         keep_trailing_newline=True,
-        bytecode_cache=_CompiledTemplates(str(cache_dir() / "templates" / __version__)),
+        bytecode_cache=_CompiledTemplates(str(cache_dir() / "templates" / _this_code())),
     )
-    jinja.concat = _joined  # type: ignore[method-assign, assignment]
+    jinja.concat = _joined  # type: ignore[method-assign]
     jinja.filters |= {
         "count": numerals.counted,
         "fixed": numerals.fixed,
@@ -75,6 +90,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "pc": lambda number: f"PC{number}",
         "entry_of": lambda key, mapping: mapping[key],
     }
+    jinja.tests["wordlike"] = lambda text: len(text) > 1 and any(map(str.isalpha, text))
     jinja.globals |= {"rules": rules, "pipe_tables": markup.pipe_tables, "code_block": markup.code_block}
     return jinja
 

@@ -243,11 +243,10 @@ class Exhibits:
         count = min(len(scaled.variances), max(self._results.shown + 1, 4), _MOST_VARIANCES)
         columns = []
         for axes in (scaled, unscaled):
-            order = np.argsort(axes.ranks)[:count]
             sdev = [
-                fixed(value, 4) if 0.01 <= value < 1000 else number(value, 5) for value in axes.sdev[order]
+                fixed(value, 4) if 0.01 <= value < 1000 else number(value, 5) for value in axes.sdev[:count]
             ]
-            columns += [sdev, list(map(percent, axes.proportion[order]))]
+            columns += [sdev, list(map(percent, axes.proportion[:count]))]
         return Exhibit([], [list(row) for row in zip(component_names(count), *columns, strict=True)])
 
     @cached_property

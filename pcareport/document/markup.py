@@ -11,13 +11,15 @@ _BREAK = "\u200b"
 _LONG_WORD = re.compile(r"\S{15,}")
 _LONGEST_CELL = 120
 # What fits across a page of the PDF, in characters of a table's type, and what a column's padding takes.
-_PAGE_WIDTH, _PADDING, _WIDEST_TEXT = 104, 3, 22
+_PAGE_WIDTH, _PADDING = 104, 3
+_WIDEST_TEXT, _ALL_TEXT = 22, 64  # Longer text wraps.
 
 
 def paragraph(text: str) -> Markdown:
     """One line, so that templates may break and indent their sentences freely."""
     line = re.sub(r"[ \t\n]+", " ", text).strip()
-    line = re.sub(r" (?=[,.;:)](?:[ *]|$))|(?<=\() ", "", line)
+    line = re.sub(r" (?=[,.;:)]+(?:[ *]|$))|(?<=\() ", "", line)
+    line = line.replace("&#46;.", "&#46;")  # A name that ends in a full stop also ends its sentence.
     return Markdown(re.sub(r"`([^`]*)`", _code, line))
 
 
@@ -64,7 +66,8 @@ def wrappable(text: object) -> Markdown:
 def pipe_tables(header: Sequence[object], rows: Sequence[Sequence[object]], text_columns: int) -> Markdown:
     """The first `text_columns` align left. Number columns that do not fit continue in a table below."""
     lines = [[_cell(value) for value in line] for line in (header, *rows)]
-    widths = [_width(column) for column in zip(*lines, strict=True)]
+    widest = min(_WIDEST_TEXT, _ALL_TEXT // text_columns)
+    widths = [_width(column, widest) for column in zip(*lines, strict=True)]
     room = _PAGE_WIDTH - sum(widths[:text_columns])
     numbers = list(range(text_columns, len(header)))
     parts = next(
@@ -93,10 +96,10 @@ def _cell(value: object) -> Markdown:
     return wrappable(text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…")
 
 
-def _width(column: Sequence[str]) -> int:
+def _width(column: Sequence[str], widest: int) -> int:
     header, *cells = (html.unescape(cell).replace("*", "") for cell in column)
     unbreakable = max(map(len, re.split(f"[ {_BREAK}]", header)))
-    return max(unbreakable, min(max(map(len, cells), default=0), _WIDEST_TEXT)) + _PADDING
+    return max(unbreakable, min(max(map(len, cells), default=0), widest)) + _PADDING
 
 
 def _split(columns: list[int], count: int) -> list[list[int]]:

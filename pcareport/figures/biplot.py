@@ -15,7 +15,7 @@ from pcareport.results import Results
 
 _ARROW = Pen(INK, 0.8)
 _PANEL_WIDTH = WIDTH - 40
-_PANEL_HEIGHTS = (170, 290)
+_PANEL_HEIGHTS = (170, 220)
 _AXIS_HEIGHT = 36
 _LONGEST_NAME = 88
 

@@ -19,7 +19,7 @@ from pcareport.results import Results
 
 _MOST_SUPPLEMENTARY = 8
 _LONGEST_NAME = 84
-_RADIUS = 116
+_RADIUS = 98
 _ACTIVE = Pen(blend(BLUE, "#000000", 0.15), 0.9)
 _SUPPLEMENTARY = Pen(blend(VERMILLION, "#000000", 0.15), 0.9, dashed=True)
 
@@ -52,7 +52,7 @@ def circle(results: Results) -> ggplot:
         Key(notes=notes),
         ((-reach, reach), (-1.13, 1.13)),
         (across, up),
-        297,
+        256,
         x=marks,
         y=marks,
         equal=True,

@@ -17,7 +17,7 @@ def scores(results: Results) -> ggplot:
     scatter.outline_groups(results.display.ellipse_groups, results.display.hull_groups)
     scatter.ring_flagged("Flagged as an outlier", results.scored.outlier_count)
     scatter.name_rows(_worth_naming(results, scatter))
-    return scatter.plot((component_title(results.axes, 0), component_title(results.axes, 1)), 275)
+    return scatter.plot((component_title(results.axes, 0), component_title(results.axes, 1)), 245)
 
 
 def extremes(results: Results, scatter: Scatter, count: int) -> Ints:

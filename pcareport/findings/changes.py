@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pcareport import rules
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.finding import Finding
 from pcareport.findings.evidence import found, named
@@ -17,9 +18,11 @@ def judge_changes(analysis: Analysis) -> Iterator[Finding]:
         return
     rows: dict[str, Any] = {"baseline_rows": drift.baseline.reference.rows, "rows": analysis.table.rows_used}
     if not drift.responsible:
-        yield found("no_drift", **rows)
+        weak = drift.detectable_shift > rules.WEAK_DRIFT_TEST
+        yield found("no_drift", detectable_shift=drift.detectable_shift, weak=weak, **rows)
         return
     names = analysis.variables
+    gaps_before, gaps_after = drift.baseline.reference.gap_shares, analysis.model.reference.gap_shares
     ratio, before, after = drift.spread_ratio, drift.link_before, drift.link_after
     yield found(
         "drift",
@@ -34,8 +37,12 @@ def judge_changes(analysis: Analysis) -> Iterator[Finding]:
             for at in _largest_first(drift.spread_moved, np.log(np.maximum(ratio, 1e-9)))
         ],
         links=[
-            {"name": names[at], "before": before[at], "after": after[at], "rose": after[at] > before[at]}
+            {"name": names[at], "before": before[at], "after": after[at], "gained": drift.link_gained[at]}
             for at in _largest_first(drift.link_moved, after - before)
+        ],
+        gaps=[
+            {"name": names[at], "before": gaps_before[at], "after": gaps_after[at]}
+            for at in _largest_first(drift.gaps_rose, gaps_after - gaps_before)
         ],
         more_rows_beyond_limits=bool(drift.beyond_blamed),
         **rows,

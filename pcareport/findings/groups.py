@@ -71,9 +71,19 @@ def _relation(analysis: Analysis, association: Association, components: list[int
 def _relations(analysis: Analysis, association: Association) -> tuple[list[int], dict[str, Any] | None]:
     """The shown components that a column relates to, and a later one if it shows the column better."""
     shown = [component for component in association.real if component < analysis.shown]
-    best = association.explained[shown].max(initial=0)
+    best = association.explained[shown].max(initial=rules.LATER_EFFECT)
     later = [component for component in association.real if association.explained[component] > best]
     return shown, _relation(analysis, association, later)
+
+
+def _telling_variable(analysis: Analysis, association: Association) -> dict[str, Any] | None:
+    """A variable that shows the groups far better than any component shown."""
+    assert analysis.variable_effects is not None
+    effects, p_values = analysis.variable_effects
+    at = int(effects.argmax())
+    better = effects[at] >= association.explained[: analysis.shown].max() + rules.LATER_EFFECT
+    certain = p_values[at] * len(effects) <= rules.SINGLE_VARIABLE_LEVEL
+    return {"name": analysis.variables[at], "eta2": effects[at]} if better and certain else None
 
 
 def _separation(analysis: Analysis) -> Finding:
@@ -105,6 +115,7 @@ def _separation(analysis: Analysis) -> Finding:
         strongest=_relation(analysis, association, shown),
         also=[_relation(analysis, association, [component]) for component in shown],
         later=later,
+        variable=_telling_variable(analysis, association),
         apart=[levels[group] for group in apart],
         too_small=[level for code, level in enumerate(levels) if code not in measured],
         grade_counts={grade: list(grades.values()).count(grade) for grade in dict.fromkeys(grades.values())},

@@ -15,6 +15,7 @@ from pcareport.findings.evidence import MOST_NAMED, basis, found, named, numbere
 from pcareport.findings.names import are_dimensions, shared_word
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.scoring import ROWS_AT_AN_END
+from pcareport.stats.stability import Stability
 
 _MOST_LEADERS = 3
 _MOST_STRETCHES = 3
@@ -58,12 +59,14 @@ class Reader:
         else:
             kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) else "shared"
         leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
+        sides = {"main": main, "against": against, "leaders": leaders}
+        weakest = np.abs(correlations[salient]).min()
+        uncertain = 0 if kind == "single" else int((~salient & (np.abs(correlations) > weakest)).sum())
         return {
             "kind": kind,
             "rising": rising,
-            "main": self._side(main, correlations),
-            "against": self._side(against, correlations),
-            "leaders": self._side(leaders, correlations),
+            **{key: self._side(side, correlations, whole=not uncertain) for key, side in sides.items()},
+            "uncertain": uncertain,
             "everything": len(main) == len(signed),
             "followers": int(salient.sum()) - 1 if kind == "single" else 0,
             "weight": None if alone is None or weights is None else weights[alone],
@@ -78,13 +81,14 @@ class Reader:
         salient: Mask = strength >= floor
         return salient
 
-    def _side(self, variables: Ints, correlations: Floats) -> dict[str, Any]:
+    def _side(self, variables: Ints, correlations: Floats, whole: bool) -> dict[str, Any]:
+        """Unless the named variables are the `whole` story, a word for them all would mislead."""
         labels = [self.labels[variable] for variable in variables]
         return {
             "count": len(variables),
             "names": [self.names[variable] for variable in variables[:MOST_NAMED]],
             "correlations": correlations[variables[:MOST_NAMED]],
-            "word": None if self.ordered else shared_word(labels, self.labels),
+            "word": shared_word(labels, self.labels) if whole and not self.ordered else None,
             "dimensions": are_dimensions(labels),
             **self._stretches(variables),
         }
@@ -127,60 +131,85 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
     stability, axes = analysis.stability, analysis.axes
     if not analysis.noise.count:
         return
+    if any(refit.kind == "without_outliers" and not refit.above_noise for refit in analysis.refits):
+        yield found("pattern_from_outliers", count=analysis.scored.outlier_count)
+        return
     if stability is None:
         yield found("too_few_rows_to_read", "warning", rows=analysis.table.rows_used)
         return
-    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.ordered)
-    sample = basis(analysis, stability.rows)
-    planes = {component: plane for plane in stability.planes for component in plane.components}
-    correlations, read = axes.correlations, 0
-    for component in range(min(analysis.shown, rules.MOST_READINGS)):
-        if plane := planes.get(component):
-            read = max(read, plane.components[-1] + 1)
-            if component == plane.components[0]:
-                yield found(
-                    "plane_read",
-                    sample=sample,
-                    components=numbered(plane.components),
-                    retained=True,
-                    share=axes.proportion[list(plane.components)].sum(),
-                    above_noise=plane.components[-1] < analysis.noise.count,
-                    themes=_themes(reader, plane.correlations, plane.intervals),
-                )
-            continue
-        kept = component < analysis.retained
-        wanders = bool(stability.tied_with_next[component])
-        if not kept and (
-            wanders or stability.tied_with_next[0] or axes.proportion[component] < rules.MINOR_SHARE
-        ):
-            break
-        intervals = stability.correlation_intervals[:, component]
-        reading = reader.read(correlations[:, component], intervals, axes.eigenvectors[:, component])
-        if not kept and reading["kind"] in ("unclear", "partial"):
-            break
-        read = max(read, component + 1)
-        yield found(
-            "component_read",
-            sample=sample,
-            component=component + 1,
-            share=axes.proportion[component],
-            retained=kept,
-            above_noise=component < analysis.noise.count,
-            wanders=wanders,
-            highest=_end(analysis, component, ascending=False),
-            lowest=_end(analysis, component, ascending=True),
-            **reading,
-        )
-    if read < analysis.retained:
-        yield found("components_too_many_to_read", first=read + 1, last=analysis.retained)
-    first = max(read, analysis.retained)
+    readings = list(_readings(analysis, stability, labels))
+    yield from readings
+    read = max((max(item.evidence["components"]) for item in readings), default=0)
+    first = max(read, min(analysis.retained, analysis.noise.count))
+    if read < first:
+        yield found("components_too_many_to_read", first=read + 1, last=first)
     if first < len(axes.variances):
         yield found(
             "components_not_read",
             first=first + 1,
             last=len(axes.variances),
             share=axes.proportion[first:].sum(),
+            related=_notable_relation(analysis, first),
         )
+
+
+def _readings(analysis: Analysis, stability: Stability, labels: Sequence[str]) -> Iterator[Finding]:
+    """Below the noise, reading stops at the first component that is minor, unstable or merely the last."""
+    axes, sample = analysis.axes, basis(analysis, stability.rows)
+    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.ordered)
+    planes = {component: plane for plane in stability.planes for component in plane.components}
+    for component in range(min(analysis.shown, rules.MOST_READINGS)):
+        kept, real = component < analysis.retained, component < analysis.noise.count
+        plane, wanders = planes.get(component), bool(stability.tied_with_next[component])
+        if plane and component != plane.components[0]:
+            continue
+        unstable = wanders or (component > 0 and stability.tied_with_next[component - 1])
+        minor = axes.proportion[component] < rules.MINOR_SHARE or component == len(axes.variances) - 1
+        if not (kept and real) and (unstable or (minor and not kept)):
+            return
+        if plane:
+            shares = axes.proportion[list(plane.components)]
+            yield found(
+                "plane_read",
+                sample=sample,
+                components=numbered(plane.components),
+                retained=True,
+                share=shares.sum(),
+                near_equal=shares.min() >= rules.TIE_POSSIBLE_RATIO * shares.max(),
+                above_noise=plane.components[-1] < analysis.noise.count,
+                themes=_themes(reader, plane.correlations, plane.intervals),
+            )
+            continue
+        intervals = stability.correlation_intervals[:, component]
+        reading = reader.read(axes.correlations[:, component], intervals, axes.eigenvectors[:, component])
+        if not (kept and real) and reading["kind"] in ("unclear", "partial"):
+            return
+        yield found(
+            "component_read",
+            sample=sample,
+            component=component + 1,
+            components=[component + 1],
+            share=axes.proportion[component],
+            retained=kept,
+            above_noise=real,
+            wanders=wanders,
+            highest=_end(analysis, component, ascending=False),
+            lowest=_end(analysis, component, ascending=True),
+            **reading,
+        )
+
+
+def _notable_relation(analysis: Analysis, first: int) -> dict[str, Any] | None:
+    """Small components can still be where a group shows."""
+    notable = [
+        (association.explained[component], association.name, component + 1)
+        for association in analysis.associations
+        for component in association.real
+        if component >= first
+        and association.explained[component]
+        >= min(max(association.explained[:first].max(initial=0), rules.LATER_EFFECT), rules.NOTABLE_EFFECT)
+    ]
+    return dict(zip(("explained", "name", "component"), max(notable), strict=True)) if notable else None
 
 
 def judge_other_scaling(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
@@ -209,6 +238,7 @@ def judge_first_plane(analysis: Analysis, arrows: Ints) -> Iterator[Finding]:
         "first_plane",
         share=share,
         grade=rules.grade(share, rules.PLANE_GRADES),
+        whole=not analysis.axes.variances[2:].any(),
         best={"name": analysis.variables[best], "share": held[best], "direction": _DIRECTIONS[eighth % 8]},
         worst={"name": analysis.variables[order[0]], "share": held[order[0]]},
         poorly_shown=named(analysis, poor[:MOST_NAMED]),
@@ -233,7 +263,9 @@ def judge_rotation(analysis: Analysis, labels: Sequence[str]) -> Iterator[Findin
 
 def _themes(reader: Reader, correlations: Floats, intervals: Floats | None) -> list[dict[str, Any]]:
     assert intervals is not None
-    return [reader.read(correlations[:, axis], intervals[:, axis]) for axis in range(correlations.shape[1])]
+    # Each variable is listed once, under the axis that it follows most.
+    own = np.where(np.abs(correlations) == np.abs(correlations).max(axis=1, keepdims=True), correlations, 0)
+    return [reader.read(own[:, axis], intervals[:, axis]) for axis in range(own.shape[1])]
 
 
 def _end(analysis: Analysis, component: int, ascending: bool) -> dict[str, Any]:

@@ -22,12 +22,18 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
     else:
         sizes = analysis.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
+        marginal = sum(outlier.severity < rules.MARGINAL_OUTLIER for outlier in scored.outliers)
+        flagged = scored.points.loc[scored.points["outlier"], "PC1"]
+        of_first = (flagged**2).sum() / (scored.score_squares[0] or 1)
         yield found(
             "outliers_found",
             "warning",
             count=scored.outlier_count,
             share=scored.outlier_count / rows,
-            many=scored.outlier_count >= max(rules.MANY_OUTLIERS * rows, 5),
+            marginal=marginal,
+            share_of_first=of_first,
+            make_first=of_first >= rules.OUTLIERS_MAKE_COMPONENT,
+            many=scored.outlier_count - marginal >= max(rules.MANY_OUTLIERS * rows, 5),
             rows=[outlier.name for outlier in scored.outliers[:MOST_NAMED]],
             cluster=_their_cluster(analysis),
             whole_groups=[analysis.levels[level] for level in np.flatnonzero(whole)],
@@ -54,6 +60,7 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> dict[str, Any]:
     far = outlier.score_distance > screen.score_limit
     blamed = list(zip(outlier.variables, outlier.shares, strict=True))
     responsible = [(variable, share) for variable, share in blamed if abs(share) >= rules.RESPONSIBLE_SHARE]
+    explained = sum(abs(share) for _, share in responsible)
     return {
         "row": outlier.name,
         "row_number": outlier.row,
@@ -61,7 +68,8 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> dict[str, Any]:
         "score_distance": outlier.score_distance,
         "orthogonal_distance": outlier.orthogonal_distance,
         "kind": "both" if off and far else "off_pattern" if off else "extreme",
-        "spread_out": not responsible,
+        "spread_out": explained < rules.RESPONSIBLE_TOGETHER or outlier.far_values > len(blamed),
+        "relative": outlier.relative,
         "variables": [
             {
                 "name": analysis.variables[variable],

@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from pcareport import rules
+from pcareport.arrays import Ints
 from pcareport.finding import Finding
 from pcareport.findings.evidence import found, numbered
 from pcareport.findings.groups import overlap_grade
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.axes import Axes
-from pcareport.stats.linalg import unit_columns
+from pcareport.stats.linalg import procrustes, unit_columns
 from pcareport.stats.refits import Refit
 
 
@@ -26,7 +28,8 @@ def judge_survival(analysis: Analysis) -> Iterator[Finding]:
 
 def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
     readings = [_reading(analysis, refit, block) for block in _blocks(analysis)]
-    groups = _groups_hold(analysis, refit)
+    overlap = _overlap_that_moved(analysis, refit)
+    groups = overlap is None if analysis.overlaps and refit.overlaps else None
     count_holds = refit.above_noise == analysis.noise.count
     story_holds = groups is not False and all(reading["holds"] for reading in readings)
     return {
@@ -34,13 +37,16 @@ def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
         "rows": refit.rows,
         "sampled": refit.kind != "other_scaling" and analysis.sample_rows < analysis.table.rows_used,
         "above_noise": refit.above_noise,
-        "first_share": refit.axes.proportion[0],
+        "first_share": refit.axes.proportion[analysis.axes.ranks[0]],
         "count_holds": count_holds,
         "readings": readings,
         "changed": [
             number for reading in readings if not reading["holds"] for number in reading["components"]
         ],
+        "variable": next((reading["variable"] for reading in readings if reading["variable"]), None),
+        "reordered": any(reading["now"] for reading in readings),
         "groups_hold": groups,
+        "overlap": overlap,
         "holds": count_holds and story_holds,
         # One component more or fewer is a footnote. Another story, or none, is not.
         "decisive": not story_holds or bool(refit.above_noise) != bool(analysis.noise.count),
@@ -50,7 +56,7 @@ def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
 def _blocks(analysis: Analysis) -> list[Sequence[int]]:
     """What the summary reads: single components, and tied ones together."""
     planes = [plane.components for plane in analysis.stability.planes] if analysis.stability else []
-    count = min(analysis.retained, rules.MOST_READINGS) if analysis.noise.count else 0
+    count = min(analysis.retained, analysis.noise.count, rules.MOST_READINGS)
     blocks = [
         next((plane for plane in planes if component in plane), (component,)) for component in range(count)
     ]
@@ -69,29 +75,54 @@ def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> dict[str
         max(before, after) >= rules.DOMINANT_WEIGHT and min(before, after) < rules.SINGLE_VARIABLE_SHARE
     )
     holds = congruence >= rules.SAME_COMPONENT and not (taken_over and len(block) == 1)
-    moved = holds and partners.tolist() != list(block)
+    variable = _variable_that_moved(analysis, refit, block, partners) if holds else None
+    holds = holds and variable is None
+    numbers = np.sort(np.argsort(analysis.axes.ranks)[partners])  # As a baseline has them numbered.
+    moved = holds and numbers.tolist() != list(block)
     return {
         "components": numbered(block),
         "congruence": congruence,
         "holds": holds,
-        "now": numbered(partners) if moved else None,
+        "variable": variable,
+        "now": numbered(numbers) if moved else None,
     }
+
+
+def _variable_that_moved(
+    analysis: Analysis, refit: Refit, block: Sequence[int], partners: Ints
+) -> str | None:
+    """One wild value can take a single variable out of a component and leave the rest as they were."""
+    if refit.kind == "other_scaling":
+        return None
+    ours = analysis.axes.correlations[:, block]
+    shifts = np.linalg.norm(procrustes(refit.axes.correlations[:, partners], ours) - ours, axis=1)
+    error = np.sqrt(len(block) * (1 / refit.rows - 1 / analysis.table.rows_used))
+    by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
+    return (
+        analysis.variables[shifts.argmax()] if shifts.max() > max(rules.SAME_CORRELATION, by_chance) else None
+    )
 
 
 def _top_weight(axes: Axes, components: Sequence[int]) -> float:
     return float((axes.eigenvectors[:, components] ** 2).max())
 
 
-def _groups_hold(analysis: Analysis, refit: Refit) -> bool | None:
+def _overlap_that_moved(analysis: Analysis, refit: Refit) -> dict[str, Any] | None:
+    """The largest change of a pair's verdict that is more than the measure's own noise, over all the pairs."""
     after = {overlap.groups: overlap for overlap in refit.overlaps}
     pairs = [(overlap, after[overlap.groups]) for overlap in analysis.overlaps if overlap.groups in after]
+    z = -special.ndtri(rules.TEST_LEVEL / max(len(pairs), 1))
     changed = [
-        overlap_grade(old) != overlap_grade(new)
-        and (old.beyond_chance or new.beyond_chance)
-        and abs(old.share - new.share) > rules.SAME_OVERLAP
+        (abs(old.share - new.share), old.groups, old.share, new.share)
         for old, new in pairs
+        if overlap_grade(old) != overlap_grade(new)
+        and (old.beyond_chance or new.beyond_chance)
+        and abs(old.share - new.share) > max(rules.SAME_OVERLAP, z * 0.5 / np.sqrt(new.rows))
     ]
-    return not any(changed) if pairs else None
+    if not changed:
+        return None
+    _, groups, before, now = max(changed)
+    return {"groups": [analysis.levels[group] for group in groups], "before": before, "after": now}
 
 
 def _scaling(analysis: Analysis, outcome: dict[str, Any]) -> Finding:
@@ -100,11 +131,12 @@ def _scaling(analysis: Analysis, outcome: dict[str, Any]) -> Finding:
     largest = int(unscaled.sd.argmax())
     leader = int(np.abs(unscaled.eigenvectors[:, 0]).argmax())
     alike = len(spread) == 0 or spread.max() <= rules.SAME_SPREAD_RATIO * spread.min()
+    counts = analysis.noise.count, outcome["above_noise"]
     if _top_weight(unscaled, [0]) >= rules.DOMINANT_WEIGHT > _top_weight(scaled, [0]) and not alike:
         verdict = "dominated"
     elif not analysis.noise.count and not outcome["above_noise"]:
         verdict = "nothing_either_way"
-    elif outcome["changed"] or not (analysis.noise.count and outcome["above_noise"]):
+    elif outcome["changed"] or 0 in counts or max(counts) - min(counts) > 1:
         verdict = "different"
     else:
         verdict = "same" if alike else "similar"
@@ -125,6 +157,7 @@ def _scaling(analysis: Analysis, outcome: dict[str, Any]) -> Finding:
         more_balanced=(scaled.eigenvectors[:, 0] ** 4).sum() < 0.9 * (unscaled.eigenvectors[:, 0] ** 4).sum(),
         first_shares={"scaled": scaled.proportion[0], "unscaled": unscaled.proportion[0]},
         changed=outcome["changed"],
+        reordered=outcome["reordered"],
         count_holds=outcome["count_holds"],
         other_above_noise=outcome["above_noise"],
         groups_hold=outcome["groups_hold"],

@@ -18,6 +18,7 @@ def judge_variables(analysis: Analysis) -> Iterator[Finding]:
     yield from _skew(analysis)
     yield from _pairs(analysis)
     yield from _reversal(analysis)
+    yield from _derived(analysis)
 
 
 def _gaps(analysis: Analysis) -> Iterator[Finding]:
@@ -61,6 +62,7 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     suggestion = "log" if (margins.low > 0).all() else "log1p"
     yield found(
         "skewed_variables",
+        "warning" if abs(skew[skewed[0]]) >= rules.SEVERE_SKEW or len(skewed) > len(skew) / 2 else "info",
         sample=basis(analysis, analysis.noise.rows),
         count=len(skewed),
         variables=named(analysis, skewed[:MOST_NAMED]),
@@ -87,6 +89,8 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
         "strongest_pair",
         **described(strongest),
         by_chance=relationships.by_chance,
+        stands_alone=abs(strongest.correlation) > relationships.by_chance + rules.CLEAR_OF_CHANCE,
+        faint=analysis.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION,
         of_all=analysis.moments is not None or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,
     )
@@ -95,6 +99,18 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     real = drawn[drawn > relationships.by_chance]
     strong = (real > rules.CORRELATION_GRADES[0][0]).sum()
     yield found("featured_pairs", pairs=len(drawn), beyond_chance=len(real), strong=strong)
+
+
+def _derived(analysis: Analysis) -> Iterator[Finding]:
+    """A score computed from the other variables, which counts them twice."""
+    adequacy = analysis.adequacy
+    if adequacy is None or analysis.ordered or adequacy.rows < 3 * len(analysis.variables):
+        return
+    at = int(adequacy.determined.argmax())
+    if adequacy.determined[at] >= rules.DERIVED_VARIABLE and adequacy.closest_partner[at] < rules.NEAR_COPY:
+        yield found(
+            "variable_derived", "warning", name=analysis.variables[at], determined=adequacy.determined[at]
+        )
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from pcareport.data.source import Chunk, Source, Table
 from pcareport.options import Options
 from pcareport.progress import report_progress
 from pcareport.stats.adequacy import Adequacy, measure_adequacy
-from pcareport.stats.association import Association, associate
+from pcareport.stats.association import Association, associate, variable_effects
 from pcareport.stats.axes import Axes
 from pcareport.stats.clusters import Clusters, find_clusters, smallest_cluster
 from pcareport.stats.description import (
@@ -65,6 +65,8 @@ class Analysis:
     """Varimax loadings: eigenvectors times standard deviations, rotated."""
     scored: Scored
     associations: tuple[Association, ...]
+    variable_effects: tuple[Floats, Floats] | None
+    """Each variable's eta squared by the group, and its p-value."""
     overlaps: tuple[Overlap, ...]
     clusters: Clusters | None
     """None when there was no search for them."""
@@ -99,8 +101,8 @@ class Analysis:
 
     @property
     def both_scalings(self) -> tuple[Axes, Axes]:
-        """Scaled, then unscaled."""
-        other = self.refits[-1].axes
+        """Scaled, then unscaled, with their components in one order."""
+        other = self.refits[-1].axes.reordered(self.axes.ranks)
         return (self.axes, other) if self.axes.scaled else (other, self.axes)
 
 
@@ -155,6 +157,9 @@ def diagnose(
         rotation=rotation,
         scored=scored,
         associations=associations,
+        variable_effects=None
+        if fit.groups is None
+        else variable_effects(sample.values, fit.groups, len(summary.group_sizes)),
         overlaps=_overlaps(scored, shown, seed),
         clusters=_clusters(fit, placed, seed),
         refits=_refits(summary, fit, ~placed.flagged if scored.outlier_count else None, seed),
@@ -210,9 +215,7 @@ def _overlaps(scored: Scored, shown: int, seed: int) -> tuple[Overlap, ...]:
 
 def _refits(summary: Summary, fit: Fit, typical: Mask | None, seed: int) -> tuple[Refit, ...]:
     model, observed = fit.model, summary.sample.values
-    refitter = Refitter(
-        observed, fit.filled, fit.groups, model.recipe.variables, model.imputer, model.axes, _shown(model)
-    )
+    refitter = Refitter(observed, fit.filled, fit.groups, model, _shown(model))
     refits = []
     if typical is not None:
         refits.append(refitter.on_rows("without_outliers", typical, generator(seed, "without outliers")))

@@ -9,7 +9,7 @@ from scipy import special
 from pcareport import rules
 from pcareport.arrays import Floats, Ints
 from pcareport.data.source import Chunk, Table
-from pcareport.stats.linalg import nonzero
+from pcareport.stats.linalg import nonzero, standardised
 from pcareport.stats.randomness import repeats
 
 _BUDGET = 2e7
@@ -118,6 +118,18 @@ def associate(
         )
         for index, (name, total, p) in enumerate(zip(names, totals, p_values, strict=True))
     )
+
+
+def variable_effects(observed: Floats, groups: Ints, levels: int) -> tuple[Floats, Floats]:
+    """Each variable's own eta squared by the group, and its F test's p-value."""
+    z = standardised(observed[groups >= 0])
+    members = groups[groups >= 0] == np.arange(levels)[:, None]
+    sizes = members.sum(axis=1)
+    between = ((members @ z) ** 2 / np.maximum(sizes, 1)[:, None]).sum(axis=0) / max(len(z) - 1, 1)
+    used = np.count_nonzero(sizes) - 1
+    if not 0 < used < len(z) - 2:
+        return np.zeros_like(between), np.ones_like(between)
+    return between, special.betainc((len(z) - used - 1) / 2, used / 2, np.clip(1 - between, 0, 1))
 
 
 def _adjusted_p_values(columns: list[Design], scores: Floats, rng: np.random.Generator) -> tuple[Floats, int]:

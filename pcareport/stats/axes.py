@@ -60,10 +60,12 @@ class Axes:
         order[:movable] = match(cosines[:movable, :movable])[0]
         signs = np.ones(self.count)
         signs[:shared] = np.where(cosines[np.arange(shared), order[:shared]] < 0, -1, 1)
+        ordered = self.reordered(order)
+        return replace(ordered, eigenvectors=ordered.eigenvectors * signs)
+
+    def reordered(self, order: Ints) -> "Axes":
         return replace(
-            self,
-            variances=self.variances[order],
-            eigenvectors=self.eigenvectors[:, order[: self.count]] * signs,
+            self, variances=self.variances[order], eigenvectors=self.eigenvectors[:, order[: self.count]]
         )
 
     @property

@@ -14,7 +14,7 @@ from pcareport.stats.linalg import nonzero, procrustes
 from pcareport.stats.model import Model
 from pcareport.stats.scoring import Scored
 
-_KINDS_OF_CHANGE = 3
+_TESTS_PER_VARIABLE = 5
 _MOST_LINKS_NAMED = 50
 
 
@@ -30,8 +30,13 @@ class Drift:
     spread_moved: Mask
     link_before: Floats
     link_after: Floats
-    """Each variable's correlation with what the other variables predict for it."""
+    """Each variable's correlation with a weighted sum of its partners in the baseline."""
     link_moved: Mask
+    link_gained: Mask
+    """Where the two above are with its partners in this batch instead, because that is what changed."""
+    gaps_rose: Mask
+    detectable_shift: float
+    """The shift of a mean that four tests in five would detect, in standard deviations."""
     loading_shift: Floats
     """How far each variable moved on the compared components, once these are turned to match."""
     compared: int
@@ -43,13 +48,15 @@ class Drift:
 
     @property
     def responsible(self) -> list[int]:
-        moved = np.flatnonzero(self.mean_moved | self.spread_moved | self.link_moved).tolist()
+        moved = np.flatnonzero(
+            self.mean_moved | self.spread_moved | self.link_moved | self.gaps_rose
+        ).tolist()
         return list(moved or self.beyond_blamed)
 
 
 def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
     old, new = baseline.reference, model.reference
-    level = rules.DRIFT_LEVEL / _KINDS_OF_CHANGE / len(old.mean)
+    level = rules.DRIFT_LEVEL / _TESTS_PER_VARIABLE / len(old.mean)
     before, after = np.maximum(old.observed, 2), np.maximum(new.observed, 2)
     # The larger batch knows the spread better, but a small batch's error has the heavier tails of its size.
     critical = -special.stdtrit(np.minimum(before, after) - 1, level / 2)
@@ -82,6 +89,8 @@ def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
         ratio,
         spread_moved,
         *links,
+        _rose(old.gap_shares, new.gap_shares, old.rows, new.rows, level),
+        float(np.median((critical + special.ndtri(0.8)) * np.sqrt(both))),
         np.linalg.norm(turned - old_loadings, axis=1),
         compared,
         float(np.degrees(np.arccos(min(cosine, 1)))),
@@ -90,50 +99,78 @@ def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
     )
 
 
-def _links_that_moved(baseline: Model, model: Model, needed: Floats) -> tuple[Floats, Floats, Mask]:
+def _links_that_moved(baseline: Model, model: Model, needed: Floats) -> tuple[Floats, Floats, Mask, Mask]:
     """A variable that breaks away weakens its neighbours' links, so they are judged without it."""
-    old, new = baseline.reference.rows, model.reference.rows
-    count = max(baseline.retained, model.retained, 1)
-    # Both batches choose the predictors, so neither is flattered by them.
-    pooled = np.hstack(
-        [
-            baseline.axes.correlations[:, :count] * np.sqrt(old / (old + new)),
-            model.axes.correlations[:, :count] * np.sqrt(new / (old + new)),
-        ]
-    )
-    moved = np.zeros(len(needed), dtype=bool)
+    moved, gained = np.zeros((2, len(needed)), dtype=bool)
     for _ in range(_MOST_LINKS_NAMED):
-        before, after = _links(baseline.axes, pooled, moved), _links(model.axes, pooled, moved)
-        evidence = np.abs(np.arctanh(after) - np.arctanh(before)) / needed
-        evidence[moved | (np.abs(after - before) < rules.DRIFT_CORRELATION)] = 0
+        lost, new = (_link_change(*pair, moved, needed) for pair in ((baseline, model), (model, baseline)))
+        # A variable that left its partners also strengthens those that it joined, so departures come first.
+        evidence = lost if lost.max() > 1 else new
         if evidence.max() <= 1:
             break
         # Of a pair that parted, nothing tells which one left.
-        moved |= evidence >= max(1, 0.9 * evidence.max())
-    named_before, named_after = (
-        _links(axes, pooled, np.zeros_like(moved)) for axes in (baseline.axes, model.axes)
-    )
-    return np.where(moved, named_before, before), np.where(moved, named_after, after), moved
+        found = evidence >= max(1, 0.9 * evidence.max())
+        gained |= found & (lost <= 1)
+        moved |= found
+
+    def links(axes: Axes) -> Floats:
+        nobody = np.zeros_like(moved)
+        as_found = np.where(
+            gained, _links(axes, _partners(model), nobody), _links(axes, _partners(baseline), nobody)
+        )
+        return np.where(moved, as_found, _links(axes, _partners(baseline), moved))
+
+    return links(baseline.axes), links(model.axes), moved, gained
 
 
-def _links(axes: Axes, pooled: Floats, set_aside: Mask) -> Floats:
+def _partners(model: Model) -> Floats:
+    return model.axes.correlations[:, : max(model.retained, 1)]
+
+
+def _link_change(own: Model, other: Model, set_aside: Mask, needed: Floats) -> Floats:
+    """How far each variable's link with its partners in `own` differs in `other`, as a multiple of `needed`."""
+    partners = _partners(own)
+    here, there = _links(own.axes, partners, set_aside), _links(other.axes, partners, set_aside)
+    # The batch that chose the partners is flattered by them, as R squared is by its predictors.
+    flattery = (1 - here**2) * partners.shape[1] / own.reference.rows
+    fair = np.sign(here) * np.sqrt(np.maximum(here**2 - flattery, 0))
+    counts = ~set_aside & (np.minimum(np.abs(fair), np.abs(fair - there)) >= rules.DRIFT_CORRELATION)
+    return np.where(counts, np.abs(np.arctanh(fair) - np.arctanh(there)) / needed, 0)
+
+
+def _links(axes: Axes, partners: Floats, set_aside: Mask) -> Floats:
     """The variable-component correlations factor the correlation matrix, which is never formed."""
     factor = axes.correlations
-    predictors = np.where(set_aside[:, None], 0, pooled)
+    predictors = np.where(set_aside[:, None], 0, partners)
     varies = axes.sd > 0
     image = factor @ (factor.T @ predictors) + (varies - (factor**2).sum(axis=1))[:, None] * predictors
-    own, with_all = (pooled * predictors).sum(axis=1) * varies, (image * pooled).sum(axis=1)
-    variance = ((pooled @ (predictors.T @ image)) * pooled).sum(axis=1) - 2 * own * with_all + own**2
+    own, with_all = (partners * predictors).sum(axis=1) * varies, (image * partners).sum(axis=1)
+    variance = ((partners @ (predictors.T @ image)) * partners).sum(axis=1) - 2 * own * with_all + own**2
     links: Floats = (with_all - own) / np.sqrt(np.maximum(variance, 1e-12))
     return links.clip(-0.9999, 0.9999)
 
 
+def _rose(before: Floats, after: Floats, old_rows: int, new_rows: int, level: float) -> Mask:
+    """Whether shares of the rows rose, by Fisher's exact test and by enough to matter."""
+    old, new = np.round(before * old_rows), np.round(after * new_rows)
+    rose: Mask = after - before >= rules.DRIFT_SHARE
+    for at in np.flatnonzero(rose):
+        total = old[at] + new[at]
+        counts = np.arange(new[at], min(total, new_rows) + 1)
+        ways = _log_choose(new_rows, counts) + _log_choose(old_rows, total - counts)
+        rose[at] = np.exp(ways - _log_choose(old_rows + new_rows, total)).sum() <= level
+    return rose
+
+
+def _log_choose(size: int, chosen: Floats) -> Floats:
+    ways: Floats = -np.log1p(size) - special.betaln(size - chosen + 1, chosen + 1)
+    return ways
+
+
 def _blamed_for_outliers(baseline: Model, model: Model, on_baseline: Scored) -> tuple[int, ...]:
-    old, new, count = baseline.reference, model.reference, on_baseline.outlier_count
-    pooled = (old.outlier_share * old.rows + count) / (old.rows + new.rows)
-    error = np.sqrt(pooled * (1 - pooled) * (1 / old.rows + 1 / new.rows))
-    needed = max(rules.DRIFT_BEYOND_LIMITS, -special.ndtri(rules.DRIFT_LEVEL / 10) * error)
-    if count < 3 or count / new.rows - old.outlier_share <= needed:
+    old, new = baseline.reference, model.reference
+    shares = np.array([old.outlier_share]), np.array([on_baseline.outlier_count / new.rows])
+    if not _rose(*shares, old.rows, new.rows, rules.DRIFT_LEVEL / 20)[0]:
         return ()
     blamed = Counter(outlier.variables[0] for outlier in on_baseline.outliers).most_common()
     return tuple(sorted(variable for variable, times in blamed if times >= blamed[0][1] / 2))

@@ -48,7 +48,9 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
     resampled = slice(resampling_size(summary.rows, len(names)))
     groups = summary.sample.codes[:, 0] if table.group else None
 
-    shuffles = shuffle(observed[resampled], summary.margins.sd, generator(options.seed, "noise"))
+    shuffles = shuffle(
+        observed[resampled], summary.margins.sd, table.recipe.transform, generator(options.seed, "noise")
+    )
     imputer = fit_imputer(observed[resampled], summary.margins, shuffles.rank)
     filled = imputer.fill(observed)
     lost = imputer.lost_squares(summary.rows - summary.margins.count)
@@ -74,13 +76,16 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
     loadings = axes.correlations[:, : max(retained, 1)]
     reference = describe_batch(summary.rows, summary.margins, filled[resampled], loadings)
     model = Model(table.recipe, retained, imputer, axes, screen, reference)
+    by_chance = shuffles.strongest_pair
+    if by_chance is not None and not shuffles.closed:
+        by_chance *= (shuffles.rows / summary.rows) ** 0.5
     return Fit(
         model,
         noise,
         other,
         other_above_noise,
         moments,
-        shuffles.strongest_pair,
+        by_chance,
         skew,
         filled,
         groups,

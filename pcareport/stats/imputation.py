@@ -16,6 +16,7 @@ _HIGHEST_RANK = 20
 _MOST_ROUNDS = 30
 _SETTLED = 2e-3  # Standard deviations.
 _LEAST_NOISE = 1e-4
+_REACH = 3.0  # Standard deviations. Further out, a straight line through the other rows predicts nonsense.
 _WILD = 2.0  # Times the range of the middle 90%, beyond it.
 _FEWEST_TO_JUDGE = 10
 
@@ -27,6 +28,9 @@ class Imputer:
     loadings: Floats
     """Variables by components, for the standardised variables."""
     noise: float
+    low: Floats
+    high: Floats
+    """The observed range, which no filled value leaves."""
 
     @property
     def rank(self) -> int:
@@ -50,12 +54,13 @@ class Imputer:
         if not len(gappy):
             return values
         seen, rank = ~gaps[gappy], self.rank
-        z = np.where(seen, (values[gappy] - self.center) / nonzero(self.scale), 0)
+        z = np.where(seen, (values[gappy] - self.center) / nonzero(self.scale), 0).clip(-_REACH, _REACH)
         products = (self.loadings[:, :, None] * self.loadings[:, None, :]).reshape(len(self.center), rank**2)
         precision = (seen @ products).reshape(len(z), rank, rank) + self.noise * np.eye(rank)
         factors = np.linalg.solve(precision, (z @ self.loadings)[:, :, None])[:, :, 0]
         filled = values.copy()
-        filled[gappy] = np.where(seen, values[gappy], self.center + self.scale * (factors @ self.loadings.T))
+        expected = (self.center + self.scale * (factors @ self.loadings.T)).clip(self.low, self.high)
+        filled[gappy] = np.where(seen, values[gappy], expected)
         return filled
 
 
@@ -65,19 +70,19 @@ def fit_imputer(values: Floats, margins: Margins, rank: int) -> Imputer:
     rank = min(rank, _HIGHEST_RANK, variables - 1)
     values, mean, sd = _tamed(values, margins)
     scale = nonzero(sd)
-    imputer = Imputer(mean, sd, np.zeros((variables, 0)), 1.0)
+    low, high = np.minimum(margins.low, mean), np.maximum(margins.high, mean)
+    imputer = Imputer(mean, sd, np.zeros((variables, 0)), 1.0, low, high)
     if rank == 0:
         return imputer
     gaps = np.isnan(values)
     filled = imputer.fill(values)
     for _ in range(_MOST_ROUNDS):
         center = filled.mean(axis=0)
-        variances, vectors = principal((filled - center) / scale, rank)
+        variances, vectors = principal(((filled - center) / scale).clip(-_REACH, _REACH), rank)
         # Filled cells leave no residual, so the noise is spread over the observed ones.
         noise = max(variances[rank:].sum() / (variables - rank) / (1 - gaps.mean()), _LEAST_NOISE)
-        imputer = Imputer(
-            center, sd, vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0)), float(noise)
-        )
+        loadings = vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0))
+        imputer = Imputer(center, sd, loadings, float(noise), low, high)
         before, filled = filled, imputer.fill(values)
         if not gaps.any() or np.sqrt(np.mean(((filled - before) / scale)[gaps] ** 2)) < _SETTLED:
             break

@@ -39,12 +39,17 @@ class SavedRecipe(Part):
 
 
 class SavedImputer(Part):
-    """A gap gets its expected value under standardised x = loadings * factors + noise."""
+    """A gap gets its expected value under standardised x = loadings * factors + noise.
+
+    Standardised values enter cut to -3..3, and the result is cut to low..high.
+    """
 
     center: list[float]
     scale: list[NotNegative]
     loadings: list[list[float]]
     noise: Positive
+    low: list[float]
+    high: list[float]
 
 
 class SavedAxes(Part):

@@ -7,6 +7,7 @@ import numpy as np
 from pcareport import rules
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.stats.axes import Axes
+from pcareport.stats.closure import find_closure
 from pcareport.stats.linalg import standardised
 from pcareport.stats.randomness import repeats
 
@@ -18,11 +19,13 @@ class Shuffles:
     """Component variances, one row per shuffle. Row 0 is the table as it is."""
 
     rows: int
-    has_gaps: bool
+    observed_share: float
     scaled: Floats
     unscaled: Floats | None
+    sd: Floats | None
     strongest_pair: float | None
     """The correlation that the strongest pair of variables reaches by chance. None for a wide table."""
+    closed: bool
 
     @property
     def rank(self) -> int:
@@ -40,6 +43,8 @@ class NoiseTest:
     p_values: Floats
     count: int
     """Components that carry structure."""
+    closed: bool
+    """Whether the rows have a fixed total, which the shuffled rows were given too."""
 
     @property
     def above(self) -> Mask:
@@ -50,7 +55,7 @@ class NoiseTest:
         return replace(self, low=self.low[at], high=self.high[at], p_values=self.p_values[at])
 
 
-def shuffle(values: Floats, sd: Floats | None, rng: np.random.Generator) -> Shuffles:
+def shuffle(values: Floats, sd: Floats | None, transform: str | None, rng: np.random.Generator) -> Shuffles:
     """`values` has its gaps: testing filled values would find the pattern that filled them.
 
     With `sd`, the same shuffles also give the null for unscaled data, where each variable keeps its variance.
@@ -63,14 +68,16 @@ def shuffle(values: Floats, sd: Floats | None, rng: np.random.Generator) -> Shuf
     # Gaps stay where they are, because columns that are missing together are more alike by chance.
     gappy = [(column, np.flatnonzero(seen[column])) for column in np.flatnonzero(has_gap)]
     whole = np.flatnonzero(~has_gap)
+    closure = find_closure(values, transform)
     count = repeats(rows * variables * (1 + side / 200) + 5 * side**2 + 500 * len(gappy), _BUDGET, 39, 499)
 
     scaled, unscaled, pairs = [], [], []
-    for _ in range(count + 1):
-        products = table.T @ table if wide else table @ table.T
+    for index in range(count + 1):
+        drawn = closure.impose(table) if closure and index else table
+        products = drawn.T @ drawn if wide else drawn @ drawn.T
         scaled.append(np.linalg.eigvalsh(products))
         if sd is not None:
-            weighted = table * sd[:, None] if wide else products * sd * sd[:, None]
+            weighted = drawn * sd[:, None] if wide else products * sd * sd[:, None]
             unscaled.append(np.linalg.eigvalsh(weighted.T @ weighted if wide else weighted))
         if not wide:
             np.fill_diagonal(products, 0)
@@ -86,28 +93,46 @@ def shuffle(values: Floats, sd: Floats | None, rng: np.random.Generator) -> Shuf
         return np.array(spectra)[:, ::-1][:, : min(rows - 1, variables)].clip(0)
 
     # A gap counts as zero above, which shrinks a correlation by about the share of rows it takes away.
-    strongest = (
-        None if wide else float(_upper(np.array(pairs[1:])) / np.sort(seen.mean(axis=1))[:2].prod() ** 0.5)
+    shrinkage = np.sqrt(np.sort(seen.mean(axis=1))[:2].prod()) or 1
+    return Shuffles(
+        rows,
+        float(seen.mean()),
+        falling(scaled),
+        None if sd is None else falling(unscaled),
+        sd,
+        None if wide else min(float(_upper(np.array(pairs[1:])) / shrinkage), 1),
+        closure is not None,
     )
-    return Shuffles(rows, bool(gappy), falling(scaled), None if sd is None else falling(unscaled), strongest)
 
 
 def judge(shuffles: Shuffles, axes: Axes) -> NoiseTest:
     spectra = shuffles.scaled if axes.scaled else shuffles.unscaled
     assert spectra is not None
     variances, null = axes.variances[: spectra.shape[1]], spectra[1:]
-    if shuffles.has_gaps:
-        # The test is made on the observed values. Its margin is carried over to the filled table's variances.
-        null = null * np.divide(variances, spectra[0], out=np.ones_like(variances), where=spectra[0] > 0)
-    p_values = _p_values(variances, null)
-    above = p_values <= rules.NOISE_LEVEL
+    has_gaps = shuffles.observed_share < 1
+    p_values = _p_values(spectra[0] if has_gaps else variances, null)
+    above, low, high = p_values <= rules.NOISE_LEVEL, -_upper(-null), _upper(null)
+    if has_gaps:
+        # The observed values decide, but the band is drawn beside the filled table. Gaps shrank the components,
+        # which is undone, and in a close call the limit is moved to the side that the test chose.
+        own = _without_correlation(None if axes.scaled else shuffles.sd, len(axes.sd), len(variances))
+        filled = _without_correlation(None if axes.scaled else axes.sd, len(axes.sd), len(variances))
+        low, high = ((filled + (bound - own) / shuffles.observed_share).clip(0) for bound in (low, high))
+        high = np.where(above, np.minimum(high, variances * 0.999), np.maximum(high, variances))
+        low = np.minimum(low, high)
     count = _leading_run(above)
     if not axes.scaled and shuffles.scaled[:, 0].argmax() == 0:
         # A variable with large units is a component of its own, and must not hide the patterns behind it.
         alone = (axes.eigenvectors**2).max(axis=0)[: len(above)] >= rules.DOMINANT_WEIGHT
         reach = _leading_run(above[: len(alone)] | alone)
         count = max(count, int(np.flatnonzero(above[:reach]).max(initial=-1)) + 1)
-    return NoiseTest(shuffles.rows, len(null), -_upper(-null), _upper(null), p_values, count)
+    return NoiseTest(shuffles.rows, len(null), low, high, p_values, count, shuffles.closed)
+
+
+def _without_correlation(sd: Floats | None, variables: int, count: int) -> Floats:
+    """The variances of `count` components when the variables share nothing."""
+    variances = np.ones(variables) if sd is None else np.sort(sd**2)[::-1]
+    return variances[:count] + float(variances[count:].sum()) / count
 
 
 def _p_values(observed: Floats, null: Floats) -> Floats:

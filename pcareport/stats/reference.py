@@ -21,6 +21,10 @@ class Reference:
     """How much more a variable's correlation with the rest varies than it would in normal data."""
     outlier_share: float = 0.0
 
+    @property
+    def gap_shares(self) -> Floats:
+        return 1 - self.observed / self.rows
+
 
 def describe_batch(rows: int, margins: Margins, filled: Floats, loadings: Floats) -> Reference:
     z = standardised(filled)

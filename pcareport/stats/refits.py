@@ -1,6 +1,5 @@
 """The analysis done again in other defensible ways, to see which conclusions survive."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +8,7 @@ import numpy as np
 from pcareport import rules
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.stats.axes import Axes, from_rows
-from pcareport.stats.imputation import Imputer
+from pcareport.stats.model import Model
 from pcareport.stats.noise import judge, shuffle
 from pcareport.stats.overlap import Overlap, measure_overlaps
 from pcareport.stats.randomness import resampling_size
@@ -33,13 +32,11 @@ class Refitter:
     observed: Floats
     filled: Floats
     groups: Ints | None
-    names: Sequence[str]
-    imputer: Imputer
-    main: Axes
+    model: Model
     shown: int
 
     def described(self, kind: Kind, rows: int, axes: Axes, above_noise: int, kept: Mask | slice) -> Refit:
-        axes = axes.leading(self.main.count)
+        axes = axes.leading(self.model.axes.count)
         overlaps: tuple[Overlap, ...] = ()
         if self.groups is not None:
             overlaps = measure_overlaps(axes.scores(self.filled[kept], self.shown), self.groups[kept])
@@ -48,10 +45,13 @@ class Refitter:
     def on_rows(self, kind: Kind, kept: Mask, rng: np.random.Generator) -> Refit | None:
         """None when too few rows remain for a refit to mean anything."""
         rows = int(kept.sum())
-        if rows < max(rules.FEWEST_ROWS_TO_RESAMPLE, self.shown + 2):
+        enough = min(len(kept) / 2, rules.FEWEST_ROWS_TO_REFIT)
+        if rows < max(rules.FEWEST_ROWS_TO_RESAMPLE, self.shown + 2, enough):
             return None
-        lost = self.imputer.lost_squares(np.isnan(self.observed[kept]).sum(axis=0))
-        axes = from_rows(self.filled[kept], lost, self.names, self.main.scaled)
-        resampled = self.observed[kept][: resampling_size(rows, len(self.names))]
-        noise = judge(shuffle(resampled, None if axes.scaled else axes.sd, rng), axes)
+        lost = self.model.imputer.lost_squares(np.isnan(self.observed[kept]).sum(axis=0))
+        axes = from_rows(self.filled[kept], lost, self.model.recipe.variables, self.model.axes.scaled)
+        resampled = self.observed[kept][: resampling_size(rows, len(self.model.recipe.variables))]
+        noise = judge(
+            shuffle(resampled, None if axes.scaled else axes.sd, self.model.recipe.transform, rng), axes
+        )
         return self.described(kind, rows, axes, noise.count, kept)

@@ -32,6 +32,9 @@ class Outlier:
     variables: tuple[int, ...]
     shares: tuple[float, ...]
     """Of the row's distance, for each of `variables`; negative where the value is too low."""
+    relative: bool
+    """Whether that is too low or high for the row's other values, and not in itself."""
+    far_values: int
 
 
 @dataclass(frozen=True)
@@ -189,7 +192,8 @@ def _frame(
 def _outliers(model: Model, rows: Chunk, placed: Placed, at: Ints, group: Ints) -> tuple[Outlier, ...]:
     if model.screen is None or not len(at):
         return ()
-    shares = np.where(np.isnan(rows.values), 0, model.screen.blame(placed.filled[at]))
+    shares, relative, far_values = model.screen.blame(placed.filled[at])
+    shares = np.where(np.isnan(rows.values), 0, shares)
     blamed = np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :_MOST_BLAMED]
     columns = (
         rows.rows.tolist(),
@@ -200,5 +204,7 @@ def _outliers(model: Model, rows: Chunk, placed: Placed, at: Ints, group: Ints) 
         placed.severity[at].tolist(),
         map(tuple, blamed.tolist()),
         map(tuple, np.take_along_axis(shares, blamed, axis=1).tolist()),
+        relative.tolist(),
+        far_values.tolist(),
     )
     return tuple(Outlier(*fields) for fields in zip(*columns, strict=True))

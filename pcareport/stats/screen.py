@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcareport.arrays import Floats, Mask
+from pcareport.arrays import Floats, Ints, Mask
+
+_FAR_OUT = 4.0  # Robust standard deviations.
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,14 @@ class Screen:
         return np.maximum(score / self.score_limit, orthogonal / self.orthogonal_limit)
 
     def flags(self, values: Floats) -> Mask:
-        return np.greater(self.severity(*self.distances(values)), 1)
+        flagged: Mask = self.severity(*self.distances(values)) > 1
+        return flagged
 
-    def blame(self, values: Floats) -> Floats:
-        """Each variable's share in each row's distance, positive where its value is too high."""
+    def blame(self, values: Floats) -> tuple[Floats, Mask, Ints]:
+        """Each variable's share in each row's distance, positive where its value is too high.
+
+        Also whether that means too high for the row's other values, and how many values are far out anyway.
+        """
         space = self.subspace
         centred = self.yardstick.measure(values) - space.mean
         scores = centred @ space.vectors
@@ -69,4 +75,4 @@ class Screen:
         off_the_space = orthogonal / self.orthogonal_limit > score / self.score_limit
         parts = np.where(off_the_space[:, None], residuals * np.abs(residuals), within)
         shares: Floats = parts / np.abs(parts).sum(axis=1, keepdims=True)
-        return shares
+        return shares, off_the_space, (np.abs(centred / self.yardstick.weight) > _FAR_OUT).sum(axis=1)

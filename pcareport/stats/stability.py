@@ -176,7 +176,9 @@ def _orthonormal(block: Floats) -> Floats:
     """Directions that rounding has swallowed come back as zero columns."""
     block = block / nonzero(np.sqrt(np.einsum("ij,ij->j", block, block)))
     squares, turn = np.linalg.eigh(block.T @ block)
-    return block @ (turn * np.where(squares > 1e-12, 1 / np.sqrt(np.maximum(squares, 1e-12)), 0))
+    lengths: Floats = np.where(squares > 1e-12, np.sqrt(np.abs(squares)), np.inf)
+    basis: Floats = block @ (turn / lengths)
+    return basis
 
 
 def _intervals(draws: Floats, estimate: Floats, widening: Floats) -> Floats:

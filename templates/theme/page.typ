@@ -1,1 +1,1 @@
-#set page(paper: "$papersize$", margin: (x: 2.245cm, top: 2.3cm, bottom: 2.4cm))
+#set page(paper: "$papersize$", margin: (x: 2.245cm, top: 1.9cm, bottom: 2.1cm))

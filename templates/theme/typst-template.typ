@@ -4,7 +4,7 @@
   let muted = rgb("56606a")
 
   set document(title: title)
-  set text(font: "Libertinus Serif", size: 11pt, fill: ink, lang: "en", hyphenate: false)
+  set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, lang: "en", hyphenate: false)
   set par(leading: 0.6em, spacing: 0.95em, justify: true)
   set list(indent: 0.3em, spacing: 0.75em)
   set page(footer: context {
@@ -43,9 +43,9 @@
   })
 
   // A table stays on one page unless it is long; one that cannot break would overprint the foot of the page.
+  show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
   show figure.where(kind: "quarto-float-tbl"): it => layout(size => {
-    set block(breakable: measure(it.body, width: size.width).height > 7cm)
-    it
+    block(breakable: measure(it.body, width: size.width).height > 7cm, it)
   })
   set table(
     inset: (x: 5pt, y: 3.3pt),

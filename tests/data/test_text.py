@@ -141,7 +141,6 @@ def test_standard_input(monkeypatch):
         ("€", "cp1252"),
         ("Høyde", "cp1252"),
         ("durée côté µg", "cp1252"),
-        ("Длина тела", "cp1251"),
         ("长度", "utf-16-le"),
     ],
 )
@@ -171,9 +170,12 @@ def test_decimal_commas_beside_gaps_and_faults(save, chunk_cells, cells):
     assert reading.findings["decimal_comma"]["count"] == 4
 
 
-def test_a_named_encoding_wins(save):
-    path = save(CLEAN.replace("length", "długość").encode("cp1250"))
-    assert read(path, encoding="cp1250").variables[0] == "długość"
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("długość", "cp1250"), ("Длина", "cp1251"), ("長さ", "cp932")]
+)
+def test_a_named_encoding_wins(save, name, encoding):
+    path = save(CLEAN.replace("length", name).encode(encoding))
+    assert read(path, encoding=encoding).variables[0] == name
     with pytest.raises(InputError, match="--encoding"):
         read(path, encoding="klingon")
 

@@ -42,7 +42,9 @@ def test_iris_reads_as_a_teacher_would_tell_it(iris, examples):
         "| PC1 | 1.7084 | 73.0% | 2.0563 | 92.5% |",
     ):
         assert sentence in written
-    assert "PC2 is Sepal size." in text(pcareport.analyze(examples / "iris.csv", scale=False), "meaning")
+    assert "PC2 is a measure of Sepal size." in text(
+        pcareport.analyze(examples / "iris.csv", scale=False), "meaning"
+    )
 
 
 def test_the_numbers_in_the_prose_are_those_in_results_json(examples):
@@ -114,7 +116,7 @@ def test_group_sentences_follow_their_finding(iris, changes, sentence):
 def test_drift_leads_the_summary(tmp_path):
     shifted = blocks(300, [5], seed=1).assign(v2=lambda frame: frame.v2 - 1)
     results = pcareport.analyze(shifted, baseline=saved_model(blocks(300, [5]), tmp_path))
-    assert text(results).split("\n\n")[1].startswith("Drift from the baseline.")
+    assert text(results).split("\n\n")[1].startswith("Drift was detected.")
     assert "The mean of v2 fell by" in text(results, "summary")
     assert "## What changed" in text(results)
     assert headline(results) == "The data has drifted from the baseline in v2."
@@ -124,7 +126,7 @@ def test_a_fragile_result_is_said_before_the_figure():
     frame = noise(40, 6)
     frame.iloc[0] = 12.5
     summary = text(analyze(frame), "summary")
-    assert summary.index("This depends on one unusual row.") < summary.index("![")
+    assert summary.index("The only pattern comes from one unusual row.") < summary.index("![")
 
 
 def test_labels_and_units_replace_names(examples, tmp_path):
@@ -195,9 +197,10 @@ def test_any_table_gets_a_whole_report(rows, variables, shape, groups, options):
     if groups:
         frame, options = frame.assign(g=[f"G{row % groups}" for row in range(rows)]), options | {"group": "g"}
     results = analyze(frame, **options)
-    written = " ".join([text(results), *(line for _, line in terminal_lines(results)), results._repr_html_()])
+    written = "\n".join([text(results), *(line for _, line in terminal_lines(results)), headline(results)])
     assert "## Method" in written
-    assert not re.search(r"\bnan\b|\binf\b|\0| [,.;] ", written)
+    assert "<table" in results._repr_html_()
+    assert not re.search(r"\bnan\b|\binf\b|\0| [,.;)] |[a-z]\.[A-Z][a-z]|\n +\S", written)
 
 
 @pytest.mark.parametrize(

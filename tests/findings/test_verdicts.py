@@ -7,6 +7,9 @@ from pcareport.stats.axes import Axes
 from tests.simulated import analyze, blocks, evidence, noise
 
 
+READINGS = ("component_read", "plane_read")
+
+
 def test_the_rules_of_thumb():
     axes = Axes(True, np.zeros(5), np.ones(5), np.array([2.5, 1.1, 0.7, 0.4, 0.3]), np.eye(5))
     assert rules_of_thumb(axes) == {"kaiser": 2, "broken_stick": 1, "cumulative": 3}
@@ -59,3 +62,36 @@ def test_groups_that_differ_only_on_a_later_component_are_not_missed():
     )
     found = evidence(analyze(frame), "groups_compared")
     assert found["later"]["component"] == 3
+
+
+def test_a_variable_erased_by_one_wild_value_is_named():
+    frame = blocks(150, [9, 3])
+    frame.loc[7, "v3"] = 1000.5
+    assert evidence(analyze(frame), "conclusion_fragile")["variable"] == "v3"
+
+
+def test_a_row_that_is_wild_everywhere_blames_no_variable_and_gets_no_reading():
+    frame = noise(40, 8)
+    frame.iloc[0] = 30.5
+    results = analyze(frame)
+    assert results.to_dict()["outliers"][0]["spread_out"]
+    assert results.finding("pattern_from_outliers")
+    assert not results.finding("component_read")
+
+
+def test_groups_that_differ_in_one_unrelated_variable_are_told_so():
+    kind = np.arange(100) % 2
+    frame = noise(100, 8).assign(v0=lambda frame: frame.v0 + 8 * kind, kind=np.where(kind, "case", "control"))
+    assert evidence(analyze(frame), "groups_compared")["variable"]["name"] == "v0"
+
+
+def test_a_score_computed_from_the_other_variables_is_pointed_out():
+    frame = blocks(100, [3, 3, 3])
+    assert not analyze(frame).finding("variable_derived")
+    frame["v9"] = (frame @ np.linspace(1, 2, 9)).round(1)
+    assert evidence(analyze(frame), "variable_derived")["name"] == "v9"
+
+
+def test_components_forced_beyond_the_noise_are_not_read():
+    results = analyze(blocks(200, [5, 3]), components=5)
+    assert [item.evidence["components"] for item in results.findings if item.code in READINGS] == [[1], [2]]

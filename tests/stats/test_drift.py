@@ -43,6 +43,31 @@ def test_only_the_variable_responsible_is_named(baseline, change, kind):
     assert set(re.findall(r"\bv\d\b", json.dumps(found))) == {"v7"}
 
 
+def test_variables_that_change_partners_are_named_and_their_new_partners_are_not(baseline):
+    frame = blocks(300, [4, 6], seed=1)
+    found = evidence(pcareport.analyze(frame, baseline=baseline), "drift")
+    assert found["variables"] == ["v4", "v5"]
+
+
+def test_a_variable_that_starts_to_follow_the_others_is_named(tmp_path):
+    before = blocks(300, [6]).assign(v5=lambda frame: frame.v5.to_numpy()[::-1])
+    results = pcareport.analyze(blocks(300, [6], seed=1), baseline=saved_model(before, tmp_path))
+    assert [(link["name"], link["gained"]) for link in evidence(results, "drift")["links"]] == [("v5", True)]
+
+
+def test_new_gaps_are_drift(baseline):
+    frame = batch()
+    frame.loc[::3, "v2"] = np.nan
+    assert [
+        entry["name"] for entry in evidence(pcareport.analyze(frame, baseline=baseline), "drift")["gaps"]
+    ] == ["v2"]
+
+
+def test_a_small_batch_admits_what_it_could_miss(baseline):
+    assert evidence(pcareport.analyze(batch(12), baseline=baseline), "no_drift")["weak"]
+    assert not evidence(pcareport.analyze(batch(300), baseline=baseline), "no_drift")["weak"]
+
+
 def test_a_certain_but_tiny_change_is_not_drift(tmp_path):
     baseline = saved_model(blocks(60_000, [4]), tmp_path)
     results = pcareport.analyze(blocks(60_000, [4], seed=1) * 1.05 + 0.1, baseline=baseline)

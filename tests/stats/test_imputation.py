@@ -36,3 +36,11 @@ def test_one_wild_value_does_not_spread_into_the_gaps_of_its_column():
     results = analyze(frame)
     assert np.abs(results.model.imputer.fill(frame.to_numpy()[1:])).max() < 10
     assert [outlier.row for outlier in results.scored.outliers] == [1]
+
+
+def test_an_extreme_row_is_not_filled_with_impossible_values():
+    frame = np.exp(blocks(100, [3, 2]))
+    frame.loc[0, ["v0", "v1", "v2"]] = 900.5, 700.5, np.nan
+    results = analyze(frame)
+    filled = results.model.imputer.fill(frame.to_numpy())[0, 2]
+    assert frame.v2.min() <= filled <= frame.v2.max()

@@ -64,3 +64,17 @@ def test_the_seed_changes_the_shuffles_and_nothing_else():
     assert first.to_json() == again.to_json()
     assert first.to_dict()["pca"] == other.to_dict()["pca"]
     assert first.to_dict()["noise"] != other.to_dict()["noise"]
+
+
+@pytest.mark.parametrize("transform", [None, "clr", "snv"])
+def test_a_fixed_row_total_is_not_structure_but_real_structure_still_is(transform):
+    def closed(logs):
+        parts = np.exp(logs / 2)
+        return analyze(parts.div(parts.sum(axis=1), axis=0), transform=transform)
+
+    assert sum(closed(noise(400, 6, seed)).retained > 0 for seed in range(5)) <= 1
+    assert closed(blocks(400, [3, 3])).retained >= 1
+
+
+def test_the_limits_fall_from_one_component_to_the_next_even_with_gaps():
+    assert (np.diff(analyze(with_gaps(np.exp(blocks(80, [3, 2])), 0.2)).noise.high) < 0).all()
