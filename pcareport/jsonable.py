@@ -9,6 +9,8 @@ import numpy as np
 
 def jsonable(value: Any) -> Any:
     """Whatever is undefined becomes None, since JSON has no NaN."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, np.ndarray | np.generic):
         finite = value.dtype.kind != "f" or np.isfinite(value).all()
         return value.tolist() if finite else jsonable(value.tolist())

@@ -20,7 +20,7 @@ from pcareport.resources import templates_dir
 
 
 class _LinesOfText(Extension):
-    """A line that is only a tag leaves no trace, but one with text keeps its end, or two sentences would touch."""
+    """A line with text keeps its end, or two sentences would touch. One with only a tag leaves no trace."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return re.sub(r"(?m)(?<=\S)( ?<% end(?:if|for)) %>$", r"\1 +%>", source)

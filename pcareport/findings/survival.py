@@ -108,7 +108,7 @@ def _top_weight(axes: Axes, components: Sequence[int]) -> float:
 
 
 def _overlap_that_moved(analysis: Analysis, refit: Refit) -> dict[str, Any] | None:
-    """The largest change of a pair's verdict that is more than the measure's own noise, over all the pairs."""
+    """The largest change of a pair's verdict that is beyond the noise of so many pairs."""
     after = {overlap.groups: overlap for overlap in refit.overlaps}
     pairs = [(overlap, after[overlap.groups]) for overlap in analysis.overlaps if overlap.groups in after]
     z = -special.ndtri(rules.TEST_LEVEL / max(len(pairs), 1))

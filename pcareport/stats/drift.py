@@ -128,7 +128,7 @@ def _partners(model: Model) -> Floats:
 
 
 def _link_change(own: Model, other: Model, set_aside: Mask, needed: Floats) -> Floats:
-    """How far each variable's link with its partners in `own` differs in `other`, as a multiple of `needed`."""
+    """How far each link with the partners in `own` differs in `other`, as a multiple of `needed`."""
     partners = _partners(own)
     here, there = _links(own.axes, partners, set_aside), _links(other.axes, partners, set_aside)
     # The batch that chose the partners is flattered by them, as R squared is by its predictors.

@@ -1,5 +1,6 @@
 """Permutation parallel analysis: how large components get when each column is shuffled on its own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from pcareport.stats.axes import Axes
 from pcareport.stats.closure import find_closure
 from pcareport.stats.linalg import standardised
 from pcareport.stats.randomness import repeats
+from pcareport.stats.threads import in_batches
 
 _BUDGET = 3e7
 
@@ -71,25 +73,30 @@ def shuffle(values: Floats, sd: Floats | None, transform: str | None, rng: np.ra
     closure = find_closure(values, transform)
     count = repeats(rows * variables * (1 + side / 200) + 5 * side**2 + 500 * len(gappy), _BUDGET, 39, 499)
 
-    scaled, unscaled, pairs = [], [], []
-    for index in range(count + 1):
-        drawn = closure.impose(table) if closure and index else table
+    def measure(drawn: Floats) -> tuple[Floats, Floats, float]:
         products = drawn.T @ drawn if wide else drawn @ drawn.T
-        scaled.append(np.linalg.eigvalsh(products))
+        scaled = unscaled = np.linalg.eigvalsh(products)
         if sd is not None:
             weighted = drawn * sd[:, None] if wide else products * sd * sd[:, None]
-            unscaled.append(np.linalg.eigvalsh(weighted.T @ weighted if wide else weighted))
-        if not wide:
-            np.fill_diagonal(products, 0)
-            pairs.append(np.abs(products).max())
-        if gappy:
-            table[whole] = rng.permuted(table[whole], axis=1)
-            for column, at in gappy:
-                table[column, at] = rng.permutation(table[column, at])
-        else:
-            rng.permuted(table, axis=1, out=table)
+            unscaled = np.linalg.eigvalsh(weighted.T @ weighted if wide else weighted)
+        np.fill_diagonal(products, 0)
+        return scaled, unscaled, float(np.abs(products).max())
 
-    def falling(spectra: list[Floats]) -> Floats:
+    def draw(size: int, rng: np.random.Generator) -> list[tuple[Floats, Floats, float]]:
+        drawn, measured = table.copy(), []
+        for _ in range(size):
+            if gappy:
+                drawn[whole] = rng.permuted(drawn[whole], axis=1)
+                for column, at in gappy:
+                    drawn[column, at] = rng.permutation(drawn[column, at])
+            else:
+                rng.permuted(drawn, axis=1, out=drawn)
+            measured.append(measure(closure.impose(drawn) if closure else drawn))
+        return measured
+
+    scaled, unscaled, pairs = zip(measure(table), *in_batches(draw, count, table.size, rng), strict=True)
+
+    def falling(spectra: Sequence[Floats]) -> Floats:
         return np.array(spectra)[:, ::-1][:, : min(rows - 1, variables)].clip(0)
 
     # A gap counts as zero above, which shrinks a correlation by about the share of rows it takes away.
@@ -113,8 +120,8 @@ def judge(shuffles: Shuffles, axes: Axes) -> NoiseTest:
     p_values = _p_values(spectra[0] if has_gaps else variances, null)
     above, low, high = p_values <= rules.NOISE_LEVEL, -_upper(-null), _upper(null)
     if has_gaps:
-        # The observed values decide, but the band is drawn beside the filled table. Gaps shrank the components,
-        # which is undone, and in a close call the limit is moved to the side that the test chose.
+        # The observed values decide, but the band is drawn beside the filled table. The shrinkage from the
+        # gaps is undone, and in a close call the limit is moved to the side that the test chose.
         own = _without_correlation(None if axes.scaled else shuffles.sd, len(axes.sd), len(variances))
         filled = _without_correlation(None if axes.scaled else axes.sd, len(axes.sd), len(variances))
         low, high = ((filled + (bound - own) / shuffles.observed_share).clip(0) for bound in (low, high))

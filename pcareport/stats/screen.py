@@ -55,7 +55,8 @@ class Screen:
 
     def severity(self, score: Floats, orthogonal: Floats) -> Floats:
         """Distance as a multiple of its limit, whichever is larger."""
-        return np.maximum(score / self.score_limit, orthogonal / self.orthogonal_limit)
+        severity: Floats = np.maximum(score / self.score_limit, orthogonal / self.orthogonal_limit)
+        return severity
 
     def flags(self, values: Floats) -> Mask:
         flagged: Mask = self.severity(*self.distances(values)) > 1

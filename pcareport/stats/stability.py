@@ -1,6 +1,6 @@
 """Bootstrap intervals for the components, and which components are too close in size to tell apart."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -12,6 +12,7 @@ from pcareport.arrays import Floats, Mask
 from pcareport.stats.axes import Axes
 from pcareport.stats.linalg import match, nonzero, procrustes
 from pcareport.stats.randomness import repeats
+from pcareport.stats.threads import in_batches
 from pcareport.stats.varimax import simplest
 
 _BUDGET = 5e7
@@ -74,16 +75,15 @@ def bootstrap(
 ) -> Stability:
     count = min(max(retained, 2), axes.count)
     tracked = min(count + _SPARE_AXES, axes.count)
-    vectors = axes.eigenvectors[:, :tracked]
+    vectors, ranks = axes.eigenvectors[:, :tracked], axes.ranks[:count]
     rows, variables = data.filled.shape
     resamples = (
         repeats(rows * variables + 40 * min(variables, _MOST_VARIABLES_DIRECT) ** 2, _BUDGET, 99, 399) + 1
     )
 
-    shares = np.empty((resamples, count))
-    correlations = np.empty((resamples, variables, count), dtype=np.float32)
-    on_fitted_axes = np.empty((resamples, tracked, tracked))
-    for index, covariance in enumerate(_resample(data, axes, resamples, rng)):
+    resample = _resampler(data, axes)
+
+    def measure(covariance: _Covariance) -> tuple[Floats, Floats, Floats]:
         sd = np.sqrt(np.maximum(covariance.variances, 0))
         weights = 1 / nonzero(sd) if axes.scaled else axes.sd
         basis, image = _subspace(covariance, weights[:, None], vectors)
@@ -93,9 +93,17 @@ def bootstrap(
         fitted = basis.T @ vectors
         partners, signs = match(fitted[:, :count].T @ turn)
         spreads = nonzero(weights * sd)[:, None] * nonzero(np.sqrt(variances[partners]))
-        correlations[index] = np.clip(image @ turn[:, partners] * signs / spreads, -1, 1)
-        shares[index] = variances[axes.ranks[:count]] / (((weights * sd) ** 2).sum() or 1)
-        on_fitted_axes[index] = fitted.T @ small @ fitted
+        return (
+            variances[ranks] / (((weights * sd) ** 2).sum() or 1),
+            np.clip(image @ turn[:, partners] * signs / spreads, -1, 1).astype(np.float32),
+            fitted.T @ small @ fitted,
+        )
+
+    def draw(size: int, rng: np.random.Generator) -> list[tuple[Floats, Floats, Floats]]:
+        return [measure(resample(rng)) for _ in range(size)]
+
+    draws = in_batches(draw, resamples, data.filled.size, rng)
+    shares, correlations, on_fitted_axes = map(np.array, zip(*draws, strict=True))
 
     # A resample lacks the information that the gaps took away.
     widening = 1 / np.sqrt(np.maximum(1 - data.gaps.mean(axis=0), 0.05))
@@ -120,33 +128,37 @@ def bootstrap(
     )
 
 
-def _resample(
-    data: Resampling, axes: Axes, resamples: int, rng: np.random.Generator
-) -> Iterator[_Covariance]:
+def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], _Covariance]:
     z = (data.filled - axes.center) / nonzero(axes.sd)
     rows, variables = z.shape
+    doubt = data.uncertainty / nonzero(axes.sd)
     gap_rows, gap_columns = np.nonzero(data.gaps)
-    expected, doubt = z[gap_rows, gap_columns], (data.uncertainty / nonzero(axes.sd))[gap_columns]
     # A sample varies more than the whole table, so its departures are shrunk and added to the whole.
     shrink, offset = np.sqrt(rows / data.total_rows), None
     if rows < data.total_rows:
         assert data.correlation is not None
-        scatter = np.diag(np.bincount(gap_columns, doubt**2, variables) / rows)
+        scatter = np.diag(data.gaps.mean(axis=0) * doubt**2)
         offset = data.correlation - shrink * (np.cov(z, rowvar=False) + scatter)
-    for _ in range(resamples):
-        # Filled values lie exactly on the pattern. Real ones would scatter around it.
-        z[gap_rows, gap_columns] = expected + doubt * rng.standard_normal(len(doubt))
+
+    def resample(rng: np.random.Generator) -> _Covariance:
         counts = np.bincount(rng.integers(rows, size=rows), minlength=rows)
         drawn = np.flatnonzero(counts)
         root = z[drawn]
+        # Filled values lie exactly on the pattern. Real ones would scatter around it.
+        hit = counts[gap_rows] > 0
+        columns = gap_columns[hit]
+        root[np.searchsorted(drawn, gap_rows[hit]), columns] += doubt[columns] * rng.standard_normal(
+            len(columns)
+        )
         root -= counts[drawn] @ root / rows
         root *= np.sqrt(counts[drawn] * shrink / (rows - 1))[:, None]
         if variables <= _MOST_VARIABLES_DIRECT:
             matrix = root.T @ root + (0 if offset is None else offset)
-            yield _Covariance(np.diag(matrix), matrix.__matmul__)
-        else:
-            variances = np.einsum("ij,ij->j", root, root) + (0 if offset is None else np.diag(offset))
-            yield _Covariance(variances, partial(_product, root, offset))
+            return _Covariance(np.diag(matrix), matrix.__matmul__)
+        variances = np.einsum("ij,ij->j", root, root) + (0 if offset is None else np.diag(offset))
+        return _Covariance(variances, partial(_product, root, offset))
+
+    return resample
 
 
 def _product(root: Floats, offset: Floats | None, vectors: Floats) -> Floats:

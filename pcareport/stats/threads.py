@@ -1,16 +1,24 @@
-"""Keeps BLAS on one thread while an analysis runs.
+"""How an analysis uses the cores.
 
-Its matrices are small, so BLAS threads only contend with the reader's and the figures'. One thread also
-makes the last digits the same on any number of cores.
+BLAS stays on one thread: its matrices are small, so its threads would only contend with the reader's and the
+figures', and would make the last digits depend on the number of cores. Resampling is shared out instead.
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
+from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
+T = TypeVar("T")
+
+_BATCHES = 4
+_WORTH_THREADS = range(100_000, 20_000_000)
 _lock = Lock()
 _restore = ExitStack()
 _analyses = 0
@@ -36,3 +44,15 @@ def one_blas_thread() -> Iterator[None]:
             _analyses -= 1
             if not _analyses:
                 _restore.close()
+
+
+def in_batches(
+    draw: Callable[[int, np.random.Generator], list[T]], count: int, cells: int, rng: np.random.Generator
+) -> list[T]:
+    """`count` random draws on a table of `cells`. Threads change nothing: each batch has a stream."""
+    sizes = [len(batch) for batch in np.array_split(np.arange(count), _BATCHES)]
+    # Small tables would only pass the interpreter's lock about, and each thread copies a large one.
+    threads = min(os.cpu_count() or 1, _BATCHES) if cells in _WORTH_THREADS else 1
+    with ThreadPoolExecutor(threads) as pool:
+        batches = (pool.map if threads > 1 else map)(draw, sizes, rng.spawn(_BATCHES))
+        return [item for batch in batches for item in batch]

@@ -42,36 +42,23 @@
     it.body
   })
 
-  // A table stays on one page unless it is long; one that cannot break would overprint the foot of the page.
+  // A table that cannot break overprints the foot of the page, so only short ones are kept whole.
   show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
-  show figure.where(kind: "quarto-float-tbl"): it => layout(size => {
-    block(breakable: measure(it.body, width: size.width).height > 7cm, it)
-  })
-  set table(
-    inset: (x: 5pt, y: 3.3pt),
-    stroke: (x, y) => if y == 1 { (top: 0.4pt + ink) },
+  show table: it => block(
+    breakable: it.children.len() > 12 * it.columns.len(),
+    width: 100%,
+    stroke: (y: 0.8pt + ink),
+    inset: (y: 1pt),
+    above: 0.7em,
+    below: 0.7em,
+    it,
   )
+  // The gutters take up the spare width, so that every table spans the text.
+  set table(inset: (x: 4.5pt, y: 3.2pt), column-gutter: 1fr, stroke: (_, y) => if y == 0 { (bottom: 0.4pt + ink) })
   set table.hline(stroke: 0.4pt + ink)
   show table: set text(font: sans, size: 9pt, number-width: "tabular")
   show table: set par(justify: false, leading: 0.45em)
   show table.cell.where(y: 0): set text(weight: "semibold")
-  show table.cell.where(y: 0): set table.cell(align: bottom)
-  // Pandoc sizes a table to its content. Widen the padding until it spans the text.
-  show table: it => layout(size => {
-    let fields = it.fields()
-    let cells = fields.remove("children")
-    let count = it.columns.len()
-    let spare = (size.width - measure(it).width) / (2 * count - 2)
-    if it.fill == none and count > 1 {
-      let padding = 5pt + calc.max(spare - 0.1pt, 0pt)
-      fields.inset = (x, _) => (y: 3.3pt, left: if x == 0 { 5pt } else { padding }, right: if x == count - 1 { 5pt } else { padding })
-      // The fill marks the table as done, or this rule would apply to its own result for ever.
-      fields.fill = white
-      table(..fields, ..cells)
-    } else {
-      block(stroke: (y: 0.8pt + ink), inset: (y: 1pt), above: 0.7em, below: 0.7em, it)
-    }
-  })
 
   block(width: 100%, inset: (bottom: 0.9em), stroke: (bottom: 1.2pt + accent), {
     set text(font: sans)

@@ -6,7 +6,6 @@ from pcareport.findings.components import rules_of_thumb
 from pcareport.stats.axes import Axes
 from tests.simulated import analyze, blocks, evidence, noise
 
-
 READINGS = ("component_read", "plane_read")
 
 
