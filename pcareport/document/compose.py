@@ -14,6 +14,7 @@ from pcareport.document.environment import environment, search_path
 from pcareport.document.escaping import Markdown, yaml_text
 from pcareport.document.messages import headline
 from pcareport.document.tables import write_tables
+from pcareport.document.word import write_reference_docx
 from pcareport.errors import InputError, suggest
 from pcareport.options import DEFAULTS, SECTIONS, Options
 from pcareport.results import Results
@@ -34,14 +35,17 @@ def write_report(results: Results, folder: Path) -> list[str]:
     options = results.options
     with explained_template_errors(options.templates):
         context = _context(results, "", "figures/{}")
+        accent = Markdown((options.accent or _DEFAULT_ACCENT).removeprefix("#"))
         text = context.render(
             "report.qmd.j2",
             sections=_sections(context, options, options.sections or SECTIONS),
             description=headline(results),
             parameters=_parameters(results),
-            accent=Markdown(options.accent or _DEFAULT_ACCENT),
+            accent=accent,
             logo=_write_theme(options, folder / "theme"),
         )
+        if not (reference := folder / "theme" / "reference.docx").exists():  # Unless the user brought one.
+            write_reference_docx(reference, context.render("word-styles.xml.j2", accent=accent))
     (folder / "report.qmd").write_text(context.resolved(text), encoding="utf-8", newline="\n")
     (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
     (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")

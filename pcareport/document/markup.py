@@ -84,9 +84,15 @@ def pipe_tables(header: Sequence[object], rows: Sequence[Sequence[object]], text
             line for line in lines if not part or any(line[column] for column in part) or line is lines[0]
         ]
         cells = [[line[column] for column in (*range(text_columns), *part)] for line in kept]
-        cells.insert(1, [Markdown(":--")] * text_columns + [Markdown("--:")] * len(part))
+        cells.insert(1, _ruler([widths[column] for column in (*range(text_columns), *part)], text_columns))
         tables.append("\n".join(f"| {' | '.join(line)} |" for line in cells))
     return Markdown("\n\n".join(tables))
+
+
+def _ruler(widths: list[int], text_columns: int) -> list[Markdown]:
+    """Where a format cannot size columns to their content, as in Word, it takes these proportions."""
+    dashes = ["-" * round(_PAGE_WIDTH * width / sum(widths)) for width in widths]
+    return [Markdown(f":{line}" if at < text_columns else f"{line}:") for at, line in enumerate(dashes)]
 
 
 def _cell(value: object) -> Markdown:

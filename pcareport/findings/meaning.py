@@ -230,9 +230,9 @@ def judge_first_plane(analysis: Analysis, arrows: Ints) -> Iterator[Finding]:
     """How much of the table the plots of PC1 against PC2 can show. `arrows` are the variables drawn."""
     correlations, share = analysis.axes.correlations[:, :2], analysis.axes.proportion[:2].sum()
     held = (correlations**2).sum(axis=1)
-    order = np.argsort(held.round(9), kind="stable")
+    order = arrows[np.argsort(held[arrows].round(9), kind="stable")]
     poor = order[held[order] < rules.POORLY_SHOWN]
-    best = arrows[held[arrows].round(9).argmax()]
+    best = order[-1]
     eighth = round(np.arctan2(correlations[best, 1], correlations[best, 0]) / (np.pi / 4))
     yield found(
         "first_plane",

@@ -33,6 +33,8 @@
   )
 
   show figure: set block(above: 1.4em, below: 1.4em)
+  // The first two would often leave half a page empty. The third floats too, or it would overtake them.
+  show selector(<fig-heatmap>).or(<fig-pairs>, <fig-scree>): set figure(placement: auto)
   show figure.caption: it => block(width: 100%, sticky: it.position == top, above: 0.7em, below: 0.7em, {
     set align(left)
     set par(justify: false, leading: 0.5em)
@@ -45,7 +47,7 @@
   // A table that cannot break overprints the foot of the page, so only short ones are kept whole.
   show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
   show table: it => block(
-    breakable: it.children.len() > 12 * it.columns.len(),
+    breakable: it.children.len() > 16 * it.columns.len(),
     width: 100%,
     stroke: (y: 0.8pt + ink),
     inset: (y: 1pt),
