@@ -13,6 +13,7 @@ from pcareport.arrays import Floats, Ints, Mask
 from pcareport.finding import Finding
 from pcareport.findings.evidence import MOST_NAMED, basis, found, named, numbered
 from pcareport.findings.names import are_dimensions, shared_word
+from pcareport.findings.outliers import share_of_first
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.scoring import ROWS_AT_AN_END
 from pcareport.stats.stability import Stability
@@ -131,7 +132,8 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
     stability, axes = analysis.stability, analysis.axes
     if not analysis.noise.count:
         return
-    if any(refit.kind == "without_outliers" and not refit.above_noise for refit in analysis.refits):
+    vanishes = any(refit.kind == "without_outliers" and not refit.above_noise for refit in analysis.refits)
+    if vanishes and share_of_first(analysis) >= rules.OUTLIERS_MAKE_COMPONENT:
         yield found("pattern_from_outliers", count=analysis.scored.outlier_count)
         return
     if stability is None:

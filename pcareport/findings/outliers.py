@@ -23,8 +23,7 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
         sizes = analysis.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
         marginal = sum(outlier.severity < rules.MARGINAL_OUTLIER for outlier in scored.outliers)
-        flagged = scored.points.loc[scored.points["outlier"], "PC1"]
-        of_first = (flagged**2).sum() / (scored.score_squares[0] or 1)
+        of_first = share_of_first(analysis)
         yield found(
             "outliers_found",
             "warning",
@@ -38,6 +37,12 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
             cluster=_their_cluster(analysis),
             whole_groups=[analysis.levels[level] for level in np.flatnonzero(whole)],
         )
+
+
+def share_of_first(analysis: Analysis) -> float:
+    """How much of PC1's variation is the outliers'."""
+    points = analysis.scored.points
+    return float((points.loc[points["outlier"], "PC1"] ** 2).sum() / (analysis.scored.score_squares[0] or 1))
 
 
 def _their_cluster(analysis: Analysis) -> int | None:

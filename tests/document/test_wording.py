@@ -113,6 +113,14 @@ def test_group_sentences_follow_their_finding(iris, changes, sentence):
     assert sentence in text(replace(iris, findings=(built, *iris.findings)), "summary")
 
 
+def test_one_components_reading_is_never_given_under_anothers_name(examples):
+    results = pcareport.analyze(examples / "wine.csv", components=1)
+    large = Finding("large_but_not_above_noise", "info", {"component": 4, "share": 0.2, "noise_share": 0.3})
+    summary = text(replace(results, findings=(large, *results.findings)), "summary")
+    assert "PC2, at 19.2%, is not retained; it is what color_intensity" in summary
+    assert "PC4 is large (20.0%) but no larger than noise would make it." in summary
+
+
 def test_drift_leads_the_summary(tmp_path):
     shifted = blocks(300, [5], seed=1).assign(v2=lambda frame: frame.v2 - 1)
     results = pcareport.analyze(shifted, baseline=saved_model(blocks(300, [5]), tmp_path))
