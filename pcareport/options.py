@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
+import reprlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral
 from pathlib import Path
@@ -143,7 +144,10 @@ class Options:
 
     def to_dict(self) -> dict[str, Any]:
         """As JSON values for the outputs, which never hold a folder or an address of this machine."""
-        return {name: _public(name, getattr(self, name)) for name in SPECS}
+        public = {name: _public(name, getattr(self, name)) for name in SPECS}
+        if self.anonymous and self.transpose:  # The file's columns are the samples, so these may be ids.
+            public["exclude"] = ["WITHHELD"] * len(self.exclude)
+        return public
 
     def arguments(self) -> list[str]:
         """The command-line arguments that repeat these choices."""
@@ -187,7 +191,7 @@ def _checked(name: str, spec: Spec, value: Any) -> Any:
             return Path(value)
         case "text" if not isinstance(value, bool | list | tuple | dict | set):
             return _chosen(name, spec, str(value))
-        case "texts" if not isinstance(value, bool | dict):
+        case "texts" if isinstance(value, Iterable | int | float) and not isinstance(value, bool | dict):
             items = map(str, [value] if isinstance(value, str | int | float) else value)
             if spec.choices:  # Column names may hold commas; fixed choices do not.
                 items = map(str.strip, ",".join(items).split(","))
@@ -195,7 +199,9 @@ def _checked(name: str, spec: Spec, value: Any) -> Any:
                 dict.fromkeys(_chosen(name, spec, item) for item in items if item or not spec.choices)
             )
     wanted = {"flag": "true or false", "integer": "a whole number", "path": "a path", "texts": "a list"}
-    raise InputError(f"{flag(name)} takes {wanted.get(spec.kind, 'one piece of text')}, not {value!r}.")
+    raise InputError(
+        f"{flag(name)} takes {wanted.get(spec.kind, 'one piece of text')}, not {reprlib.repr(value)}."
+    )
 
 
 def _chosen(name: str, spec: Spec, value: str) -> str:

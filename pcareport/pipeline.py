@@ -76,4 +76,6 @@ def _as_in(baseline: Model, options: Options) -> Options:
             f"The baseline's transform is {baseline.recipe.transform or 'none'}, and this batch must have "
             "the same. Leave out --transform."
         )
+    if options.top_variable not in (None, len(baseline.recipe.variables)):
+        raise InputError("The baseline decides which variables are analysed. Leave out --top-variable.")
     return replace(options, scale=baseline.axes.scaled, transform=baseline.recipe.transform)

@@ -70,7 +70,9 @@ class Results(Analysis):
     def statistics(self) -> pd.DataFrame:
         """Of each variable's observed values, after any transform."""
         margins = self.margins
-        columns = {"mean": margins.mean, "sd": margins.sd, "minimum": margins.low, "maximum": margins.high}
+        columns = {"mean": margins.mean, "sd": margins.sd}
+        if not self.options.anonymous:  # Each is one row's own value.
+            columns |= {"minimum": margins.low, "maximum": margins.high}
         frame = pd.DataFrame(columns, index=pd.Index(self.variables, name="variable"))
         return frame.assign(missing=self.table.rows_used - margins.count)
 

@@ -46,7 +46,7 @@ def test_analyze_passes_each_kind_of_flag_and_needs_neither_plots_nor_quarto(cli
         (["render", "iris.csv", "--group", "Specis"], "Did you mean 'Species'?"),
         (["render", "iris.csv", "--to", "htm"], "Did you mean 'html'?"),
         (["render", "iris.csv", "--to", ""], "at least one format"),
-        (["render", "iris.csv", "-o", "iris.csv"], "is a file, not a folder"),
+        (["render", "iris.csv", "-o", "iris.csv"], "is not a folder"),
         (["render"], "Name a table"),
         (["site"], "There is no report in reports"),
         (["project", "iris.csv", "iris.csv", "-o", "scores.csv"], "model"),

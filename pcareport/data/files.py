@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pcareport.errors import InputError
 
+REPORT_MANIFEST = ".pcareport.json"
 STDIN = "-"
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 FORMAT_OF_SUFFIX = {
@@ -67,10 +68,18 @@ def data_files(path: PathLike) -> list[Path]:
         return [given]
     else:
         raise InputError(f"There is no file {given.name!r}. Check the name and the folder.")
+    found = [file for file in found if not _is_report_output(file)]
     files = sorted(filter(Path.is_file, found), key=lambda file: natural_key(file.as_posix()))
     if not files:
         raise InputError(f"There is no data file in {given.name!r}. Check the name and the folder.")
     return files
+
+
+def _is_report_output(file: Path) -> bool:
+    """A report that was written among the parts is not one of them."""
+    if file.name in ("model.json", "results.json", "baseline.json"):
+        return (file.parent / REPORT_MANIFEST).exists()
+    return file.parent.name == "tables" and (file.parent.parent / REPORT_MANIFEST).exists()
 
 
 def dataset_name(path: PathLike) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from pcareport.document.attachments import copy_image, read_notes
 from pcareport.document.context import Context, explained_template_errors
 from pcareport.document.environment import environment, search_path
 from pcareport.document.escaping import Markdown, yaml_text
@@ -21,7 +22,6 @@ from pcareport.results import Results
 from pcareport.results_json import versions
 
 _DEFAULT_ACCENT = "#1f4e79"
-_LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,12 @@ def write_report(results: Results, folder: Path) -> list[str]:
     with explained_template_errors(options.templates):
         context = _context(results, "", "figures/{}")
         accent = Markdown((options.accent or _DEFAULT_ACCENT).removeprefix("#"))
+        sections = _sections(context, options.sections or SECTIONS, read_notes(options.notes, folder))
+        if not sections:
+            raise InputError(f"This analysis has nothing for --sections {','.join(options.sections)}.")
         text = context.render(
             "report.qmd.j2",
-            sections=_sections(context, options, options.sections or SECTIONS),
+            sections=sections,
             description=headline(results),
             parameters=_parameters(results),
             accent=accent,
@@ -62,7 +65,7 @@ def fragment(results: Results, parts: Sequence[str], prefix: str, figure_dir: st
         for part in parts or options.sections or SECTIONS:
             figure = part.removeprefix("fig-").replace("-", "_")
             if part in SECTIONS:
-                piece = _sections(context, options, [part]).get(part, "")
+                piece = _sections(context, [part], read_notes(options.notes, None)).get(part, "")
             elif figure in figures:
                 piece = context.macros("figures.j2").figure(figure)
             else:
@@ -87,27 +90,9 @@ def _context(results: Results, prefix: str, figure_path: str, standalone: bool =
     return context
 
 
-def _sections(context: Context, options: Options, wanted: Sequence[str]) -> dict[str, Markdown]:
-    notes = _notes(options.notes)
+def _sections(context: Context, wanted: Sequence[str], notes: dict[str, str]) -> dict[str, Markdown]:
     written = {name: context.render(f"sections/{name}.qmd.j2").strip() for name in SECTIONS if name in wanted}
     return {name: Markdown(f"{text}\n\n{notes.get(name, '')}") for name, text in written.items() if text}
-
-
-def _notes(folder: Path | None) -> dict[str, str]:
-    """The user's own Markdown, which is meant to act as Markdown."""
-    if folder is None:
-        return {}
-    if not folder.is_dir():
-        raise InputError(f"--notes takes a folder of files such as summary.md, and {folder} is not a folder.")
-    notes = {}
-    for file in sorted(folder.glob("*.md")):
-        if file.stem not in SECTIONS and file.stem != "README":
-            raise InputError(f"The note {file} is not named after a section. {suggest(file.stem, SECTIONS)}")
-        try:
-            notes[file.stem] = file.read_text(encoding="utf-8-sig")
-        except (OSError, UnicodeDecodeError) as error:
-            raise InputError(f"Cannot read the note {file} as UTF-8 text: {error}") from None
-    return notes
 
 
 def _write_theme(options: Options, folder: Path) -> str | None:
@@ -118,11 +103,7 @@ def _write_theme(options: Options, folder: Path) -> str | None:
                 copy = folder / file.relative_to(templates / "theme")
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
-    if options.logo is None:
-        return None
-    if options.logo.suffix.lower() not in _LOGO_TYPES or not options.logo.is_file():
-        raise InputError(f"--logo takes a PNG, JPEG or SVG file, and {options.logo} is not one.")
-    return Markdown(shutil.copyfile(options.logo, folder / f"logo{options.logo.suffix.lower()}").name)
+    return Markdown(copy_image(options.logo, folder / "logo", "--logo")) if options.logo else None
 
 
 def _command(results: Results) -> list[str]:

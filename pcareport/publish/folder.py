@@ -40,9 +40,14 @@ def files_under(folder: Path) -> list[str]:
 
 def check_writable(folder: Path) -> None:
     """Raise now, before the slow work, if the folder could not be made or written to."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        nearest = next(
+            path for path in (folder, *folder.absolute().parents) if path.exists() or path.is_symlink()
+        )
+    except OSError as error:
+        raise InputError(f"{folder} cannot be used: {error.strerror}. Choose another folder.") from None
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        why = "cannot be written to" if nearest.is_dir() else "is a file, not a folder"
+        why = "cannot be written to" if nearest.is_dir() else "is not a folder"
         raise InputError(f"{nearest} {why}. Choose another folder.")
 
 

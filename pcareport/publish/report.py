@@ -1,7 +1,10 @@
 """One dataset to one report folder."""
 
 import hashlib
+import json
+import logging
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
@@ -9,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from pcareport.data.files import STDIN, dataset_name, fingerprint
+from pcareport.data.files import REPORT_MANIFEST, STDIN, dataset_name, fingerprint
 from pcareport.document.fonts import copy_fonts, extra_fonts
 from pcareport.document.quarto import find_quarto
 from pcareport.errors import InputError
@@ -23,8 +26,9 @@ from pcareport.publish.typesetting import typeset
 if TYPE_CHECKING:
     from pcareport.results import Results
 
+logger = logging.getLogger(__name__)
+
 REPORTS = Path("reports")
-MANIFEST = ".pcareport.json"
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ def render(data: Any, options: Options, out: Path | None = None, *, force: bool 
 
 
 def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *, force: bool) -> Report:
-    folder = OutputFolder(default_folder(data) if out is None else Path(out).expanduser(), MANIFEST)
+    folder = OutputFolder(default_folder(data) if out is None else Path(out).expanduser(), REPORT_MANIFEST)
     finished = {name: f"report.{name}" for name in options.to}
     check_writable(folder.path)
     if not force:
@@ -79,7 +83,7 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
 
     results = pipeline.analyze(data, options)
     about = About(
-        origin=_origin(data, folder.path) if _is_stored(data) or out is not None else None,
+        origin=_origin(data, folder.path) if _is_stored(data) else _kind(results) if out else None,
         sha256=results.table.sha256,
         stamp=taken or stamp(None, results.table.sha256, options),
         title=options.title or results.table.name,
@@ -97,6 +101,7 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
         built = Path(scratch)
         report_progress("Writing the report")
         figures = write_report(results, built)
+        _keep_baseline(options.baseline, folder.path, built)
         report_progress("Drawing the figures")
         (built / "figures").mkdir(exist_ok=True)
         studio.draw(results, figures, built / "figures", image_formats("docx" in options.to), fonts)
@@ -109,7 +114,7 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
 
 def unchanged(data: str | Path, options: Options, out: Path) -> About | None:
     """The report in `out`, if it is whole and rendering it again would change nothing."""
-    folder = OutputFolder(out, MANIFEST)
+    folder = OutputFolder(out, REPORT_MANIFEST)
     manifest = folder.manifest()
     about = About.of(manifest)
     current = (
@@ -147,9 +152,27 @@ def _stamp(data: str | Path, options: Options) -> str:
     return stamp(Path(data).name, fingerprint(data), options)
 
 
+def _kind(results: "Results") -> str:
+    """A frame has no path, so it is taken for the same dataset when it has the same columns."""
+    names = sorted(column.name for column in results.table.columns)
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()
+
+
+def _keep_baseline(baseline: Path | None, folder: Path, built: Path) -> None:
+    """A baseline that is this report's own earlier model would be lost with it."""
+    model = folder / "model.json"
+    if baseline and model.exists() and (baseline.samefile(model) or baseline.samefile(folder)):
+        shutil.copyfile(model, built / "baseline.json")
+        logger.warning(
+            "The baseline is this report's own model.json, which this batch's now replaces, so the next run "
+            "compares with this batch. The old one is kept as baseline.json. For a fixed baseline, keep it "
+            "in another folder."
+        )
+    elif baseline and (kept := folder / "baseline.json").exists() and baseline.samefile(kept):
+        shutil.copyfile(kept, built / kept.name)
+
+
 def _origin(data: Any, folder: Path) -> str:
-    if not _is_stored(data):
-        return "memory"
     # The last part is not resolved, so that a link such as latest.csv may be pointed at new data.
     given = Path(data).expanduser().absolute()
     path, start = given.parent.resolve() / given.name, folder.resolve()

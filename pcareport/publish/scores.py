@@ -10,6 +10,7 @@ from pcareport.data.files import STDIN, data_files
 from pcareport.document.tables import write_csv
 from pcareport.errors import InputError
 from pcareport.options import Options
+from pcareport.publish.folder import check_writable
 
 
 def write_scores(model: Path, data: str, options: Options, out: Path | None) -> None:
@@ -18,7 +19,8 @@ def write_scores(model: Path, data: str, options: Options, out: Path | None) -> 
         write_csv(pipeline.project(model, data, options), sys.stdout.buffer)
         return
     out = out.expanduser()
-    inputs = [model, options.metadata, *([] if data == STDIN else data_files(data))]
+    check_writable(out.parent)
+    inputs = [model, model / "model.json", options.metadata, *([] if data == STDIN else data_files(data))]
     if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
         raise InputError(f"{out} is an input of this command. Choose another file with -o.")
     if out.exists() and not out.is_file():

@@ -12,14 +12,14 @@ from urllib.parse import quote
 
 import yaml
 
-from pcareport.data.files import natural_key
+from pcareport.data.files import REPORT_MANIFEST, natural_key
 from pcareport.document.escaping import escape, plain
 from pcareport.document.quarto import find_quarto
 from pcareport.errors import InputError
 from pcareport.progress import report_progress
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.page import passages, with_navigation, without_links_to
-from pcareport.publish.report import MANIFEST, About
+from pcareport.publish.report import About
 from pcareport.resources import templates_dir
 
 _FORMATS = {"report.html": "Read", "report.pdf": "PDF", "report.docx": "Word"}
@@ -98,8 +98,8 @@ def _entries(reports: Path, row_tables: bool) -> list[_Entry]:
     from pcareport.document.tables import PER_ROW_TABLES
 
     entries = []
-    for folder in (path.parent for path in reports.rglob(MANIFEST)):
-        manifest = OutputFolder(folder, MANIFEST).manifest()
+    for folder in (path.parent for path in reports.rglob(REPORT_MANIFEST)):
+        manifest = OutputFolder(folder, REPORT_MANIFEST).manifest()
         present = [name for name in manifest.files if (folder / name).is_file()]
         formats = [name for name in _FORMATS if name in present]
         if not formats or not (about := About.of(manifest)):

@@ -52,6 +52,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
         observed[resampled], summary.margins.sd, table.recipe.transform, generator(options.seed, "noise")
     )
     imputer = fit_imputer(observed[resampled], summary.margins, shuffles.rank)
+    imputer = imputer.with_rounded_range() if options.anonymous else imputer
     filled = imputer.fill(observed)
     lost = imputer.lost_squares(summary.rows - summary.margins.count)
     moments = _moments_of_all_rows(source, summary, imputer, lost)

@@ -4,7 +4,7 @@ This is regularised iterative PCA (Josse and Husson 2012) in its probabilistic f
 value given the rest of its row. With no such component, that is the variable's mean.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,11 @@ class Imputer:
         unexplained = np.clip(1 - (self.loadings**2).sum(axis=1), self.noise / 2, 1)
         spread: Floats = self.scale * np.sqrt(unexplained)
         return spread
+
+    def with_rounded_range(self) -> "Imputer":
+        """The ends of the range are single rows' values, which an anonymous model must not hold."""
+        step = 10.0 ** np.ceil(np.log10(nonzero(self.scale)))
+        return replace(self, low=np.floor(self.low / step) * step, high=np.ceil(self.high / step) * step)
 
     def lost_squares(self, gaps: Ints) -> Floats:
         """The variation that filling so many gaps removes. Left out, it would inflate every correlation."""

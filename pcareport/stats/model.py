@@ -86,7 +86,13 @@ class Model:
         `options` are those for reading, such as `sheet` or `decimal`.
         """
         parts = self.project_in_parts(data, Options.from_mapping(options), _log_finding)
-        return pd.concat(parts, ignore_index=True)
+        scores = pd.concat(parts, ignore_index=True)
+        # With the frame's own index, a join puts each score beside its row.
+        return (
+            scores.set_axis(data.index)
+            if isinstance(data, pd.DataFrame) and len(data) == len(scores)
+            else scores
+        )
 
     def project_in_parts(
         self, data: Any, options: Options, tell: Callable[[Finding], None]

@@ -22,13 +22,13 @@ AWKWARD = [
     "*x* `y` \\z",
     "=1+1",
     "[l](u) #h",
-    "1. a--b ::: c",
+    "1. a--b ::: c//d...e",
 ]
 TITLE = '{{< env HOME >}} <i>$t$</i> "q" @tbl-b #x'
 
 
 def visible(text):
-    return re.sub(r"[\s\u2060\u200b]+", "", text)
+    return re.sub(r"[\s\u200b]+", "", text)
 
 
 @pytest.fixture(scope="module")

@@ -118,5 +118,5 @@ def test_with_a_damaged_manifest_every_file_is_the_users(folder, built, damage):
 
 def test_a_file_in_place_of_the_folder_is_named(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(InputError, match="file is a file, not a folder"):
+    with pytest.raises(InputError, match="file is not a folder"):
         check_writable(tmp_path / "file" / "report")

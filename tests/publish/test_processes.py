@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from pcareport.data.files import REPORT_MANIFEST
 from pcareport.document.installation import cache_dir
 from pcareport.publish.folder import OutputFolder
-from pcareport.publish.report import MANIFEST
 
 RENDER = ["render", "iris.csv", "--sections", "summary"]
 
@@ -105,7 +105,7 @@ def test_two_runs_on_one_folder_leave_one_whole_report(cli, project):
                 lambda title: cli(*RENDER, "--to", "html", "--title", title, cwd=project), ["Aaa", "Bbb"]
             )
         )
-    folder = OutputFolder(project / "reports" / "iris", MANIFEST)
+    folder = OutputFolder(project / "reports" / "iris", REPORT_MANIFEST)
     assert folder.is_intact(folder.manifest())
     for name in ("report.html", "report.qmd", "results.json"):
         assert folder.manifest().about["title"] in (folder.path / name).read_text()

@@ -44,7 +44,7 @@ class DataExhibits(Base):
         for at in self._listed:
             sd = margins.sd[at]
             centre = aligned([margins.mean[at], sd], 3, sd)
-            ends = aligned([margins.low[at], margins.high[at]], 3, sd)
+            ends = [] if results.options.anonymous else aligned([margins.low[at], margins.high[at]], 3, sd)
             missing = [f"{results.table.rows_used - margins.count[at]:,}"] * bool(
                 results.finding("values_imputed")
             )
