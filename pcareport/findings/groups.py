@@ -135,10 +135,10 @@ def _separation(analysis: Analysis) -> Finding:
 def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     related, only_later, unrelated = [], [], []
     for association in others:
-        shown, later = _relations(analysis, association)
+        shown, _ = _relations(analysis, association)
         if relation := _relation(analysis, association, shown):
             related.append(relation)
-        elif later:
+        elif later := _relation(analysis, association, association.real):
             only_later.append(later)
         else:
             unrelated.append(association.name)

@@ -94,3 +94,9 @@ def test_a_score_computed_from_the_other_variables_is_pointed_out():
 def test_components_forced_beyond_the_noise_are_not_read():
     results = analyze(blocks(200, [5, 3]), components=5)
     assert [item.evidence["components"] for item in results.findings if item.code in READINGS] == [[1], [2]]
+
+
+def test_a_column_that_the_heat_map_marks_is_never_called_unrelated(examples):
+    found = evidence(pcareport.analyze(examples / "penguins.csv"), "supplementary_compared")
+    assert [(entry["name"], entry["component"]) for entry in found["only_later"]] == [("year", 4)]
+    assert not found["unrelated"]
