@@ -14,9 +14,9 @@ from pcareport.data.kinds import Kind
 from pcareport.data.profile import Profile, profile_block
 from pcareport.data.roles import Roles
 from pcareport.data.source import Recipe
-from pcareport.data.spread import Spread
 from pcareport.data.transforms import ROW_WISE, check_domain
 from pcareport.errors import InputError
+from pcareport.margins import Margins
 from pcareport.options import Options
 
 _FEWEST_ROWS = 3
@@ -126,11 +126,11 @@ class Selection:
     def _most_varying(self, chunker: Chunker, top: int) -> list[int]:
         """Their positions among the inputs. The others become ignored."""
         spread = self._cleaning.fold(
-            partial(chunker.then, lambda chunk: Spread.of(chunk.values)), Spread.merge
+            partial(chunker.then, lambda chunk: Margins.of(chunk.values)), Margins.merge
         )
         assert spread is not None, "there are rows in use"
         flat = spread.variance <= (_FLAT_VARIANCE if chunker.transform in ROW_WISE else 0)
-        kept = [at for at in spread.largest(top) if not flat[at]]
+        kept = [at for at in spread.most_variable(top) if not flat[at]]
         for at in set(range(len(flat))) - set(kept):
             reason = "constant after the transform" if flat[at] else f"not among the {top:,} that vary most"
             self._roles.give(chunker.inputs[at], "ignored", reason)

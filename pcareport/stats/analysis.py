@@ -7,6 +7,7 @@ import numpy as np
 from pcareport import rules
 from pcareport.arrays import Floats, Ints, Mask
 from pcareport.data.source import Chunk, Source, Table
+from pcareport.margins import Margins
 from pcareport.options import Options
 from pcareport.progress import report_progress
 from pcareport.stats.adequacy import Adequacy, measure_adequacy
@@ -25,7 +26,7 @@ from pcareport.stats.drift import Drift, compare
 from pcareport.stats.fitting import Fit
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model import Model, Placed, component_names
-from pcareport.stats.moments import Margins, Moments
+from pcareport.stats.moments import Moments
 from pcareport.stats.noise import NoiseTest
 from pcareport.stats.overlap import Overlap, measure_overlaps
 from pcareport.stats.randomness import generator, row_keys

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pcareport.arrays import Floats, Ints
+from pcareport.margins import Margins
 from pcareport.stats.linalg import nonzero, principal
-from pcareport.stats.moments import Margins
 
 _HIGHEST_RANK = 20
 _MOST_ROUNDS = 30

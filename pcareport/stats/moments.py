@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from pcareport.arrays import Floats, Ints
+from pcareport.arrays import Floats
 from pcareport.stats.linalg import nonzero, row_blocks
 
 
@@ -58,39 +58,3 @@ class Moments:
     def correlation(self) -> Floats:
         sd = nonzero(self.sd)
         return np.clip(self.covariance / sd / sd[:, None], -1, 1)
-
-
-@dataclass(frozen=True)
-class Margins:
-    """Of each variable's observed values."""
-
-    count: Ints
-    mean: Floats
-    squares: Floats
-    low: Floats
-    high: Floats
-
-    @classmethod
-    def of(cls, values: Floats) -> "Margins":
-        count = (~np.isnan(values)).sum(axis=0)
-        low = np.fmin.reduce(values, axis=0, initial=np.inf)
-        high = np.fmax.reduce(values, axis=0, initial=-np.inf)
-        origin = np.where(count > 0, low, 0)
-        mean = origin + np.nansum(values - origin, axis=0) / np.maximum(count, 1)
-        return cls(count, mean, np.nansum((values - mean) ** 2, axis=0), low, high)
-
-    def merge(self, other: "Margins") -> "Margins":
-        count = self.count + other.count
-        shift = other.mean - self.mean
-        weight = other.count / np.maximum(count, 1)
-        return Margins(
-            count,
-            self.mean + shift * weight,
-            self.squares + other.squares + shift**2 * self.count * weight,
-            np.minimum(self.low, other.low),
-            np.maximum(self.high, other.high),
-        )
-
-    @property
-    def sd(self) -> Floats:
-        return np.sqrt(self.squares / np.maximum(self.count - 1, 1))

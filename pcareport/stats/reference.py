@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcareport.arrays import Floats, Ints
+from pcareport.margins import Margins
 from pcareport.stats.linalg import standardised
-from pcareport.stats.moments import Margins
 
 
 @dataclass(frozen=True)

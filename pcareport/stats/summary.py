@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from pcareport.arrays import Ints
 from pcareport.data.source import Chunk, Source
-from pcareport.stats.moments import Margins, Moments
+from pcareport.margins import Margins
+from pcareport.stats.moments import Moments
 from pcareport.stats.randomness import row_keys, sample_size
 
 FIRST_ROWS = 6
