@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
+from typer.models import OptionInfo
 
 from pcareport import terminal
-from pcareport.options import DEFAULTS, SPECS, flag
+from pcareport.options import DEFAULTS, SPECS, by_name, flag
 
 Command = Callable[..., None]
 
@@ -37,16 +39,32 @@ def with_flags(names: Iterable[str] = ()) -> Callable[[Command], Command]:
     ]
 
     def decorate(command: Command) -> Command:
+        own = [p for p in signature(command).parameters.values() if p.kind != Parameter.VAR_KEYWORD]
+        # Typer keeps only the last value of a repeated option, unless it is declared as a list.
+        lists = {p.name: listed for p in own + generated if (listed := _as_list(p))}
+
         @wraps(command)
         def run(quiet: bool, verbose: bool, **values: Any) -> None:
             with terminal.attached(quiet=quiet, verbose=verbose):
-                command(**{name: value for name, value in values.items() if value is not None})
+                once = by_name((name, value) for name in lists for value in values.pop(name) or ())
+                command(**once, **{name: value for name, value in values.items() if value is not None})
 
-        own = [p for p in signature(command).parameters.values() if p.kind != Parameter.VAR_KEYWORD]
-        run.__signature__ = signature(command).replace(parameters=own + generated + switches)  # type: ignore[attr-defined]
+        parameters = [lists.get(p.name, p) for p in own + generated] + switches
+        run.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
         return run
 
     return decorate
+
+
+def _as_list(parameter: Parameter) -> Parameter | None:
+    """None for an argument, a switch with no opposite, or an option that takes several values anyway."""
+    declared, option = get_args(parameter.annotation)
+    kind: Any = next((kind for kind in get_args(declared) if kind is not NoneType), declared)
+    has_one_value = kind is bool and DEFAULTS.get(parameter.name) is not True
+    if not isinstance(option, OptionInfo) or has_one_value or get_origin(kind) is list:
+        return None
+    return parameter.replace(annotation=Annotated[list[kind] | None, option], default=None)
 
 
 def _parameter(name: str) -> Parameter:

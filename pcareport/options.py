@@ -136,7 +136,7 @@ class Options:
     @classmethod
     def from_mapping(cls, values: Mapping[str, object]) -> "Options":
         """Options by name, spelt with hyphens or underscores. An unknown name is an error."""
-        named: dict[str, Any] = {name.replace("-", "_"): value for name, value in values.items()}
+        named = by_name(values.items())
         for name in named:
             if name not in SPECS:
                 raise InputError(f"There is no option {name!r}. {suggest(name, SPECS)}")
@@ -169,6 +169,16 @@ DEFAULTS: dict[str, Any] = {option.name: option.default for option in fields(Opt
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def by_name(settings: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Settings under their names with underscores. A second value for a name would drop the first."""
+    named: dict[str, Any] = {}
+    for key, value in settings:
+        first = named.setdefault(key.replace("-", "_"), value)
+        if repr(first) != repr(value):
+            raise InputError(f"{flag(key)} is given twice, as '{first}' and as '{value}'. Give it once.")
+    return named
 
 
 def _public(name: str, value: Any) -> Any:

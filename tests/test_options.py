@@ -30,6 +30,7 @@ def test_none_means_the_default():
         ({"scale": "no"}, "true or false"),
         ({"group": ["a"]}, "one piece of text"),
         ({"fail_on_drift": True}, "--baseline"),
+        ({"top-variable": 5, "top_variable": 6}, "given twice"),
         ({"accent": "blue"}, "a colour"),
     ],
 )
