@@ -1,8 +1,9 @@
 """Dask: its data frames as input, and its clusters as workers. The only file that imports it."""
 
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -17,6 +18,10 @@ _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 60
 # Results wait in memory until their batch is done, so a batch is only large enough to keep the workers busy.
 _BATCH_PER_THREAD = 4
+_BROKEN = (
+    "The cluster could not finish: its workers keep dying, or the scheduler is gone. "
+    "See their logs; smaller files need less memory."
+)
 
 
 def is_dask_frame(data: object) -> bool:
@@ -52,6 +57,7 @@ class DaskCluster:
 
     def map(self, tasks: list[Callable[[Part], T]], parts: list[Part]) -> Iterator[T]:
         import dask
+        from dask.base import get_scheduler
         from dask.delayed import Delayed, delayed
         from dask.system import CPU_COUNT
 
@@ -62,10 +68,46 @@ class DaskCluster:
             else delayed(partial(task, part), pure=False)()
             for task, part in zip(tasks, parts, strict=True)
         ]
-        threads = sum(self.client.nthreads().values()) if self.client else CPU_COUNT
-        size = _BATCH_PER_THREAD * max(threads, 2)
+        # When the user has a client of their own, Dask's scheduler is a method of it.
+        client = self.client or getattr(get_scheduler(), "__self__", None)  # type: ignore[no-untyped-call]
+        is_remote = hasattr(client, "nthreads")
+        size = _BATCH_PER_THREAD * max(_threads(client) if is_remote else CPU_COUNT, 2)
         for start in range(0, len(calls), size):
-            yield from dask.compute(*calls[start : start + size], scheduler=self.client)  # type: ignore[attr-defined,no-untyped-call]
+            batch = calls[start : start + size]
+            yield from _computed(client, batch) if is_remote else dask.compute(*batch)  # type: ignore[attr-defined,no-untyped-call]
+
+
+def _threads(client: Any) -> int:
+    try:
+        return sum(client.nthreads().values())
+    except (OSError, RuntimeError, AttributeError) as error:  # A client that has closed raises any of them.
+        raise PcaReportError(_BROKEN) from error
+
+
+def _computed(client: Any, calls: list[Any]) -> Any:
+    """Dask itself would wait for ever for a worker to come back."""
+    from distributed import KilledWorker
+
+    futures = client.compute(calls)
+    pool = ThreadPoolExecutor(1)
+    gathered, last_seen = pool.submit(client.gather, futures), time.monotonic()
+    try:
+        while not wait([gathered], timeout=1).done:
+            if _threads(client):
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > _WORKER_SECONDS:
+                raise PcaReportError(
+                    f"The Dask cluster has had no worker for {_WORKER_SECONDS} seconds, so the run was "
+                    "stopped. See the workers' logs, start them, and run again."
+                )
+        return gathered.result()
+    except (KilledWorker, CancelledError) as error:
+        raise PcaReportError(_BROKEN) from error
+    finally:
+        if not gathered.done():
+            with suppress(OSError, RuntimeError, AttributeError):
+                client.cancel(futures)  # Which also ends the thread.
+        pool.shutdown(wait=False)
 
 
 @contextmanager
@@ -74,7 +116,7 @@ def connected(address: str | None) -> Iterator[DaskCluster]:
         yield DaskCluster()
         return
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs an extra: pip install 'pcareport[dask]'.") from None
     try:
@@ -90,10 +132,4 @@ def connected(address: str | None) -> Iterator[DaskCluster]:
             raise InputError(
                 f"The Dask scheduler at {address} has no workers. Start some, and run again."
             ) from None
-        try:
-            yield DaskCluster(client)
-        except (KilledWorker, CancelledError) as error:
-            raise PcaReportError(
-                "The cluster could not finish: its workers keep dying, or the scheduler is gone. "
-                "See their logs; smaller files need less memory."
-            ) from error
+        yield DaskCluster(client)

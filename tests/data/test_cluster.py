@@ -1,16 +1,18 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import dask.dataframe as dd
 import numpy as np
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 import pcareport
 from pcareport.data.opening import open_table
-from pcareport.errors import InputError
+from pcareport.errors import InputError, PcaReportError
 from pcareport.options import Options
 from tests.data.tables import VARIABLES, read, survey
 
@@ -85,6 +87,31 @@ def test_a_worker_killed_mid_run(cluster, parts, tmp_path_factory):
         total = source.fold(sums, np.add, "Adding")
     assert marker.exists()
     np.testing.assert_allclose(total, FRAME[list(VARIABLES)].sum(), rtol=1e-12)
+
+
+@pytest.mark.parametrize("own_client", [False, True])
+def test_the_death_of_the_last_worker_ends_the_run(parts, monkeypatch, own_client):
+    monkeypatch.setattr("pcareport.data.cluster._WORKER_SECONDS", 1)
+
+    def kill_for_good(chunk):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=0, **settings) as empty, Client(empty, set_as_default=own_client) as client:
+        address = empty.scheduler_address
+        worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host", "127.0.0.1"]
+        with subprocess.Popen([*worker, "--no-nanny", "--no-dashboard"]) as process:
+            try:
+                client.wait_for_workers(1, timeout=120)
+                data = dd.from_pandas(FRAME, npartitions=3) if own_client else parts
+                with (
+                    pytest.raises(PcaReportError, match="no worker for") as stopped,
+                    open_table(data, Options(scheduler=None if own_client else address)) as source,
+                ):
+                    source.fold(kill_for_good, np.add, "Adding")
+            finally:
+                process.kill()
+    assert stopped.value.exit_code == 1
 
 
 def test_an_unreachable_scheduler(parts):
