@@ -2,13 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from pcareport.data import limits
 from pcareport.data.raw import RawTable, column_of, held_table, value_text
-from pcareport.data.streams import reading
+from pcareport.data.streams import codec_name, reading
 from pcareport.errors import InputError
 from pcareport.options import Options
 
@@ -24,6 +23,14 @@ _READERS = {
 _BATTERY = 3
 
 
+def _iconv_name(encoding: str) -> str:
+    name = codec_name(encoding).removesuffix("-sig")
+    if name.startswith(("utf-16", "utf-32")):
+        raise InputError(f"SPSS, Stata and SAS files are never {name} text. Leave out --encoding.")
+    # Python's own name for latin-1 is one that iconv knows too. For others, the user's may be the only one.
+    return name if name.startswith(("iso8859", "utf-8")) else encoding
+
+
 def read_labelled(path: Path, options: Options, expected: set[str]) -> RawTable:
     try:
         import pyreadstat
@@ -34,9 +41,11 @@ def read_labelled(path: Path, options: Options, expected: set[str]) -> RawTable:
 
     with reading(path, pyreadstat.ReadstatError, pyreadstat.PyreadstatError, KeyError):
         limits.check_whole_file(path.name, path.stat().st_size)
-        settings: dict[str, Any] = {"encoding": options.encoding} if options.encoding else {}
+        kind = _READERS[path.suffix.lower()]
+        # A portable file carries its own table of characters, and its reader takes no encoding.
+        settings = {"encoding": _iconv_name(options.encoding)} if options.encoding and kind != "por" else {}
         # Declared missing values come back as gaps.
-        read = getattr(pyreadstat, f"read_{_READERS[path.suffix.lower()]}")
+        read = getattr(pyreadstat, f"read_{kind}")
         columns, meta = read(str(path), output_format="dict", **settings)
     labels = meta.variable_value_labels
     shared = Counter(tuple(pairs.items()) for pairs in labels.values())

@@ -95,12 +95,17 @@ def encoding_of(path: Path) -> str:
     )
 
 
-def utf8_blocks(path: Path, encoding: str, size: int) -> Iterator[bytes]:
+def codec_name(encoding: str) -> str:
     try:
         name = codecs.lookup(encoding).name
         "".encode(name)
-    except LookupError:
+    except (LookupError, ValueError):
         raise InputError(f"--encoding does not know {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+    return name
+
+
+def utf8_blocks(path: Path, encoding: str, size: int) -> Iterator[bytes]:
+    name = codec_name(encoding)
     decoder = codecs.getincrementaldecoder(name)()
     with decompressed(path) as stream:
         while block := stream.read(size):
