@@ -16,6 +16,10 @@ class InputError(PcaReportError, ValueError):
     exit_code = 2
 
 
+class WriteError(PcaReportError):
+    """A file or folder, which the message names, could not be written."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists the first few."""
     names = {name.casefold(): name for name in known}

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import resource
 import shutil
 import subprocess
 import sys
@@ -30,7 +31,16 @@ def test_version(cli):
 
 
 def test_analyze_passes_each_kind_of_flag_and_needs_neither_plots_nor_quarto(cli, examples):
-    flags = ["--no-scale", "--exclude", "ash", "--exclude", "hue", "--components", 2, "--group", "cultivar"]
+    flags = [
+        "--no-scale",
+        "--exclude",
+        "ash",
+        "--exclude",
+        "hue",
+        *["--components", 2] * 2,
+        "--group",
+        "cultivar",
+    ]
     done = cli("analyze", examples / "wine.csv", *flags, env=NO_QUARTO | {"PYTHONPROFILEIMPORTTIME": 1})
     results = json.loads(done.stdout)
     assert (results["pca"]["scaled"], results["retained"], len(results["pca"]["variables"])) == (False, 2, 11)
@@ -47,6 +57,11 @@ def test_analyze_passes_each_kind_of_flag_and_needs_neither_plots_nor_quarto(cli
         (["render", "iris.csv", "--to", "htm"], "Did you mean 'html'?"),
         (["render", "iris.csv", "--to", ""], "at least one format"),
         (["render", "iris.csv", "-o", "iris.csv"], "is not a folder"),
+        (["analyze", "iris.csv", "--transform", "log", "--transform", "clr"], "--transform is given twice"),
+        (["analyze", "iris.csv", "--scale", "--no-scale"], "--scale is given twice"),
+        (["render", "iris.csv", "-o", "a", "--out", "b"], "--out is given twice"),
+        (["project", "a.json", "iris.csv", "--id", "a", "--id", "b"], "--id is given twice"),
+        (["site", "--title", "a", "--title", "b"], "--title is given twice"),
         (["render"], "Name a table"),
         (["site"], "There is no report in reports"),
         (["project", "iris.csv", "iris.csv", "-o", "scores.csv"], "model"),
@@ -58,6 +73,15 @@ def test_bad_input_gets_one_line_and_writes_nothing(cli, examples, tmp_path, arg
     (line,) = done.stderr.splitlines()
     assert line.startswith("Error: ") and message in line
     assert (done.stdout, [path.name for path in tmp_path.iterdir()]) == ("", ["iris.csv"])
+
+
+def test_a_full_temporary_folder_is_no_fault_of_the_input(cli, examples, tmp_path):
+    def ration():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    table = (examples / "wine.csv").read_text()
+    said = cli("analyze", "-", input=table, code=1, env={"TMPDIR": tmp_path}, preexec_fn=ration).stderr
+    assert str(tmp_path) in said and "TMPDIR" in said
 
 
 def test_quiet_and_verbose(cli, examples):

@@ -25,6 +25,7 @@ from pcareport.data.streams import reading
 from pcareport.data.survey import Survey
 from pcareport.errors import InputError
 from pcareport.options import Options
+from pcareport.scratch import using_scratch
 
 
 @contextmanager
@@ -80,11 +81,11 @@ def _files(stack: ExitStack, data: Any) -> list[Path]:
         files = [] if is_stdin else data_files(data)
         if files and files[0].is_file():
             return files
-        copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pcareport-")), "standard input")
-        with copy.open("wb") as target:
-            shutil.copyfileobj(
-                sys.stdin.buffer if is_stdin else stack.enter_context(files[0].open("rb")), target
-            )
+        stream = sys.stdin.buffer if is_stdin else stack.enter_context(files[0].open("rb"))
+        with using_scratch():
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="pcareport-"))
+            with (copy := Path(scratch, "standard input")).open("wb") as target:
+                shutil.copyfileobj(stream, target)
     return [copy]
 
 

@@ -12,11 +12,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pcareport.document.installation import cache_dir, ensure_installed
 from pcareport.document.processes import supervised
 from pcareport.errors import InputError, PcaReportError
+from pcareport.scratch import scratch_folder
 
 PINNED = "1.9.38"
 OLDEST = (1, 9)
@@ -70,8 +70,8 @@ class Quarto:
         """Run `quarto render ARGUMENTS` in each folder, all at once."""
         limit = _time_limit()
         deadline = time.monotonic() + limit
-        with TemporaryDirectory(prefix="pcareport-") as scratch, ExitStack() as stack:
-            environment = self._isolated(Path(scratch))
+        with scratch_folder() as scratch, ExitStack() as stack:
+            environment = self._isolated(scratch)
             running = {}
             for number, (folder, arguments) in enumerate(jobs.items()):
                 log = Path(scratch, f"{number}.log")

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self
 
 from pcareport.errors import PcaReportError
+from pcareport.scratch import using_scratch
 
 if TYPE_CHECKING:
     from pcareport.results import Results
@@ -75,6 +76,7 @@ class Studio:
         if failure:
             raise PcaReportError(failure)
 
+    @using_scratch()
     def _start(self) -> "subprocess.Popen[bytes]":
         self._stop()
         try:

@@ -3,9 +3,9 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pcareport.document.quarto import Quarto
+from pcareport.scratch import scratch_folder
 
 # Its presence stops a _quarto.yml further up from taking over the render and running its scripts.
 _PROJECT = "project:\n  type: default\n"
@@ -13,7 +13,7 @@ _PROJECT = "project:\n  type: default\n"
 
 def typeset(quarto: Quarto, folder: Path, formats: Sequence[str]) -> None:
     """Write report.FORMAT into `folder`. The formats run at once, each in a copy, as they would collide."""
-    with TemporaryDirectory(prefix="pcareport-") as scratch:
+    with scratch_folder() as scratch:
         copies = {name: Path(scratch, name) for name in formats}
         for copy in copies.values():
             shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("tables"))
