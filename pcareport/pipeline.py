@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from pcareport.data.files import REPORT_MANIFEST
 from pcareport.data.opening import open_table, open_with_recipe
 from pcareport.data.source import Source
 from pcareport.display import plan_display
@@ -17,6 +19,7 @@ from pcareport.errors import InputError
 from pcareport.finding import Finding
 from pcareport.findings.verdicts import judge
 from pcareport.labels import read_labels
+from pcareport.manifest import held
 from pcareport.options import Options
 from pcareport.results import Results
 from pcareport.stats.analysis import diagnose
@@ -58,7 +61,12 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     # The validator takes a tenth of a second to load, and most runs read no model.
     from pcareport.stats.model_file import read_model
 
-    return read_model(path)
+    file = Path(os.path.realpath(Path(path, "model.json") if Path(path).is_dir() else path))
+    with held(file.parent / REPORT_MANIFEST) as manifest:
+        # The interrupted run was not replacing its own baseline, and the next one needs it.
+        if manifest.mixed and file.name in manifest.files.keys() - manifest.about.get("baselines", ()):
+            raise InputError(f"A run was killed while it replaced {file.parent}. Render that report again.")
+        return read_model(path)
 
 
 def _open(data: Any, options: Options, baseline: Model | None) -> AbstractContextManager[Source]:

@@ -4,12 +4,16 @@ import glob
 import hashlib
 import os
 import re
+import time
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from pcareport.errors import InputError
 
 REPORT_MANIFEST = ".pcareport.json"
+BATCH_MODEL = "batch-model.json"
 STDIN = "-"
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 FORMAT_OF_SUFFIX = {
@@ -26,8 +30,8 @@ FORMAT_OF_SUFFIX = {
     }.items()
     for suffix in suffixes.split()
 }
-# A larger input is recognised by its size, its time of change and its two ends.
-FULLY_HASHED_BYTES = 64 << 20
+# The coarsest clock of a file system ticks this slowly.
+_TICK_SECONDS = 2
 
 PathLike = str | os.PathLike[str]
 
@@ -68,16 +72,16 @@ def data_files(path: PathLike) -> list[Path]:
         return [given]
     else:
         raise InputError(f"There is no file {given.name!r}. Check the name and the folder.")
-    found = [file for file in found if not _is_report_output(file)]
+    found = [file for file in found if not is_report_output(file)]
     files = sorted(filter(Path.is_file, found), key=lambda file: natural_key(file.as_posix()))
     if not files:
         raise InputError(f"There is no data file in {given.name!r}. Check the name and the folder.")
     return files
 
 
-def _is_report_output(file: Path) -> bool:
+def is_report_output(file: Path) -> bool:
     """A report that was written among the parts is not one of them."""
-    if file.name in ("model.json", "results.json", "baseline.json"):
+    if file.name in ("model.json", "results.json", "baseline.json", BATCH_MODEL):
         return (file.parent / REPORT_MANIFEST).exists()
     return file.parent.name == "tables" and (file.parent.parent / REPORT_MANIFEST).exists()
 
@@ -98,31 +102,50 @@ def dataset_name(path: PathLike) -> str:
     return uncompressed_name(given).stem or "data"
 
 
+def identities(*paths: PathLike | None) -> set[tuple[int, int]]:
+    """The files behind these inputs, however they are spelt, linked or redirected."""
+    states: list[os.stat_result] = []
+    for path in filter(None, paths):
+        with suppress(InputError, OSError):  # Whoever reads it reports that.
+            states += [os.fstat(0)] if os.fspath(path) == STDIN else map(Path.stat, data_files(path))
+    return {(state.st_dev, state.st_ino) for state in states}
+
+
+def digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def sha256(files: Sequence[Path]) -> str:
     """The SHA-256 of one file; for several, that of their digests in order."""
     digests = []
     for file in files:
-        with file.open("rb") as stream:
-            digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+        state = file.stat()
+        version = (state.st_dev, state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
+        # A file written just now could change again and keep its times.
+        settled = time.time() - max(state.st_mtime, state.st_ctime) > _TICK_SECONDS
+        digests.append(_remembered_digest(file.absolute(), version) if settled else digest(file))
     return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
+@lru_cache(maxsize=100_000)
+def _remembered_digest(file: Path, _version: tuple[int, ...]) -> str:
+    """A run needs the digest twice: to tell whether the data changed, and for results.json."""
+    return digest(file)
+
+
 def fingerprint(path: PathLike) -> str:
-    """Changes when the input does, and is quick at any size. Standard input never counts as unchanged."""
+    """Changes with the content and the files' names. Standard input never counts as unchanged.
+
+    Unlike the SHA-256, which reports print, it cannot be worked out without the data.
+    """
     if os.fspath(path) == STDIN:
         return os.urandom(32).hex()
     try:
-        files = data_files(path)
-        states = [file.stat() for file in files]
-        if sum(state.st_size for state in states) <= FULLY_HASHED_BYTES:
-            return sha256(files)
-        digest = hashlib.sha256()
-        for file, state in zip(files, states, strict=True):
-            digest.update(f"{file.name} {state.st_size} {state.st_mtime_ns}".encode(errors="replace"))
-            with file.open("rb") as stream:
-                digest.update(stream.read(1 << 16))
-                stream.seek(max(state.st_size - (1 << 16), 0))
-                digest.update(stream.read())
+        files = [file.absolute() for file in data_files(path)]
+        root = os.path.commonpath([file.parent for file in files])
+        names = [dataset_name(path), *(file.relative_to(root).as_posix() for file in files)]
+        with files[0].open("rb") as stream:
+            return hashlib.sha256(ascii([names, sha256(files)]).encode() + stream.read(1 << 16)).hexdigest()
     except OSError as error:
         raise InputError(f"Cannot read {Path(path).name!r}: {error.strerror}.") from error
-    return digest.hexdigest()

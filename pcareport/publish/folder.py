@@ -1,37 +1,26 @@
 """An output folder that may also hold the user's files. A manifest says which files are ours."""
 
-import hashlib
-import json
 import logging
 import os
+import re
 import shutil
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from itertools import count
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from pcareport.errors import InputError
+from pcareport.data.files import digest
+from pcareport.errors import InputError, WriteError
+from pcareport.manifest import LOCK, Manifest
 
 logger = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Manifest:
-    files: dict[str, str] = field(default_factory=dict)
-    """The SHA-256 of each file as we wrote it, by its path inside the folder."""
-    about: dict[str, Any] = field(default_factory=dict)
-    outgoing: dict[str, str] = field(default_factory=dict)
-    """The files being replaced. Only a run killed between two renames leaves any listed here."""
-
-
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+Choice = Callable[[Manifest], Collection[str]]
 
 
 def files_under(folder: Path) -> list[str]:
@@ -51,25 +40,42 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"{nearest} {why}. Choose another folder.")
 
 
+def backup_path(path: Path) -> Path:
+    backups = (path.with_name(f"{path.name}{f'.{number}' if number else ''}.bak") for number in count())
+    return next(backup for backup in backups if not os.path.lexists(backup))
+
+
+def inherit_access(old: Path, new: Path) -> None:
+    """A file's replacement is open to the same people as the file was."""
+    if old.is_file():
+        with suppress(OSError, AttributeError):  # Not every user may, and Windows has no groups.
+            os.chown(new, -1, old.stat().st_gid)
+        with suppress(PermissionError):  # Some network drives have no modes.
+            shutil.copymode(old, new)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(
+            f"Cannot replace {path}: {error.strerror or error}. If a program has it open, close it "
+            "and run this again."
+        ) from error
+
+
 @dataclass(frozen=True)
 class OutputFolder:
     path: Path
     manifest_name: str
 
     def manifest(self) -> Manifest:
-        """Empty when there is none or it is damaged, so that every file then counts as the user's."""
-        try:
-            manifest = Manifest(**json.loads((self.path / self.manifest_name).read_bytes()))
-            # Windows reads both kinds of separator, so this finds every way out of the folder.
-            names = map(PureWindowsPath, manifest.files | manifest.outgoing)
-            inside = not any(name.anchor or ".." in name.parts for name in names)
-        except (OSError, ValueError, TypeError):
-            return Manifest()
-        return manifest if inside and isinstance(manifest.about, dict) else Manifest()
+        return Manifest.read(self.path / self.manifest_name)
 
     def is_intact(self, manifest: Manifest) -> bool:
         ours = self._ours(manifest, manifest.files)
-        return not manifest.outgoing and len(ours) == len(manifest.files)
+        return not manifest.mixed and len(ours) == len(manifest.files)
 
     def refuse_to_overwrite(self, manifest: Manifest, names: Iterable[str]) -> None:
         """Raise if writing `names` would destroy something that we did not write."""
@@ -87,55 +93,100 @@ class OutputFolder:
         about: dict[str, Any],
         *,
         force: bool = False,
-        review: Callable[[Manifest], Collection[str]] = lambda manifest: (),
+        review: Choice = lambda manifest: (),
+        private: Choice = lambda manifest: (),
     ) -> None:
-        """Put the files under `built` in place of those that we wrote last time.
+        """Put the files under `built` in place of those that we wrote last time, or else change nothing.
 
         `review` sees the old manifest once no other run can change it. It may refuse, by raising,
-        and it returns the names of old files that still hold.
+        and it returns the names of old files that still hold. Of the names that `private` returns,
+        not even the user's version or a .bak may stay in the folder.
         """
-        self.path.mkdir(parents=True, exist_ok=True)
         incoming = self.path / ".pcareport-incoming"
-        with FileLock(self.path / ".pcareport.lock"):
-            old = self.manifest()
-            kept = self._ours(old, review(old))
-            files = {name: digest(built / name) for name in files_under(built)}
-            # A file that already has the new content is not in the way, whoever wrote it.
-            changed = [name for name in files if self._digest(name) != files[name]]
-            if not force:
-                self.refuse_to_overwrite(old, changed)
-            shutil.rmtree(incoming, ignore_errors=True)
-            try:
-                # Everything that needs disk space happens here, before the first old file goes.
-                new = Manifest(kept | files, about)
-                outgoing = self._ours(old, old.files | old.outgoing)
-                incoming.mkdir()
-                _write(incoming / "during", Manifest(new.files, about, outgoing))
-                _write(incoming / "after", new)
+        try:
+            with ExitStack() as stack:
+                self.path.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(self.path / LOCK))
+                old = self.manifest()
+                kept = self._ours(old, review(old))
+                files = {name: digest(built / name) for name in files_under(built)}
+                # A file that already has the new content is not in the way, whoever wrote it.
+                changed = [name for name in files if self._digest(name) != files[name]]
+                exposed = self._exposed(old, {*private(old)}, files.keys() - changed, force)
+                if not force:
+                    self.refuse_to_overwrite(old, changed)
+                aside = {name: backup_path(self.path / name) for name in self._theirs(old, changed)}
+                aside |= {name: backup_path(self.path.resolve()) / name for name in exposed}
+
+                shutil.rmtree(incoming, ignore_errors=True)
+                stack.callback(shutil.rmtree, incoming, ignore_errors=True)
+                incoming.mkdir(mode=0o700)
+                new, outgoing = Manifest(kept | files, about), self._ours(old, old.files | old.outgoing)
+                Manifest(new.files, about | {"unfinished": True}, outgoing).write(incoming / "during")
+                new.write(incoming / "after")
+                steps: list[tuple[str, Path | None]] = [(self.manifest_name, incoming / "during")]
+                steps += [(name, None) for name in sorted({*aside, *(outgoing.keys() - new.files.keys())})]
                 for number, name in enumerate(changed):
-                    shutil.copyfile(built / name, incoming / str(number))
-                    (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-                for name in self._theirs(old, changed):
-                    self._set_aside(name)
+                    steps.append((name, shutil.copyfile(built / name, incoming / str(number))))
+                steps.append((self.manifest_name, incoming / "after"))
+                for name, draft in steps:
+                    if draft:
+                        inherit_access(self.path / name, draft)
                 # Signals interrupt only the main thread, so the renames finish once they have begun.
                 with ThreadPoolExecutor(1) as pool:
-                    pool.submit(self._swap, incoming, changed, outgoing.keys() - new.files.keys()).result()
-            finally:
-                shutil.rmtree(incoming, ignore_errors=True)
+                    pool.submit(self._swap, steps, aside, incoming).result()
+        except OSError as error:
+            raise WriteError(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
+        for name, backup in aside.items():
+            logger.warning("Your %s is now %s.", name, backup)
 
-    def _swap(self, incoming: Path, names: list[str], stale: Iterable[str]) -> None:
-        (incoming / "during").replace(self.path / self.manifest_name)
-        for number, name in enumerate(names):
-            (incoming / str(number)).replace(self.path / name)
-        for name in stale:
-            (self.path / name).unlink()
-            with suppress(OSError):  # The first folder that is not empty ends the climb.
-                for parent in Path(name).parents[:-1]:
-                    (self.path / parent).rmdir()
-        (incoming / "after").replace(self.path / self.manifest_name)
+    def _swap(self, steps: list[tuple[str, Path | None]], aside: dict[str, Path], incoming: Path) -> None:
+        """Put each draft in its place, or with none take the file away. A failure undoes every step."""
+        undo: list[tuple[Path, Path | None]] = []
+        try:
+            for number, (name, draft) in enumerate(steps):
+                target, earlier = self.path / name, incoming / f"old{number}"
+                existed = os.path.lexists(target)
+                with replacing(target):
+                    if draft and existed:  # Copied, so that a reader never finds it missing.
+                        shutil.copy2(target, earlier, follow_symlinks=False)
+                    source, place = (draft, target) if draft else (target, aside.get(name, earlier))
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                    source.replace(place)
+                undo.append((target, (earlier if draft else place) if existed else None))
+        except WriteError:
+            # The manifest goes back last, so the folder stays marked as mixed if this fails too.
+            for target, saved in reversed(undo):
+                if saved:
+                    saved.replace(target)
+                else:
+                    target.unlink()
+            raise
+        finally:
+            for name, _ in steps:
+                with suppress(OSError):  # The first folder that is not empty ends the climb.
+                    for parent in Path(name).parents[:-1]:
+                        (self.path / parent).rmdir()
+
+    def _exposed(self, manifest: Manifest, names: set[str], current: set[str], force: bool) -> list[str]:
+        """The user's versions of `names` that are not `current`, and the backups of any."""
+        folders = {(self.path / name).parent for name in names}
+        backups = [
+            path.relative_to(self.path).as_posix() for folder in folders for path in folder.glob("*.bak")
+        ]
+        found = self._theirs(manifest, sorted(names - current))
+        found += [name for name in backups if re.sub(r"(\.\d+)?\.bak$", "", name) in names]
+        if found and not force:
+            raise InputError(
+                f"{self.path / found[0]} is your own version of an earlier file, and may not be anonymous, "
+                "so nothing was replaced. Move it away, or add --force to move every such file to "
+                f"{backup_path(self.path.resolve())}."
+            )
+        return found
 
     def _digest(self, name: str) -> str | None:
-        return digest(self.path / name) if (self.path / name).is_file() else None
+        with replacing(self.path / name):  # On Windows, a file that is open may not even be read.
+            return digest(self.path / name) if (self.path / name).is_file() else None
 
     def _ours(self, manifest: Manifest, names: Iterable[str]) -> dict[str, str]:
         """Those of `names` that are still as we wrote them, with their digests."""
@@ -150,13 +201,3 @@ class OutputFolder:
         present = [name for name in names if (self.path / name).exists()]
         ours = self._ours(manifest, present)
         return [name for name in present if name not in ours]
-
-    def _set_aside(self, name: str) -> None:
-        backups = (self.path / f"{name}{f'.{number}' if number else ''}.bak" for number in count())
-        backup = next(path for path in backups if not path.exists())
-        (self.path / name).rename(backup)
-        logger.warning("Your %s is now %s.", name, backup)
-
-
-def _write(path: Path, manifest: Manifest) -> None:
-    path.write_text(json.dumps(asdict(manifest), indent=1, sort_keys=True) + "\n", encoding="utf-8")

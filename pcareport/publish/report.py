@@ -4,24 +4,24 @@ import hashlib
 import json
 import logging
 import os
-import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from pcareport.data.files import REPORT_MANIFEST, STDIN, dataset_name, fingerprint
+from pcareport.data.files import BATCH_MODEL, REPORT_MANIFEST, STDIN, dataset_name, fingerprint
 from pcareport.document.fonts import copy_fonts, extra_fonts
 from pcareport.document.quarto import find_quarto
 from pcareport.errors import InputError
 from pcareport.figures.studio import Studio
+from pcareport.manifest import Manifest
 from pcareport.options import FORMATS, Options
 from pcareport.progress import report_progress
-from pcareport.publish.folder import Manifest, OutputFolder, check_writable
+from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.stamp import stamp
 from pcareport.publish.typesetting import typeset
+from pcareport.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from pcareport.results import Results
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 REPORTS = Path("reports")
+_FINISHED = [f"report.{name}" for name in FORMATS]
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,22 @@ class About:
     """A digest of the path from the folder to the data: the same after a move, and it reveals nothing."""
     sha256: str
     stamp: str
+    """Empty if no later run may take this report for current."""
     title: str
     headline: str
     rows: int
     variables: int
     drifted: bool
+    anonymous: bool | None = None
+    """None in a folder of the first release, whose anonymous reports still show every row."""
+    baselines: Sequence[str] = ()
+    """The folder's files that the run left alone, because it was compared with one of them."""
 
     @classmethod
     def of(cls, manifest: Manifest) -> "About | None":
         try:
-            return cls(**{item.name: manifest.about[item.name] for item in fields(cls)})
-        except KeyError:
+            return cls(**{f.name: manifest.about[f.name] for f in fields(cls) if f.name in manifest.about})
+        except TypeError:
             return None
 
 
@@ -85,30 +91,34 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
     about = About(
         origin=_origin(data, folder.path) if _is_stored(data) else _kind(results) if out else None,
         sha256=results.table.sha256,
-        stamp=taken or stamp(None, results.table.sha256, options),
+        # Without a file's fingerprint in it, the stamp would let a reader guess at a withheld id.
+        stamp=taken or ("" if options.anonymous else stamp(None, results.table.sha256, options)),
         title=options.title or results.table.name,
         headline=headline(results),
         rows=results.table.rows_used,
         variables=len(results.table.recipe.variables),
         drifted=results.drifted,
+        anonymous=options.anonymous,
+        baselines=_own_baselines(options.baseline, folder.path),
     )
     review = partial(_review, folder.path, about, force)
     review(folder.manifest())
     quarto = find_quarto()
     fonts = extra_fonts(results.user_text() + _notes_text(options))
 
-    with TemporaryDirectory(prefix="pcareport-") as scratch:
-        built = Path(scratch)
+    with scratch_folder() as built:
         report_progress("Writing the report")
         figures = write_report(results, built)
-        _keep_baseline(options.baseline, folder.path, built)
+        if "model.json" in about.baselines:
+            (built / "model.json").rename(built / BATCH_MODEL)
+            logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
         report_progress("Drawing the figures")
         (built / "figures").mkdir(exist_ok=True)
         studio.draw(results, figures, built / "figures", image_formats("docx" in options.to), fonts)
         report_progress("Typesetting with Quarto")
         copy_fonts(fonts, built / "extra-fonts")
         typeset(quarto, built, options.to)
-        folder.replace(built, asdict(about), force=force, review=review)
+        folder.replace(built, asdict(about), force=force, review=review, private=partial(_private, about))
     return Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
 
 
@@ -158,18 +168,22 @@ def _kind(results: "Results") -> str:
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
 
-def _keep_baseline(baseline: Path | None, folder: Path, built: Path) -> None:
-    """A baseline that is this report's own earlier model would be lost with it."""
-    model = folder / "model.json"
-    if baseline and model.exists() and (baseline.samefile(model) or baseline.samefile(folder)):
-        shutil.copyfile(model, built / "baseline.json")
-        logger.warning(
-            "The baseline is this report's own model.json, which this batch's now replaces, so the next run "
-            "compares with this batch. The old one is kept as baseline.json. For a fixed baseline, keep it "
-            "in another folder."
-        )
-    elif baseline and (kept := folder / "baseline.json").exists() and baseline.samefile(kept):
-        shutil.copyfile(kept, built / kept.name)
+def _own_baselines(baseline: Path | None, folder: Path) -> list[str]:
+    """Replacing the baseline with the batch would silence the next alarm."""
+    if baseline is None:
+        return []
+    file = baseline / "model.json" if baseline.is_dir() else baseline
+    if (folder / BATCH_MODEL).exists() and file.samefile(folder / BATCH_MODEL):
+        raise InputError(f"Each run replaces {file}. To make it the baseline, copy it elsewhere first.")
+    own = [n for n in ("model.json", "baseline.json") if (folder / n).exists() and file.samefile(folder / n)]
+    # The first release moved the original baseline to baseline.json.
+    return sorted({*own, "baseline.json"}) if own else []
+
+
+def _private(new: About, old: Manifest) -> set[str]:
+    """The files that may name rows, when the folder turns anonymous."""
+    turns = new.anonymous and old.files and (old.mixed or not old.about.get("anonymous"))
+    return {*old.files, *_FINISHED} - {*new.baselines} if turns else set()
 
 
 def _origin(data: Any, folder: Path) -> str:
@@ -184,11 +198,12 @@ def _review(folder: Path, new: About, force: bool, manifest: Manifest) -> list[s
     """Refuse to replace another dataset's report. Formats not asked for stay while they say the same."""
     old = About.of(manifest)
     if old is None:
-        return []
+        return [*new.baselines]
     same_dataset = old.sha256 == new.sha256 or (new.origin is not None and old.origin == new.origin)
     if not same_dataset and not force:
         raise InputError(
             f"{folder} holds the report of a different dataset, so nothing was replaced. "
             "Choose another folder with -o, or add --force to replace that report."
         )
-    return [f"report.{name}" for name in FORMATS] if old.stamp == new.stamp and not manifest.outgoing else []
+    says_the_same = new.stamp and old.stamp == new.stamp and not manifest.mixed
+    return [*new.baselines, *(_FINISHED if says_the_same else ())]

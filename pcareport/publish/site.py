@@ -2,25 +2,29 @@
 
 import html
 import json
+import logging
 import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
 import yaml
 
-from pcareport.data.files import REPORT_MANIFEST, natural_key
+from pcareport.data.files import BATCH_MODEL, REPORT_MANIFEST, natural_key
 from pcareport.document.escaping import escape, plain
 from pcareport.document.quarto import find_quarto
 from pcareport.errors import InputError
+from pcareport.manifest import Manifest, held
 from pcareport.progress import report_progress
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.page import passages, with_navigation, without_links_to
 from pcareport.publish.report import About
 from pcareport.resources import templates_dir
+from pcareport.scratch import scratch_folder
+
+logger = logging.getLogger(__name__)
 
 _FORMATS = {"report.html": "Read", "report.pdf": "PDF", "report.docx": "Word"}
 _THUMBNAIL = "figures/summary.svg"
@@ -29,6 +33,7 @@ _THUMBNAIL = "figures/summary.svg"
 @dataclass(frozen=True)
 class _Entry:
     folder: Path
+    """A copy of the files to publish."""
     place: str
     """Its folder inside the site."""
     about: About
@@ -58,16 +63,25 @@ def build_site(
     website = _website_settings(config) | ({"title": str(escape(title))} if title else {})
     check_writable(out)
     site = OutputFolder(out, ".pcareport-site.json")
-    entries = _entries(reports, row_tables)
+    folders = sorted(path.parent for path in reports.rglob(REPORT_MANIFEST))
     # Once a site exists, removing its last report must empty it too.
-    if not entries and not (reports.is_dir() and site.manifest().files):
+    if not folders and not (reports.is_dir() and site.manifest().files):
         raise InputError(f"There is no report in {reports}. Make one first, with 'pcareport render DATA'.")
-    if any(entry.folder.resolve().is_relative_to(out.resolve()) for entry in entries):
+    if any(folder.resolve().is_relative_to(out.resolve()) for folder in folders):
         raise InputError(f"Publishing {out} would publish the report folders in it. Choose another with -o.")
 
     quarto = find_quarto()
-    with TemporaryDirectory(prefix="pcareport-") as scratch:
-        project = Path(scratch, "site")
+    with scratch_folder() as scratch:
+        entries, mixed, private = [], [], []
+        for number, folder in enumerate(folders):
+            name = folder.resolve().name if folder == reports else folder.relative_to(reports).as_posix()
+            with held(folder / REPORT_MANIFEST) as manifest:
+                entry = _copied(folder, manifest, f"reports/{name}", scratch / str(number), row_tables)
+            entries += [entry] if entry else []
+            mixed += [str(folder)] if manifest.mixed else []
+            private += [f"reports/{name}/", "search.json"] if not entry or entry.about.anonymous else []
+        entries.sort(key=lambda entry: (natural_key(entry.about.title), entry.place))
+        project = scratch / "site"
         _write_project(project, website, entries)
         report_progress("Building the listing")
         quarto.render({project: []})
@@ -77,7 +91,14 @@ def build_site(
             report_progress("Adding the reports", number, len(entries))
             index += _publish(entry, built, _bar(entries, number))
         (built / "search.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
-        site.replace(built, {}, force=force)
+        site.replace(
+            built, {}, force=force, private=lambda old: [n for n in old.files if n.startswith((*private,))]
+        )
+    if mixed:  # Only now, as the site's copy of it may be the one that was to become anonymous.
+        raise InputError(
+            f"The site was written without {', '.join(mixed)}, which a killed run left half replaced. "
+            "Render that again, then build the site."
+        )
     return len(entries)
 
 
@@ -93,28 +114,39 @@ def _website_settings(config: Path | None) -> dict[str, Any]:
     return dict(settings["website"])
 
 
-def _entries(reports: Path, row_tables: bool) -> list[_Entry]:
-    """Only files that a manifest lists are ever published, so nothing else in those folders can leak."""
+def _copied(folder: Path, manifest: Manifest, place: str, copy: Path, row_tables: bool) -> _Entry | None:
+    """Only files that a manifest lists are ever published, so nothing else in the folder can leak."""
     from pcareport.document.tables import PER_ROW_TABLES
 
-    entries = []
-    for folder in (path.parent for path in reports.rglob(REPORT_MANIFEST)):
-        manifest = OutputFolder(folder, REPORT_MANIFEST).manifest()
-        present = [name for name in manifest.files if (folder / name).is_file()]
-        formats = [name for name in _FORMATS if name in present]
-        if not formats or not (about := About.of(manifest)):
-            continue
-        tables = [name for name in present if name.startswith("tables/")]
-        if row_tables:
-            tables += [name for name in ("results.json", "model.json") if name in present]
-        else:
-            tables = [name for name in tables if PurePosixPath(name).name not in PER_ROW_TABLES]
-        name = folder.resolve().name if folder == reports else folder.relative_to(reports).as_posix()
-        withheld = manifest.files.keys() - {*formats, *tables}
-        entries.append(
-            _Entry(folder, f"reports/{name}", about, formats, tables, _THUMBNAIL in present, withheld)
+    present = [name for name in manifest.files if (folder / name).is_file()]
+    formats = [name for name in _FORMATS if name in present]
+    if manifest.mixed or not formats or not (about := About.of(manifest)):
+        return None
+    if about.anonymous is None and not _says_it_is_named(folder):
+        logger.warning(
+            "Left out %s: an anonymous report of an earlier version still shows every row. Render it again.",
+            folder,
         )
-    return sorted(entries, key=lambda entry: (natural_key(entry.about.title), entry.place))
+        return None
+    tables = [name for name in present if name.startswith("tables/")]
+    if row_tables and not about.anonymous:
+        tables += [name for name in ("results.json", "model.json", BATCH_MODEL) if name in present]
+    else:
+        tables = [name for name in tables if PurePosixPath(name).name not in PER_ROW_TABLES]
+        if row_tables:
+            logger.warning("%s is anonymous, so its row tables, results and model are not published.", folder)
+    for name in {*formats, *tables, _THUMBNAIL} & {*present}:
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder / name, copy / name)
+    withheld = manifest.files.keys() - {*formats, *tables}
+    return _Entry(copy, place, about, formats, tables, _THUMBNAIL in present, withheld)
+
+
+def _says_it_is_named(folder: Path) -> bool:
+    try:
+        return json.loads((folder / "results.json").read_bytes())["options"]["anonymous"] is False
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
 def _write_project(project: Path, website: dict[str, Any], entries: list[_Entry]) -> None:
@@ -160,11 +192,11 @@ def _bar(entries: list[_Entry], number: int) -> dict[str, str]:
 
 
 def _publish(entry: _Entry, site: Path, bar: dict[str, str]) -> list[dict[str, str]]:
-    """Copy one report into the site, and return its records for Quarto's search index."""
+    """Move one report into the site, and return its records for Quarto's search index."""
     target = site / entry.place
     for name in (*entry.formats, *entry.tables):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(entry.folder / name, target / name)
+        (entry.folder / name).rename(target / name)
     if entry.thumbnail:
         # Its hover texts name rows, and an image has no use for them.
         figure = (entry.folder / _THUMBNAIL).read_bytes()

@@ -1,6 +1,7 @@
 import datetime
 import decimal
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 
-from pcareport.data import limits
+from pcareport.data import files, limits
 from pcareport.data.files import dataset_name, fingerprint
 from pcareport.errors import InputError
 from tests.data.tables import VARIABLES, read, survey
@@ -207,6 +208,46 @@ def test_dataset_names(path, name):
 def test_a_fingerprint_follows_the_content(save):
     before = fingerprint(save("a,b\n1,2\n"))
     assert fingerprint(save("a,b\n1,2\n")) == before != fingerprint(save("a,b\n1,3\n"))
+
+
+def test_a_fingerprint_sees_the_middle_of_a_large_file_whose_time_was_put_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_TICK_SECONDS", -1)
+    path, hashed, digest = tmp_path / "large.csv", [], files.digest
+    monkeypatch.setattr(files, "digest", lambda file: hashed.append(file) or digest(file))
+    with path.open("wb") as file:
+        file.truncate(65 << 20)
+    before, state = fingerprint(path), path.stat()
+    assert files.sha256([path]) != before and len(hashed) == 1
+    while path.stat().st_ctime_ns == state.st_ctime_ns:
+        with path.open("r+b") as file:
+            file.seek(30 << 20)
+            file.write(b"1")
+        os.utime(path, ns=(state.st_atime_ns, state.st_mtime_ns))
+    assert fingerprint(path) != before
+
+
+def test_a_fingerprint_follows_partition_folders_but_not_a_move(tmp_path, save):
+    for site in ("east", "west"):
+        save(f"a,b\n1,{len(site)}\n", f"here/runs/site={site}/part.csv")
+    before = fingerprint(tmp_path / "here" / "runs")
+    runs = (tmp_path / "here").rename(tmp_path / "there") / "runs"
+    assert fingerprint(runs) == before
+    (runs / "site=east").rename(runs / "site=north")
+    assert fingerprint(runs) != before
+
+
+@pytest.mark.parametrize("kind", ["por", "sav", "dta"])
+def test_an_encoding_for_a_labelled_file(tmp_path, kind):
+    getattr(pyreadstat, f"write_{kind}")(FRAME, path := tmp_path / f"t.{kind}")
+    np.testing.assert_array_equal(read(path, encoding="latin-1").values, read(path).values)
+
+
+@pytest.mark.parametrize("name", ["t.sav", "t.dta", "text.xls", "records.json"])
+@pytest.mark.parametrize("encoding", ["utf-32", "undefined"])
+def test_an_impossible_encoding_is_refused(tmp_path, name, encoding):
+    WRITERS[name](tmp_path / name)
+    with pytest.raises(InputError, match="--encoding"):
+        read(tmp_path / name, encoding=encoding)
 
 
 def test_naming_files_loads_no_numeric_library():

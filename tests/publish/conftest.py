@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from pcareport.publish.folder import digest, files_under
+from pcareport.data.files import digest
+from pcareport.publish.folder import files_under
 
 
 @pytest.fixture

@@ -61,6 +61,29 @@ def test_any_change_means_a_new_render(project, monkeypatch, change):
     assert not unchanged(data, Options(**SHORT, **more), folder)
 
 
+def test_the_stamp_follows_withheld_options_and_metadata_in_parts(tmp_path):
+    hidden = [Options(anonymous=True, transpose=True, exclude=name) for name in ("Ann", "Bob")]
+    stamps = {stamp.stamp("a.csv", "same", options) for options in hidden}
+    for text in ("id\n1\n", "id\n2\n"):
+        (tmp_path / "part.csv").write_text(text)
+        stamps.add(stamp.stamp("a.csv", "same", Options(metadata=tmp_path / "*.csv")))
+    assert len(stamps) == 4
+
+
+@pytest.mark.parametrize("baseline", ["reports/iris", "reports/iris/model.json"])
+def test_a_drifted_night_fails_again_on_the_folders_own_model(cli, project, baseline):
+    model = project / "reports" / "iris" / "model.json"
+    original = model.read_bytes()
+    (project / "iris.csv").write_text("".join((project / "iris.csv").read_text().splitlines(True)[:51]))
+    (project / "pcareport.toml").write_text(
+        f'[[datasets]]\ndata = "iris.csv"\nbaseline = "{baseline}"\nfail-on-drift = true\n'
+    )
+    for result in ("written", "unchanged"):
+        done = cli("render", "--sections", "summary", "--to", "html", cwd=project, code=3)
+        assert results(done) == [("iris.csv", f"{result}, drifted")]
+    assert model.read_bytes() == original
+
+
 def test_the_stamp_follows_the_content_of_named_files(tmp_path):
     stamps = set()
     for text in ("One.", "Two."):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pcareport.errors import InputError
+from pcareport.errors import InputError, WriteError
 from pcareport.publish.folder import OutputFolder, check_writable, files_under
 
 
@@ -68,10 +68,10 @@ def test_a_full_disk_leaves_the_old_files(folder, built, monkeypatch):
     def fill_up(source, target):
         if source.name == "b":
             raise OSError(errno.ENOSPC, "No space left on device")
-        copy(source, target)
+        return copy(source, target)
 
     monkeypatch.setattr(shutil, "copyfile", fill_up)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(WriteError, match="No space"):
         folder.replace(built({"a": "2", "b": "2"}), {"run": 2})
     assert contents(folder) == {"a": "1", "b": "1"}
     assert folder.manifest().about == {"run": 1}
@@ -88,6 +88,33 @@ def test_the_next_run_mends_a_stop_between_two_renames(folder, built, monkeypatc
     folder.replace(built({"a": "3", "b": "3"}), {})
     assert contents(folder) == {"a": "3", "b": "3"}
     assert folder.is_intact(folder.manifest())
+
+
+@pytest.mark.parametrize("in_use", ["edited", "stale/b", "z"])
+def test_a_file_that_cannot_be_replaced_undoes_the_rest(folder, built, monkeypatch, snapshot, in_use):
+    folder.replace(built({"a": "1", "edited": "1", "stale/a": "1", "stale/b": "1", "z": "1"}), {"run": 1})
+    (folder.path / "edited").write_text("mine")
+    before, rename = snapshot(folder.path), Path.replace
+
+    def as_on_windows(source, target):
+        if folder.path / in_use in (source, target):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(WriteError, match=f"{in_use}: Access is denied.*close it"):
+        folder.replace(built({"a": "2", "edited": "2", "new/c": "2", "z": "2"}), {"run": 2}, force=True)
+    assert snapshot(folder.path) == before
+    assert not (folder.path / "new").exists()
+
+
+def test_a_replaced_file_keeps_its_mode(folder, built):
+    folder.replace(built({"a": "1"}), {})
+    files = [folder.path / "a", folder.path / ".manifest"]
+    for file in files:
+        file.chmod(0o600)
+    folder.replace(built({"a": "2"}), {})
+    assert [file.stat().st_mode & 0o777 for file in files] == [0o600, 0o600]
 
 
 def test_runs_at_once_never_mix_their_files(folder, built):

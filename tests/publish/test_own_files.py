@@ -11,14 +11,19 @@ from tests.simulated import analyze, blocks, saved_model
 QUICK = {"to": "html", "sections": "summary"}
 
 
-def test_a_baseline_that_the_report_replaces_is_kept(quarto, tmp_path, caplog):
+def test_a_folders_own_baseline_stays_until_a_run_without_it(quarto, tmp_path):
     pcareport.render(blocks(80, [4]), out=tmp_path, **QUICK)
-    first = (tmp_path / "model.json").read_bytes()
-    for baseline in ("model.json", "baseline.json"):
-        report = pcareport.render(blocks(80, [4]) + 2, out=tmp_path, baseline=tmp_path / baseline, **QUICK)
-        assert report.results.drifted
-        assert (tmp_path / "baseline.json").read_bytes() == first
-    assert "kept as baseline.json" in caplog.text
+    model = tmp_path / "model.json"
+    first = model.read_bytes()
+    for shift in (0.01, 2, 2):
+        report = pcareport.render(blocks(80, [4]) + shift, out=tmp_path, baseline=model, **QUICK)
+        assert (report.results.drifted, model.read_bytes()) == (shift == 2, first)
+    with pytest.raises(pcareport.InputError, match="copy it elsewhere"):
+        pcareport.render(blocks(80, [4]), out=tmp_path, baseline=tmp_path / "batch-model.json", **QUICK)
+    batch = (tmp_path / "batch-model.json").read_bytes()
+    pcareport.render(blocks(80, [4]) + 2, out=tmp_path, **QUICK)
+    assert model.read_bytes() != first and not (tmp_path / "batch-model.json").exists()
+    assert batch != first
     with pytest.raises(pcareport.InputError, match="different dataset"):
         pcareport.render(blocks(80, [5]), out=tmp_path, **QUICK)
 

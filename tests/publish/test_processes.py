@@ -94,7 +94,7 @@ def test_running_out_of_room_leaves_the_old_report(cli, project, snapshot):
 
     before = snapshot(project)
     done = cli(*RENDER, "--title", "New", cwd=project, code=1, preexec_fn=ration)
-    assert "File too large" in done.stderr and "Traceback" not in done.stderr
+    assert "File too large" in done.stderr and "TMPDIR" in done.stderr and "Traceback" not in done.stderr
     assert snapshot(project) == before
 
 
