@@ -105,13 +105,14 @@ def project(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model.json of an earlier report.")],
     data: Data,
     out: Annotated[Path | None, _out("FILE", "The CSV file to write. Default: stdout.")] = None,
+    force: Annotated[bool, switch("--force", help="Keep a file that is in the way as .bak.")] = False,
     **given: Any,
 ) -> None:
     """Score new rows on a saved model's axes."""
     options = Options.from_mapping(given)
     from pcareport.publish.scores import write_scores
 
-    write_scores(model, data, options, out)
+    write_scores(model, data, options, out, force=force)
     if out is not None:
         logger.info("Wrote %s", out)
 
@@ -128,7 +129,7 @@ def site(
         Path | None, typer.Option(metavar="FILE", help="A _quarto.yml whose website settings to use.")
     ] = None,
     row_tables: Annotated[
-        bool, switch("--row-tables", help="Also publish the files that describe single rows.")
+        bool, switch("--row-tables", help="Also publish the per-row files, unless anonymous.")
     ] = False,
     force: Annotated[bool, switch("--force", help="Keep files that are in the way as .bak.")] = False,
 ) -> None:

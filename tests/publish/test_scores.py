@@ -1,8 +1,13 @@
 import io
 import shutil
+from functools import partial
 
 import pandas as pd
 import pytest
+
+from pcareport.errors import InputError
+from pcareport.options import Options
+from pcareport.publish.scores import write_scores
 
 
 @pytest.fixture
@@ -37,10 +42,46 @@ def test_an_input_is_never_the_output(cli, job, target):
     assert (job / target).read_bytes() == before
 
 
+def test_redirected_input_is_never_the_output(cli, job):
+    with (job / "iris.csv").open() as table:
+        done = cli("project", "model.json", "-", "-o", "iris.csv", "--force", stdin=table, cwd=job, code=2)
+    assert "is an input" in done.stderr
+
+
+@pytest.mark.parametrize("kind", ["table", "workbook", "annotated"])
+def test_a_file_of_the_users_is_replaced_only_by_force_and_kept(job, kind):
+    out, run = job / "out", partial(write_scores, job / "model.json", str(job / "iris.csv"), Options())
+    run(out)
+    scores = pd.read_csv(out)
+    if kind == "workbook":
+        scores.to_excel(out, index=False, engine="openpyxl")
+    else:
+        (scores.assign(note="seen") if kind == "annotated" else scores[["PC1"]]).to_csv(out, index=False)
+    mine = out.read_bytes()
+    with pytest.raises(InputError, match="not an earlier output"):
+        run(out)
+    assert out.read_bytes() == mine
+    run(out, force=True)
+    assert (job / "out.bak").read_bytes() == mine
+    assert pd.read_csv(out).equals(scores)
+
+
+@pytest.mark.parametrize(
+    "earlier", ["", '"a,b","PC1","PC2","score_distance","orthogonal_distance","outlier"\n']
+)
+def test_an_empty_file_or_another_models_scores_are_replaced_in_the_same_mode(job, earlier):
+    (out := job / "scores.csv").write_text(earlier)
+    out.chmod(0o600)
+    for _ in range(2):
+        write_scores(job / "model.json", str(job / "iris.csv"), Options(), out)
+    assert (len(pd.read_csv(out)), out.stat().st_mode & 0o777) == (150, 0o600)
+
+
 def test_a_failure_leaves_the_earlier_scores(cli, job):
-    (job / "scores.csv").write_text("earlier")
+    cli("project", "model.json", "iris.csv", "-o", "scores.csv", cwd=job)
+    earlier = (job / "scores.csv").read_text()
     pd.read_csv(job / "iris.csv").drop(columns="Sepal.Width").to_csv(job / "short.csv", index=False)
     done = cli("project", "model.json", "short.csv", "-o", "scores.csv", cwd=job, code=2)
     assert "Sepal.Width" in done.stderr
-    assert (job / "scores.csv").read_text() == "earlier"
+    assert (job / "scores.csv").read_text() == earlier
     assert not list(job.glob(".*"))
