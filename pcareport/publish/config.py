@@ -3,12 +3,13 @@
 import logging
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pcareport.data.files import identities
 from pcareport.errors import InputError, suggest
-from pcareport.options import SPECS, Options
+from pcareport.options import SPECS, Options, by_name
 from pcareport.publish.report import REPORTS, default_folder
 
 CONFIG = Path("pcareport.toml")
@@ -56,6 +57,11 @@ def plan(
             f"Name a table, as in 'pcareport render data.csv', or list [[datasets]] in {CONFIG}."
         )
 
+    private = [
+        (entry, identities(entry.data, settings.get("metadata")))
+        for entry in read.datasets
+        if (settings := read.defaults | entry.settings).get("anonymous")
+    ]
     jobs = []
     for dataset in datasets:
         parent = (out or read.out).expanduser()
@@ -63,14 +69,25 @@ def plan(
         if out is not None and data and len(datasets) == 1:
             folder = parent
         options = Options.from_mapping(read.defaults | dataset.settings | dict(given))
+        if private and not options.anonymous and "anonymous" not in dataset.settings:
+            files = identities(dataset.data, options.metadata)
+            # To list one path twice, once with names and once without, is a choice.
+            shared = [e.data for e, theirs in private if files & theirs and not _same(e.data, dataset.data)]
+            if shared:
+                logger.info("%s is anonymous, as it shares a file with %s.", dataset.data, shared[0])
+                options = replace(options, anonymous=True)
         chosen = out is not None or folder != default_folder(dataset.data)
         jobs.append(Job(dataset.data, options, folder, chosen))
     return jobs
 
 
 def _entries(path: str, config: _Config) -> list[_Dataset]:
-    listed = [entry for entry in config.datasets if Path(entry.data).resolve() == Path(path).resolve()]
+    listed = [entry for entry in config.datasets if _same(entry.data, path)]
     return listed or [_Dataset(path, None, {})]
+
+
+def _same(path: str, other: str) -> bool:
+    return Path(path).expanduser().resolve() == Path(other).expanduser().resolve()
 
 
 def _read(path: Path) -> _Config:
@@ -104,7 +121,10 @@ def _read(path: Path) -> _Config:
 
 def _settings(table: dict[str, Any], also: list[str], base: Path, where: str) -> dict[str, Any]:
     """Checked options, with their paths taken from the config file's folder."""
-    settings = {key.replace("-", "_"): value for key, value in table.items()}
+    try:
+        settings = by_name(table.items())
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
     _known(settings, [*also, *SPECS], where)
     for name in settings.keys() & SPECS.keys():
         if SPECS[name].kind == "path" and isinstance(settings[name], str):

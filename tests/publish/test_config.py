@@ -59,6 +59,31 @@ def test_naming_a_listed_dataset_keeps_it_anonymous():
     assert [job.options.anonymous for job in plan(["./a.csv"], {}, None)] == [True, False]
 
 
+SPELLINGS = ["people/a.csv", "people", "people/*.csv", "~/people/a.csv", "soft.csv", "hard.csv"]
+
+
+@pytest.mark.parametrize("listed", SPELLINGS)
+def test_anonymity_follows_the_files_however_they_are_named(listed, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("people").mkdir()
+    for name in ("people/a.csv", "other.csv"):
+        Path(name).touch()
+    Path("soft.csv").symlink_to("people/a.csv")
+    Path("hard.csv").hardlink_to("people/a.csv")
+    Path("pcareport.toml").write_text(f'[[datasets]]\ndata = "{listed}"\nanonymous = true\n')
+    assert [job.options.anonymous for job in plan([*SPELLINGS, "other.csv"], {}, None)] == [True] * 6 + [
+        False
+    ]
+    assert plan(["other.csv"], {"metadata": "people/a.csv"}, None)[0].options.anonymous
+
+
+def test_a_listed_dataset_that_overlaps_an_anonymous_one_must_ask_for_names():
+    Path("a.csv").touch()
+    entries = ['"a.csv"\nanonymous = true', '"*.csv"', '"."\nanonymous = false']
+    Path("pcareport.toml").write_text("".join(f"[[datasets]]\ndata = {entry}\n" for entry in entries))
+    assert [job.options.anonymous for job in plan([], {}, None)] == [True, True, False]
+
+
 def test_paths_start_at_the_config_file():
     Path("sub").mkdir()
     Path("sub/jobs.toml").write_text(CONFIG)
@@ -80,6 +105,7 @@ def test_paths_start_at_the_config_file():
         ("[[datasets]]\ndata = 'a'\nscale = 'no'", "dataset 1: --scale takes true or false"),
         ("[[datasets]]\ndata = 'a'\nname = '../up'", "one folder"),
         ("[datasets]\ndata = 'a'", "double brackets"),
+        ("[defaults]\ntop-variable = 5\ntop_variable = 6", "--top-variable is given twice"),
         ("out = ", "not valid TOML"),
     ],
 )
