@@ -14,14 +14,12 @@ from filelock import FileLock
 
 from pcareport.data.files import fingerprint
 from pcareport.errors import InputError, suggest
-from pcareport.options import SECTIONS, SPECS, Options
+from pcareport.options import SECTIONS, SPECS, Options, by_name
+from pcareport.publish.figure_use import ANONYMOUS, CACHE, record_use, remove_unused
 from pcareport.publish.stamp import stamp
 
 if TYPE_CHECKING:
     from pcareport.results import Results
-
-# Beside the document, since Quarto publishes only figures that are inside the project.
-CACHE = Path("pcareport-cache")
 
 NAMES = ["data", "section", "figure", "no-scale", *(name.replace("_", "-") for name in SPECS)]
 
@@ -40,33 +38,41 @@ Tell = Callable[["Results"], None]
 @dataclass(frozen=True)
 class Call:
     prefix: str
-    """Different for every call in a document."""
+    """Different for every call in a document. It ends with "n" and the call's number."""
     word: bool
     """Whether the output is docx."""
     words: list[str]
     settings: list[Setting]
     metadata: list[Setting]
     """The document's pca-* values, without that prefix."""
+    output: str | None = None
+    """The file that Quarto is making."""
 
 
 def expand(call: Call, tell: Tell) -> str:
     """The Markdown for `call`. `tell` is given the results whenever the data had to be analysed."""
     data, parts, options = understand(call)
-    slot = json.dumps([data, repr(options), call.word])
-    folder = CACHE / hashlib.sha256(slot.encode()).hexdigest()[:12]
-    current = stamp(Path(data).name, fingerprint(data), options)
-    folder.mkdir(parents=True, exist_ok=True)
+    content = fingerprint(data)
+    # The folder's name is published, and must not let a reader guess at an excluded id.
+    slot = json.dumps([data, repr(options), call.word, options.anonymous and options.exclude and content])
+    folder = CACHE / (ANONYMOUS * options.anonymous + hashlib.sha256(slot.encode()).hexdigest()[:12])
+    current = stamp(Path(data).name, content, options)
+    CACHE.mkdir(exist_ok=True)
     (CACHE / ".gitignore").write_text("*\n")
     store = folder / ".fragments.json"
-    with FileLock(folder.with_name(f".{folder.name}.lock")):
+    with FileLock(CACHE / ".lock"):
+        folder.mkdir(exist_ok=True)
         cached = json.loads(store.read_bytes()) if store.is_file() else {}
         if cached.get("stamp") != current or not _can_answer(cached, parts, folder):
             cached = {"stamp": current} | _build(data, options, parts, folder, call.word, tell)
             store.with_suffix(".new").write_text(json.dumps(cached))
             store.with_suffix(".new").replace(store)
+        pieces = [cached["fragments"][_key(part)] for part in parts]
+        record_use(folder, "".join(pieces), word=call.word, first=call.prefix.endswith("n1"))
+        if options.anonymous:
+            remove_unused(call.output)
     if options.fail_on_drift and cached["drifted"]:
         raise InputError(f"{data} has drifted from the baseline.")
-    pieces = [cached["fragments"][_key(part)] for part in parts]
     return "\n\n".join(piece.replace(_PREFIX, f"{call.prefix}p{at}-") for at, piece in enumerate(pieces))
 
 
@@ -100,7 +106,7 @@ def _is_switch(word: str) -> bool:
 
 
 def _named(settings: Sequence[Setting]) -> dict[str, Any]:
-    named: dict[str, Any] = {}
+    named = []
     for key, value in settings:
         name = key.lstrip("-").replace("-", "_")
         if name.startswith("no_") and _is_switch(name) and name[3:] in SPECS:
@@ -112,8 +118,8 @@ def _named(settings: Sequence[Setting]) -> dict[str, Any]:
             raise InputError(f"There is no option {key!r}. {suggest(key, NAMES)}")
         if key.startswith("--") and value == "true" and name in SPECS and SPECS[name].kind != "flag":
             raise InputError(f"Write {key} as {key[2:]}=VALUE in a shortcode.")
-        named[name] = value
-    return named
+        named.append((name, value))
+    return by_name(named)
 
 
 def _typed(name: str, value: Any) -> Any:

@@ -49,6 +49,8 @@ def test_metadata_serves_only_calls_without_a_table_except_for_anonymity():
         (call("a.csv", "--group", "x"), "Write --group as group=VALUE"),
         (call("a.csv", scale="maybe"), "true or false"),
         (call("a.csv", components="two"), "a whole number"),
+        (call("a.csv", section="data", sections="method"), "given twice"),
+        (call("a.csv", "no-scale", scale="true"), "given twice"),
         (call("a.csv", title="x"), "front matter"),
     ],
 )
@@ -106,6 +108,34 @@ def test_a_website_gets_working_references_and_only_the_figures_in_use(cli, docu
     assert all(page.locator(reference).count() == 1 for reference in references)
     cached = [name for name in files_under(document / "_site") if "pcareport-cache" in name or "csv" in name]
     assert [Path(name).name for name in cached] == ["scree.svg"]
+
+
+@pytest.mark.parametrize("rendered", [["posts/a.qmd"], [], ["--no-clean"]])
+def test_a_page_that_turns_anonymous_leaves_no_old_figure(cli, document, rendered):
+    (document / "_quarto.yml").write_text("project:\n  type: website\n  render: [posts/*.qmd]\n")
+    (posts := document / "posts").mkdir()
+    shutil.copy(document / "iris.csv", posts)
+    (posts / "a.qmd").write_text(
+        "{{< pca iris.csv figure=circle >}}\n\n{{< pca iris.csv figure=loadings >}}\n"
+    )
+    (posts / "b.qmd").write_text("{{< pca iris.csv figure=scree >}}\n")
+    cli("quarto", "render", cwd=document)
+    (named,) = (document / "_site" / "posts" / "pcareport-cache").iterdir()
+
+    def turn_anonymous(page):
+        page.write_text("---\npca-anonymous: true\n---\n\n" + page.read_text())
+        cli("quarto", "render", *[word.replace("a.qmd", page.name) for word in rendered], cwd=document)
+
+    turn_anonymous(posts / "a.qmd")
+    assert files_under(named) == ["scree.svg"]
+    if rendered:
+        (named / "mine.svg").touch()
+    turn_anonymous(posts / "b.qmd")
+    assert files_under(named) == (["mine.svg"] if rendered else [])
+    assert not (posts / "pcareport-cache" / named.name).exists()
+    pages = "".join(page.read_text() for page in named.parent.parent.glob("*.html"))
+    shown = set(re.findall(r"pcareport-cache/[\w-]+/\w+\.svg", pages))
+    assert len(shown) == 3 and all((named.parent.parent / figure).exists() for figure in shown)
 
 
 def test_a_long_table_runs_on_to_the_next_page_of_a_pdf(cli, document, examples):

@@ -101,6 +101,7 @@ local function pca(args, kwargs, meta, raw_args, context)
     words = args:map(as_typed),
     settings = settings,
     metadata = metadata,
+    output = quarto.doc.output_file,
   })
   if answer.error then
     stop(answer.error)
