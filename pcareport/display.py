@@ -19,6 +19,7 @@ _MOST_POINTS = 3000
 _HEAT_MAP_VARIABLES = range(7, 61)
 _SCREE_COMPONENTS = 15
 _MOST_ASSOCIATIONS = 20
+_OF_SINGLE_ROWS = ("drift", "pairs", "scores", "score_pairs", "biplot", "boxplots", "clusters", "outliers")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
         "summary": True,
         "drift": analysis.drift is not None,
         "changes": analysis.drift is not None,
-        "missing": analysis.complete_rows < analysis.table.rows_used,
+        "missing": len(analysis.gaps.counts) > 0,
         "heatmap": analysis.moments is not None and len(analysis.variables) in _HEAT_MAP_VARIABLES,
         "pairs": True,
         "scree": True,
@@ -88,7 +89,8 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
         "scaling": True,
         "outliers": analysis.model.screen is not None,
     }
-    return tuple(name for name, present in has.items() if present)
+    hidden = _OF_SINGLE_ROWS if analysis.options.anonymous else ()
+    return tuple(name for name, present in has.items() if present and name not in hidden)
 
 
 def _arrow_scale(analysis: Analysis, variables: Ints) -> float:

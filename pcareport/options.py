@@ -99,7 +99,7 @@ class Options:
     baseline: Path | None = _option(None, "path", "Analysis", "Say what changed since this model.", "MODEL")
     fail_on_drift: bool = _option(False, "flag", "Analysis", "Exit with code 3 if the data has drifted.")
     anonymous: bool = _option(
-        False, "flag", "Analysis", "Replace ids with row numbers and leave out raw rows, in every output."
+        False, "flag", "Analysis", "Show no single row, and mask the labels of columns that you do not name."
     )
     seed: int = _option(0, "integer", "Analysis", "The seed of every random step.", "N")
 

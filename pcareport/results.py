@@ -147,7 +147,10 @@ class Results(Analysis):
                 f"{cause['name']} {cause['direction']}" for cause in row["variables"]
             )
         columns = ["row", "row_number", "group", "score_distance", "orthogonal_distance", "kind", "variables"]
-        return pd.DataFrame(rows, columns=columns).set_index("row")
+        frame = pd.DataFrame(rows, columns=columns)
+        if self.index is None:
+            return frame.set_index("row")
+        return frame.set_axis(self.index[np.searchsorted(self.scored.points["row"], frame["row_number"])])
 
     @property
     def supplementary(self) -> pd.DataFrame:
@@ -206,4 +209,6 @@ class Results(Analysis):
             frame.insert(0, unused_name(table.group, frame), pd.Series(groups))
         if points["id"].notna().any():
             frame.insert(0, unused_name(table.recipe.id or "id", frame), points["id"])
-        return frame.set_index("row")
+        return (
+            frame.set_index("row") if self.index is None else frame.drop(columns="row").set_axis(self.index)
+        )

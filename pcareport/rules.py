@@ -70,6 +70,10 @@ NOTABLE_EFFECT = 0.3  # A component with such a relation is not called unworthy 
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
+MOST_GROUPS_COMPARED = 50  # The pairs grow with its square.
+
+# The fewest rows that anything in an anonymous report may describe.
+FEWEST_ANONYMOUS_ROWS = 5
 
 # Clusters.
 FEWEST_ROWS_TO_CLUSTER = 20

@@ -1,5 +1,7 @@
 """Tables whose truth is known."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
@@ -38,4 +40,13 @@ def evidence(results, code):
 def saved_model(frame, folder, **options):
     path = folder / "model.json"
     path.write_text(analyze(frame, **options).model.to_json(), encoding="utf-8")
+    return path
+
+
+def as_version_1(path):
+    """Takes out of a saved model what the first format did not record."""
+    model = json.loads(path.read_text())
+    del model["recipe"]["notation"], model["recipe"]["constants"]
+    del model["reference"]["rows_read"], model["reference"]["present"]
+    path.write_text(json.dumps(model | {"format_version": 1}))
     return path

@@ -127,11 +127,10 @@ def test_a_row_beyond_the_axis_is_marked_at_its_edge(page, show):
     np.testing.assert_allclose(centre(ring(page)), centre(point(page, "bird 6 · a")), atol=1)
 
 
-def test_an_anonymous_figure_carries_no_ids(page, show, tmp_path):
-    show(flock(60), anonymous=True)
-    assert "bird" not in (tmp_path / "scores.svg").read_text("utf-8")
+def test_without_ids_a_row_is_found_by_its_number(page, show):
+    show(flock(60).select_dtypes("number"))
     page.get_by_label("Find a row by number").fill("4")
-    assert page.get_by_role("status").inner_text().startswith("Row 4 · a")
+    assert page.get_by_role("status").inner_text().startswith("Row 4: PC1")
 
 
 def test_a_crowded_figure_says_when_it_lacks_a_row(page, show):

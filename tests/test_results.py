@@ -1,11 +1,14 @@
 import subprocess
 import sys
 
+import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 import pytest
 from plotnine import ggplot
 
 import pcareport
+from tests.simulated import analyze, blocks, with_gaps
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +53,50 @@ def test_analysing_loads_no_plotting_library(examples):
     ).stdout.split()
     assert "pandas" in loaded
     assert not {"plotnine", "matplotlib"} & set(loaded)
+
+
+@pytest.mark.parametrize("kind", ["range", "filtered", "text", "levels", "dask"])
+def test_results_per_row_carry_the_frames_own_index(kind):
+    frame = blocks(60, [4]).round(3) + 10
+    frame.iloc[40, 2], frame.iloc[7] = 25.5, np.nan
+    frame = {
+        "range": frame,
+        "text": frame.set_axis([f"r{row}" for row in range(60)]),
+        "levels": frame.set_axis(pd.MultiIndex.from_product([range(30), ["x", "y"]])),
+    }.get(kind, frame[frame.index % 3 != 0])
+    given = dd.from_pandas(frame, npartitions=3) if kind == "dask" else frame
+    results = pcareport.analyze(given)
+    projected = results.model.project(given)
+    assert projected.index.equals(frame.index)
+    np.testing.assert_allclose(frame.join(results.scores[["PC1"]])["PC1"], projected["PC1"])
+    assert results.row_cos2.index.equals(frame.dropna().index)
+    assert results.row_contributions.index.equals(frame.dropna().index)
+    assert frame.loc[results.outliers.index, "v2"].tolist() == [25.5]
+
+
+def test_rows_of_totals_do_not_shift_the_index():
+    frame = (blocks(20, [3]).round(2) + 10).assign(name=[f"r{row}" for row in range(20)])
+    parts = [frame[:10], frame[10:]]
+    totals = [part.sum(numeric_only=True).to_frame().T.assign(name="Total") for part in parts]
+    table = pd.concat([parts[0], totals[0], parts[1], totals[1]], ignore_index=True)
+    results = pcareport.analyze(table)
+    for scores in (results.scores, results.model.project(table)):
+        assert table.loc[scores.index, "name"].tolist() == frame["name"].tolist()
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize("unit", [1e-139, 1e-80, 1e80, 1e149])
+def test_the_unit_changes_no_verdict(unit, scale):
+    frame = with_gaps(blocks(80, [4, 3]), 0.03)
+    frame.loc[5, "v1"] = 9.5
+    usual, extreme = (analyze(frame * factor, scale=scale) for factor in (1, unit))
+    assert [found.code for found in extreme.findings] == [found.code for found in usual.findings]
+    np.testing.assert_allclose(extreme.correlations, usual.correlations, atol=1e-6)
+    assert extreme.outliers.index.tolist() == usual.outliers.index.tolist() == [5]
+
+
+def test_values_too_small_to_square_are_refused_unless_logged():
+    frame = np.exp(blocks(60, [4])) * 1e-170
+    with pytest.raises(pcareport.InputError, match="'v0' differ by less than 1e-140"):
+        pcareport.analyze(frame)
+    assert pcareport.analyze(frame, transform="log").retained == 1

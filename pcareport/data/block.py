@@ -27,6 +27,8 @@ class Block:
     """Possible ids as they were written, so that 007 keeps its zeros."""
     commas: bool = False
     """Whether any number was written with a comma."""
+    spelt: bool = False
+    """Whether any number was written as text at all."""
 
     def __len__(self) -> int:
         return len(self.rows)

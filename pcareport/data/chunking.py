@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pcareport.arrays import Floats, Mask
+from pcareport.arrays import Floats, Ints, Mask
 from pcareport.data.block import Block
 from pcareport.data.cleaning import Cleaning
 from pcareport.data.levels import Levels
@@ -88,3 +89,9 @@ class ChunkedSource:
 
     def chunks(self) -> Iterator[Chunk]:
         return self.cleaning.each(partial(self.chunker.then, lambda chunk: [chunk]), "Reading rows")
+
+    def index(self, rows: Ints) -> Any:
+        # Rows of totals have no number, but they have a place in the frame.
+        skipped = np.array(self.cleaning.edits.skipped, dtype=int)
+        above = np.searchsorted(skipped - np.arange(len(skipped)), rows, side="right")
+        return self.cleaning.passes.index(rows - 1 + above)

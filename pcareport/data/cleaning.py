@@ -11,7 +11,7 @@ from pcareport.data import limits
 from pcareport.data.block import Block
 from pcareport.data.decoder import Decoder
 from pcareport.data.missing_codes import Suspect, find_missing_codes
-from pcareport.data.notation import Marks, find_marks, find_units
+from pcareport.data.notation import Fitted, Marks, find_marks, find_units
 from pcareport.data.passes import Passes
 from pcareport.data.profile import Profile, profile_block
 from pcareport.data.summary_rows import Marked, SummaryRows, find_summary_rows
@@ -84,14 +84,21 @@ class Cleaning:
 
     def settle_units(self, columns: set[int], measured: set[int]) -> dict[int, str]:
         if units := find_units(self.profile, columns, measured):
-            self.decoder = replace(self.decoder, units=units)
+            self.decoder = replace(self.decoder, units=self.decoder.units | units)
             self._profile()
         return units
 
-    def settle_marks(self, columns: list[int], decimal: str | None, delimiter: str) -> Marks:
-        if not (self.profile.commas or decimal == "," or (delimiter == ";" and decimal is None)):
-            return Marks()
-        marks = find_marks(self.passes, columns, decimal, delimiter, self.decoder.extend)
+    def settle_marks(
+        self, columns: list[int], decimal: str | None, delimiter: str, fitted: dict[int, Fitted]
+    ) -> Marks:
+        profile = self.profile
+        in_doubt = delimiter == ";" or not all(one.reads_points_as_decimals for one in fitted.values())
+        if not (profile.spelt and (profile.commas or decimal == "," or (in_doubt and decimal is None))):
+            # Only delimited text says how it writes a fraction; other formats hold the numbers themselves.
+            mark = decimal or ("." if delimiter and not profile.whole[columns].all() else None)
+            known = {at: one.mark for at, one in fitted.items() if one.mark}
+            return Marks(dict.fromkeys(columns, mark) if mark else known)
+        marks = find_marks(self.passes, columns, decimal, delimiter, self.decoder.extend, fitted)
         if marks.thousands:
             self.decoder = replace(self.decoder, thousands=marks.thousands)
             self._profile()
@@ -107,9 +114,12 @@ class Cleaning:
         return found
 
     def settle_codes(
-        self, columns: Collection[int], real: Collection[float]
+        self, columns: Collection[int], real: Collection[float], fitted: Collection[int]
     ) -> tuple[list[Suspect], list[Suspect]]:
+        """In a model's `fitted` columns a new code is only pointed out: it may well be the fault to find."""
         found, doubtful = find_missing_codes(self.profile, columns, real)
+        doubtful += [suspect for suspect in found if suspect.column in fitted]
+        found = [suspect for suspect in found if suspect.column not in fitted]
         if found:
             codes = dict(self.edits.codes)
             for suspect in found:

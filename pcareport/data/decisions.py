@@ -24,5 +24,5 @@ class Decisions:
             self.add(code, level, columns=shown, count=len(columns), **evidence)
 
     def quoted(self, texts: list[Any]) -> list[Any]:
-        """Examples of ids or cell text, which an anonymous run leaves out."""
+        """Examples of ids, rows or cell text, which an anonymous run leaves out."""
         return [] if self.anonymous else texts[:SHOWN]

@@ -61,7 +61,7 @@ class Decoder:
         cells = self.extend(cells) if self.extend else cells
         rows = len(cells[0])
         numbers = np.empty((len(cells), rows))
-        found = _Words(rows)
+        found, spelt = _Words(rows), False
         groups: dict[_Style, list[int]] = {}
         for at, column in enumerate(cells):
             if holds_numbers(column):
@@ -75,13 +75,14 @@ class Decoder:
                 batch = columns[start : start + width]
                 text = pa.concat_arrays([as_text(cells[at]) for at in batch])
                 numbers[batch] = self._parse(text, batch, found, style).reshape(len(batch), rows)
+                spelt = spelt or not np.isnan(numbers[batch]).all()
         if (
             np.fmax.reduce(numbers, None, initial=0) > limits.MAGNITUDE
             or np.fmin.reduce(numbers, None, initial=0) < -limits.MAGNITUDE
         ):
             _set_aside_huge(numbers, found)
         verbatim = {at: self._without_na(cleaned(as_text(cells[at]))) for at in self.verbatim}
-        block = Block(np.arange(1, rows + 1), numbers.T, *found.merged(), verbatim, found.commas)
+        block = Block(np.arange(1, rows + 1), numbers.T, *found.merged(), verbatim, found.commas, spelt)
         block = self._declared_gaps(block.take(self._data_rows(block)))
         block.numbers.flags.writeable = False
         return block

@@ -50,6 +50,8 @@ def read_pandas(frame: Any) -> RawTable:
     return held_table(
         names + [_name(name) for name in frame.columns.tolist()],
         cells,
+        index,
+        indexed=True,
         row_labels=frozenset(range(len(levels))),
         orders=orders,
     )

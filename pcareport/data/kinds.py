@@ -79,7 +79,7 @@ class Columns:
         return found
 
     @cached_property
-    def _day_numbers(self) -> set[int]:
+    def day_numbers(self) -> set[int]:
         """The columns of dates such as 20240315. Few other numbers of eight digits are one."""
         profile = self.profile
         found = set()
@@ -145,7 +145,7 @@ class Columns:
                 kind = Kind.SPARSE
             elif constant[at]:
                 kind = Kind.CONSTANT
-            elif at in self._day_numbers and hint not in ("id", "measure"):
+            elif at in self.day_numbers and hint not in ("id", "measure"):
                 kind = Kind.DATES
             elif at in counted or hint in ("date", "time", "index", "year"):
                 kind = self._of_numbers(at)

@@ -12,6 +12,8 @@ SHORTER_SIDE = 3_000
 HELD_CELLS = 100_000_000
 # The square of a larger number could overflow. It can only be a filler, and is read as text.
 MAGNITUDE = 1e150
+# The square of a smaller difference loses its digits, and then becomes zero.
+SMALLEST_RANGE = 1e-140
 INFERRED_LEVELS = 50
 NAMED_LEVELS = 1_000
 

@@ -105,9 +105,9 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
         values = [unquote(folder.get(key, "")).replace("__HIVE_DEFAULT_PARTITION__", "") for key in keys]
         parts += [_AlignedPart(part, [own[name] for name in names], values) for part in table.parts]
         rows += table.rows
-    found = Finding(
-        "files_combined", "info", {"count": len(paths), "files": [path.name for path in paths[:SHOWN]]}
-    )
+    # With a file for each person, the files' names are theirs.
+    files = [] if options.anonymous else [path.name for path in paths[:SHOWN]]
+    found = Finding("files_combined", "info", {"count": len(paths), "files": files})
     return replace(first, names=first.names + keys, parts=parts, rows=rows, findings=(found, *first.findings))
 
 

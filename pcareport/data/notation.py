@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -34,6 +35,8 @@ _FORMS = (
     _AMBIGUOUS.format(","),
     r"^\D*[1-9]\d\d\D*$",
     r"\d[.,]\d{3}[.,]\d",
+    r"^[^\d.,]*[1-9][.,]\d{3}([^\d.,]\D*)?$",
+    r"^[^\d.,]*[1-9]\d[.,]\d{3}([^\d.,]\D*)?$",
 )
 _SAMPLE_LABELS = 500
 # A column or two of "10 mg", "20 mg", "50 mg" name conditions.
@@ -64,11 +67,41 @@ def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[
 
 @dataclass(frozen=True)
 class Marks:
+    decimal: dict[int, str] = field(default_factory=dict)
+    """Each column's decimal mark, where it is settled."""
     thousands: dict[int, str] = field(default_factory=dict)
     """The columns in which a comma or a point separates thousands."""
     decimal_commas: list[int] = field(default_factory=list)
     ambiguous: dict[int, str] = field(default_factory=dict)
-    """The columns that nothing in the file settles, each with its mark."""
+    """The columns that nothing settles, each with its mark."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What a model remembers of one column's notation."""
+
+    mark: str | None
+    digits: int | None
+    same_delimiter: bool
+
+    @property
+    def reads_points_as_decimals(self) -> bool:
+        """Whatever 1.234 the batch may hold."""
+        is_small = self.digits is not None and self.digits < 3
+        return (self.mark == "." and self.same_delimiter) or (self.mark != "," and is_small)
+
+
+class _Forms(NamedTuple):
+    """How many of a column's cells match each of `_FORMS`."""
+
+    points: int
+    commas: int
+    with_point: int
+    with_comma: int
+    hundreds: int
+    grouped: int
+    one_digit: int
+    two_digits: int
 
 
 def _count_forms(columns: list[int], extend: Callable[[Cells], Cells] | None, cells: Cells) -> Ints:
@@ -92,34 +125,62 @@ def find_marks(
     decimal: str | None,
     delimiter: str,
     extend: Callable[[Cells], Cells] | None,
+    fitted: dict[int, Fitted],
 ) -> Marks:
     """A column's other numbers settle what 1,234 means; failing those, the rest of the file does."""
     counts = passes.fold_cells(partial(_count_forms, columns, extend), lambda left, right: left + right)
     marks = Marks()
     if counts is None:
         return marks
-    file_points, file_commas = counts[:2].sum(axis=1).tolist()
-    for column, forms in zip(columns, counts.T.tolist(), strict=True):
-        points, commas, with_point, with_comma, hundreds, grouped = forms
-        lead = (points - commas) or (file_points - file_commas)
-        mark = decimal or ("." if lead > 0 else "," if lead < 0 else None)
-        if mark == "." and (with_comma or grouped):
+    # A file may mix notations, so a model's column listens only to those that it was written like.
+    saved = [fitted[column].mark if column in fitted else None for column in columns]
+    leads = counts[0] - counts[1]
+    lead_of = {mark: leads[[own == mark for own in saved]].sum() for mark in ".,"} | {None: leads.sum()}
+    for column, own, forms in zip(columns, saved, map(_Forms._make, counts.T.tolist()), strict=True):
+        lead = (forms.points - forms.commas) or lead_of[own]
+        proven = "." if lead > 0 else "," if lead < 0 else None
+        if decimal or column in fitted:
+            mark = decimal or _as_fitted(fitted[column], forms, proven)
+        else:
+            is_doubtful = forms.with_comma or (forms.hundreds and delimiter == ";")
+            mark = proven or ("." if forms.with_point and not is_doubtful else None)
+        if mark:
+            marks.decimal[column] = mark
+        elif forms.with_comma or forms.with_point:
+            marks.ambiguous[column] = "," if forms.with_comma else "."
+        if mark == "." and (forms.with_comma or forms.grouped):
             marks.thousands[column] = ","
-        elif mark == "," and (with_point or grouped):
+        elif mark == "," and (forms.with_point or forms.grouped):
             marks.thousands[column] = "."
-        elif mark is None and with_comma:
-            marks.ambiguous[column] = ","
-        elif mark is None and with_point and hundreds and delimiter == ";":
-            marks.ambiguous[column] = "."
-        if commas or (mark == "," and with_comma):
+        if forms.commas or (mark == "," and forms.with_comma):
             marks.decimal_commas.append(column)
     return marks
 
 
-def ambiguous_mark(name: str, mark: str) -> InputError:
+def _as_fitted(fitted: Fitted, forms: _Forms, proven: str | None) -> str | None:
+    """The model's mark holds for a file like its own. Any other must prove its mark, or fit in size."""
+    if fitted.mark and fitted.same_delimiter:
+        return fitted.mark if proven in (None, fitted.mark) else None
+    if proven or fitted.digits is None:
+        return proven
+    # Whether the smallest 1,234, read as thousands, would be within ten times the largest fitted value.
+    could_be_thousands = fitted.digits >= (3 if forms.one_digit else 4 if forms.two_digits else 5)
+    mark = fitted.mark or "."
+    as_decimals, as_thousands = (forms.with_point, forms.with_comma)[:: 1 if mark == "." else -1]
+    if as_thousands:
+        return mark if fitted.mark and could_be_thousands and not as_decimals else None
+    return fitted.mark if not as_decimals else None if could_be_thousands else mark
+
+
+def whole_digits(largest: float) -> int:
+    return len(f"{int(largest)}".lstrip("0"))
+
+
+def ambiguous_mark(name: str, mark: str, *, by_model: bool) -> InputError:
     other = "." if mark == "," else ","
+    unsettled = "the file and the model do not settle" if by_model else "nothing in the file says"
     return InputError(
-        f"The column {name!r} has numbers such as 1{mark}234, and nothing in the file says whether the "
+        f"The column {name!r} has numbers such as 1{mark}234, and {unsettled} whether the "
         f"{'comma' if mark == ',' else 'point'} marks decimals or thousands. "
         f"Give --decimal '{mark}' if it marks decimals, or --decimal '{other}' if it separates thousands."
     )

@@ -11,9 +11,10 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
+from pcareport.arrays import Ints
 from pcareport.data.block import Block
 from pcareport.data.decoder import Decoder
-from pcareport.data.raw import Cells, Part, Piece, RawTable
+from pcareport.data.raw import Cells, HeldPart, Part, Piece, RawTable
 from pcareport.errors import InputError
 from pcareport.progress import report_progress
 
@@ -83,13 +84,17 @@ def _fold_cells(summarise: Callable[[Cells], T], merge: Callable[[T, T], T], par
     return result
 
 
+def _index_at(positions: Ints, part: HeldPart) -> Any:
+    return part.index.take(positions)
+
+
 class Passes:
     """The blocks of a raw table. Their row numbers are right from the second pass on."""
 
     def __init__(self, raw: RawTable, cluster: Cluster | None) -> None:
         self.cluster = cluster
         self._parts = raw.parts
-        self._rows = raw.rows
+        self._rows, self._indexed = raw.rows, raw.indexed
         self._sizes: list[list[int]] | None = None
         self._decoder: Decoder | None = None
         self._cache: dict[tuple[int, int], Block] = {}
@@ -148,6 +153,18 @@ class Passes:
         for summary in results:
             result = _merged(result, summary, merge)
         return result
+
+    def index(self, positions: Ints) -> Any:
+        """The frame's own index at these ascending positions, once a pass has counted each part's rows."""
+        if not self._indexed or self._sizes is None:
+            return None
+        starts = np.cumsum([0, *map(sum, self._sizes)])[:-1]
+        shares = np.split(positions, np.searchsorted(positions, starts[1:]))
+        tasks: list[Callable[[Any], Any]] = [
+            partial(_index_at, share - start) for share, start in zip(shares, starts, strict=True)
+        ]
+        first, *rest = self.cluster.map(tasks, self._parts) if self.cluster else [tasks[0](self._parts[0])]
+        return first.append(rest) if rest else first
 
     def _jobs(
         self,

@@ -59,6 +59,7 @@ class Profile:
     first: Row
     tail: tuple[Row, ...]
     commas: bool
+    spelt: bool
     totals: bool
     """Whether any cell holds a word such as "Total"."""
     digests: tuple[bytes, ...] = ()
@@ -81,6 +82,7 @@ class Profile:
             head=np.concatenate([self.head, other.head[:room]]) if room else self.head,
             tail=(self.tail + other.tail)[-_TAIL_ROWS:],
             commas=self.commas or other.commas,
+            spelt=self.spelt or other.spelt,
             totals=self.totals or other.totals,
             digests=self.digests + other.digests,
         )
@@ -129,6 +131,7 @@ def profile_block(block: Block, watched: tuple[int, ...] = (), digest: bool = Fa
         Row.of(block, 0),
         tuple(Row.of(block, at) for at in range(max(rows - _TAIL_ROWS, 0), rows)),
         block.commas,
+        block.spelt,
         has_totals,
         (_digest(block),) if digest else (),
     )

@@ -45,6 +45,8 @@ class RawTable:
     """The columns declared as categorical, with the order of their levels where there is one."""
     units: dict[int, str] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    indexed: bool = False
+    """Whether the parts come from pandas frames, and hold their index."""
 
 
 def chunk_cells() -> int:
@@ -61,6 +63,8 @@ class HeldPart:
 
     cells: Cells
     step: int
+    index: Any = None
+    """A pandas frame's own."""
 
     def pieces(self) -> Iterator[Piece]:
         for start in range(0, len(self.cells[0]) if self.cells else 0, self.step):
@@ -72,9 +76,9 @@ class HeldPart:
         return [column[start : start + self.step] for column in self.cells]
 
 
-def held_table(names: Sequence[str], cells: Cells, **details: Any) -> RawTable:
+def held_table(names: Sequence[str], cells: Cells, index: Any = None, **details: Any) -> RawTable:
     rows = len(cells[0]) if cells else 0
-    return RawTable(list(names), [HeldPart(cells, chunk_rows(len(cells)))], rows, **details)
+    return RawTable(list(names), [HeldPart(cells, chunk_rows(len(cells)), index)], rows, **details)
 
 
 def numbered_names(columns: int) -> list[str]:

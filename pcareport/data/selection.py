@@ -38,6 +38,7 @@ class Selection:
         if self.used.is_numeric.sum() >= 2:
             self._require_rows(self.used.rows)
         self._set_aside_constants(Kind.CONSTANT.value)
+        self._require_range(transform)
         # Variables come before rows where they can, so that gaps in a column that is left out cost no row.
         if top and top < len(self._roles.having("active")) and transform not in ROW_WISE:
             self._most_varying(self._chunker(self._roles.having("active"), transform, None), top)
@@ -58,6 +59,7 @@ class Selection:
         rows = None
         if not every_row:
             self._require_rows(self.used.rows)
+            self._require_range(recipe.transform)
             rows = self._row_filter(inputs, recipe.transform)
             limits.check_shape(self.used.rows, len(recipe.variables))
         chunker = self._chunker(inputs, recipe.transform, rows)
@@ -76,6 +78,17 @@ class Selection:
     def _require_rows(self, rows: int, cause: str = "") -> None:
         if rows < _FEWEST_ROWS:
             raise InputError(f"A PCA needs at least three rows, and the table has {rows}{cause}.")
+
+    def _require_range(self, transform: str | None) -> None:
+        used = self.used
+        tiny = np.flatnonzero(~used.is_constant & (used.high - used.low < limits.SMALLEST_RANGE)).tolist()
+        logged = self._roles.having("active") if transform in ("log", "clr") else ()
+        if refused := set(tiny).intersection(self._roles.numeric()).difference(logged):
+            raise InputError(
+                f"The values of {self._decisions.names[min(refused)]!r} differ by less than "
+                f"{limits.SMALLEST_RANGE:g}, which is too small to compute with. Save them in a smaller "
+                "unit, use --transform log, or leave the column out with --exclude."
+            )
 
     def _require_variables(self) -> None:
         roles, names = self._roles, self._decisions.names
@@ -119,7 +132,11 @@ class Selection:
             return None
         self.used = used
         self._decisions.add(
-            "rows_dropped", "warning", count=profile.rows - used.rows, reason=reason, rows=dropped
+            "rows_dropped",
+            "warning",
+            count=profile.rows - used.rows,
+            reason=reason,
+            rows=self._decisions.quoted(dropped),
         )
         return rows
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,19 @@ class Category:
 
 
 @dataclass(frozen=True)
+class Notation:
+    """How a table wrote its numbers, by column."""
+
+    delimiter: str = ""
+    decimal_marks: dict[str, str] = field(default_factory=dict)
+    """Where the file or --decimal settled it."""
+    digits: dict[str, int] = field(default_factory=dict)
+    """Before the decimal mark of the largest value."""
+    truths: tuple[str, ...] = ()
+    """The columns in which yes and no count as 1 and 0."""
+
+
+@dataclass(frozen=True)
 class Recipe:
     """How cells become the analysed numbers. A model stores it, so that new rows are read the same way."""
 
@@ -44,6 +57,25 @@ class Recipe:
     missing_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     """Those that the file states. New rows that state another are refused."""
+    notation: Notation = field(default_factory=Notation)
+    constants: dict[str, float] = field(default_factory=dict)
+    """The measurements that had one value in every row, which a later batch is expected to have too."""
+
+
+@dataclass(frozen=True)
+class Departure:
+    """How far a batch has left a value that was constant in its baseline."""
+
+    name: str
+    constant: float
+    observed: int
+    differing: int
+    mean: float
+    """Of the rows that differ."""
+
+    @property
+    def share(self) -> float:
+        return self.differing / self.observed
 
 
 @dataclass(frozen=True)
@@ -100,6 +132,9 @@ class Table:
     rows_used: int
     columns: tuple[Column, ...]
     recipe: Recipe
+    present: tuple[int, ...]
+    """For each variable, how many of the rows read have a value, whether or not they are used."""
+    departures: tuple[Departure, ...] = ()
     numbers: tuple[str, ...] = ()
     """The numeric supplementary columns."""
     categories: tuple[Category, ...] = ()
@@ -127,3 +162,6 @@ class Source(Protocol):
 
     def chunks(self) -> Iterator[Chunk]:
         """The chunks in row order, for output that is written as it goes."""
+
+    def index(self, rows: Ints) -> Any:
+        """The data frame's own index at these row numbers, which ascend. None if the input has no index."""

@@ -3,21 +3,24 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
+from pcareport import rules
 from pcareport.data.choices import resolve_choices
 from pcareport.data.chunking import ChunkedSource, Chunker
 from pcareport.data.cleaning import Cleaning, Edits, refuse_if_too_large
+from pcareport.data.constants import constant_measurements, departures
 from pcareport.data.decisions import SHOWN, Decisions
 from pcareport.data.decoder import Decoder
 from pcareport.data.hints import IDENTIFYING, first_hint, hint
 from pcareport.data.kinds import Columns, Kind
 from pcareport.data.levels import Levels, find_levels, similar_levels
+from pcareport.data.masking import anonymous_levels, level_sizes, rare_levels
 from pcareport.data.metadata import Join
 from pcareport.data.missing_codes import Suspect, saved_codes
-from pcareport.data.notation import Marks, ambiguous_mark
+from pcareport.data.notation import Fitted, Marks, ambiguous_mark, whole_digits
 from pcareport.data.orientation import seems_transposed
 from pcareport.data.passes import Passes
 from pcareport.data.profile import Profile
@@ -25,7 +28,7 @@ from pcareport.data.raw import RawTable
 from pcareport.data.redundancy import suspect_relations
 from pcareport.data.roles import Roles, assign_roles, choose_group
 from pcareport.data.selection import Selection
-from pcareport.data.source import Category, Column, Recipe, Table
+from pcareport.data.source import Category, Column, Notation, Recipe, Table
 from pcareport.data.spelling import clean, read_number, unique_names
 from pcareport.data.tally import KEPT_LABELS
 from pcareport.data.transforms import ROW_WISE
@@ -62,6 +65,14 @@ class Survey:
         )
         for name, at in self.saved.items():
             self.names[at] = name
+        constants = recipe.constants if recipe else {}
+        self.constants = {
+            at: constants[name]
+            for at, name in enumerate(self.names)
+            if name in constants and at not in self.choices.exclude
+        }
+        self.fitted = {at: self.names[at] for at in (*self.saved.values(), *self.constants)}
+        """The columns that the model knows, and that are read as it read them."""
         self.joined = range(len(self.names) - (len(join.columns) if join else 0), len(self.names))
         self.decisions = Decisions(self.names, options.anonymous, list(raw.findings))
         self.cleaning = self._cleaning(passes, join)
@@ -84,22 +95,28 @@ class Survey:
             self._report_redundancy(chunker)
             self._report_orientation()
         digest = sha256() if sha256 else hashlib.sha256(repr((self.names, digests)).encode()).hexdigest()
-        return ChunkedSource(self._table(name, file, digest, chunker), self.cleaning, chunker)
+        return ChunkedSource(self._table(name, file, digest, chunker, marks), self.cleaning, chunker)
 
     def _cleaning(self, passes: Passes, join: Join | None) -> Cleaning:
         raw, choices, recipe = self.raw, self.choices, self.recipe
         ids = sorted(raw.row_labels) + [at for at, found in enumerate(self.hints) if found in IDENTIFYING]
+        truths, units = (set(recipe.notation.truths), recipe.units) if recipe else (set(), {})
         decoder = Decoder(
             names=tuple(map(clean, raw.names[: self.joined.start])) if raw.hand_made else (),
             tidy_rows=raw.hand_made,
             skip_empty_rows=raw.hand_made and not self.every_row,
             na=tuple(dict.fromkeys(map(clean, (*(recipe.na if recipe else ()), *self.options.na)))),
             verbatim=tuple(ids[:_POSSIBLE_IDS] if choices.id is None else [choices.id]),
-            truths=frozenset(choices.columns),
+            truths=frozenset(at for at in choices.columns if not recipe or self.names[at] in truths),
+            units={at: units[name] for at, name in self.fitted.items() if name in units},
             extend=join,
         )
         known = recipe.missing_codes if recipe else {}
-        codes = {at: known[name] for name, at in self.saved.items() if name in known}
+        codes = {
+            at: tuple(code for code in known[name] if code not in self._real_values)
+            for at, name in self.fitted.items()
+            if name in known
+        }
         # Counting the likely ones from the start saves a pass.
         hinted = [at for at, found in enumerate(self.hints) if found not in (None, "measure", "time", "date")]
         watched = {*hinted[:SHOWN], *choices.labels, *choices.supplementary} - {
@@ -122,9 +139,30 @@ class Survey:
     def _settle_notation(self) -> Marks:
         cleaning, choices = self.cleaning, self.choices
         wanted = set(range(len(self.names))) - choices.exclude - choices.labels - self.raw.row_labels
-        cleaning.settle_units(wanted | set(choices.columns), set(choices.columns))
+        measured = {*choices.columns, *self.fitted}
+        self.units_found = cleaning.settle_units(wanted | measured, measured)
+        fitted = {}
+        if recipe := self.recipe:
+            self._check_units(recipe, self.units_found)
+            notation = recipe.notation
+            alike = notation.delimiter == self.raw.delimiter
+            fitted = {
+                at: Fitted(notation.decimal_marks.get(name), notation.digits.get(name), alike)
+                for at, name in self.fitted.items()
+            }
         numeric = np.flatnonzero(cleaning.profile.is_numeric).tolist()
-        return cleaning.settle_marks(numeric, self.options.decimal, self.raw.delimiter)
+        return cleaning.settle_marks(numeric, self.options.decimal, self.raw.delimiter, fitted)
+
+    def _check_units(self, recipe: Recipe, in_cells: dict[int, str]) -> None:
+        for at, name in self.fitted.items():
+            own = recipe.units.get(name)
+            stated = in_cells.get(at) or (own and self.raw.units.get(at))
+            if stated and stated != own and (name in self.saved or not self.every_row):
+                raise InputError(
+                    f"The column {name!r} is in {stated}, but the model was fitted "
+                    f"{f'in {own}' if own else 'on numbers without a unit'}. "
+                    "Units are not converted: give the values as the model had them."
+                )
 
     def _skip_summary_rows(self) -> None:
         found = self.cleaning.settle_rows(only_certain=self.every_row)
@@ -137,12 +175,16 @@ class Survey:
         if found.notes:
             self.decisions.add("footer_rows", "info", count=len(found.notes))
 
-    def _take_out_codes(self) -> tuple[list[Suspect], list[Suspect]]:
+    @cached_property
+    def _real_values(self) -> list[float]:
         real = []
         for text in self.options.keep_value:
             if not (number := read_number(clean(text))):
                 raise InputError(f"--keep-value takes a number, not {text!r}.")
             real.append(number.value)
+        return real
+
+    def _take_out_codes(self) -> tuple[list[Suspect], list[Suspect]]:
         if self.every_row:
             return [], []
         choices, profile = self.choices, self.cleaning.profile
@@ -151,7 +193,7 @@ class Survey:
         ids = {at for at in plausible if self.hints[at] in IDENTIFYING} | self.raw.row_labels
         numeric = set(np.flatnonzero(profile.is_numeric).tolist())
         judged = numeric - choices.exclude - choices.labels - (ids - set(choices.columns))
-        return self.cleaning.settle_codes(judged, real)
+        return self.cleaning.settle_codes(judged, self._real_values, self.fitted)
 
     def _assign_roles(self) -> None:
         cleaning, choices, measured = self.cleaning, self.choices, frozenset(self.choices.columns)
@@ -196,13 +238,14 @@ class Survey:
 
     def _report_notation(self, marks: Marks) -> None:
         numeric, about = set(self.roles.numeric()), self.decisions.about_columns
-        if unsettled := numeric & marks.ambiguous.keys():
-            raise ambiguous_mark(self.names[min(unsettled)], marks.ambiguous[min(unsettled)])
+        if unsettled := numeric.union(() if self.every_row else self.constants) & marks.ambiguous.keys():
+            at = min(unsettled)
+            raise ambiguous_mark(self.names[at], marks.ambiguous[at], by_model=at in self.fitted)
         about("decimal_comma", "info", sorted(numeric.intersection(marks.decimal_commas)))
         for mark in ",.":
             grouped = [at for at, found in marks.thousands.items() if found == mark and at in numeric]
             about("thousands_separator", "info", grouped, mark=mark)
-        about("units_in_cells", "info", sorted(numeric & self.cleaning.decoder.units.keys()))
+        about("units_in_cells", "info", sorted(numeric & self.units_found.keys()))
 
     def _report_codes(self, code: str, suspects: list[Suspect]) -> None:
         if shown := [found for found in suspects if self.roles.roles[found.column] != "ignored"]:
@@ -228,11 +271,11 @@ class Survey:
                 "starts there, save each table by itself. If that row is the header, name its line with "
                 "--header. If the variables are in the rows, add --transpose."
             )
-        cells = [
-            {"row": row, "column": self.names[at], "text": None if self.options.anonymous else text}
-            for row, at, text in found.cells
-        ]
-        self.decisions.add("unparsed_cells", "warning", cells=cells, count=count)
+        cells = [{"row": row, "column": self.names[at], "text": text} for row, at, text in found.cells]
+        columns = [self.names[at] for at in numeric if self.cleaning.profile.words[at]][:SHOWN]
+        self.decisions.add(
+            "unparsed_cells", "warning", cells=self.decisions.quoted(cells), count=count, columns=columns
+        )
 
     def _select(self) -> Chunker:
         selection = Selection(self.cleaning, self.roles, self.decisions, self.options)
@@ -259,12 +302,38 @@ class Survey:
                 decisions.add(
                     "similar_labels", "warning", column=self.names[at], labels=labels, count=len(similar)
                 )
-        choose_group(roles, self.columns, self.choices, levels)
+        shown = self._anonymous(levels) if self.options.anonymous else levels
+        choose_group(roles, self.columns, self.choices, {at: levels[at] for at in shown})
+        levels = shown
         return replace(
             chunker,
             numbers=[at for at in roles.having("supplementary") if at not in levels],
             categories=dict(sorted(levels.items(), key=lambda item: roles.roles[item[0]] != "group")),
         )
+
+    def _anonymous(self, levels: dict[int, Levels]) -> dict[int, Levels]:
+        """No rule can tell patients from treatments, so only one named by the user keeps its labels."""
+        named = {self.choices.group, *self.choices.supplementary}
+        secret = hashlib.sha256(np.nan_to_num(self.used.head).tobytes()).digest()
+        shown = {}
+        for at, found in levels.items():
+            sizes = level_sizes(found, self.columns.labels(at, self.used))
+            safe = anonymous_levels(found, sizes, None if at in named else secret)
+            if len(safe.names) < 2:
+                self.roles.give(at, "ignored", "too few rows for each label to stay anonymous")
+                continue
+            shown[at] = safe
+            if rare := rare_levels(sizes):
+                self.decisions.add(
+                    "rare_levels_hidden",
+                    "info",
+                    column=self.names[at],
+                    count=len(rare),
+                    fewest=rules.FEWEST_ANONYMOUS_ROWS,
+                    pool=safe.names[-1] if len(safe.positions) == len(found.positions) else None,
+                )
+        self.decisions.about_columns("labels_masked", "info", sorted(shown.keys() - named))
+        return shown
 
     def _with_id(self, chunker: Chunker) -> Chunker:
         if (at := self.roles.one("id")) is None:
@@ -309,20 +378,42 @@ class Survey:
         if seems_transposed(self.names[label], ids, names, head, rows, named_only=named_only):
             self.decisions.add("suspected_transposed", "warning", rows=rows, columns=len(active))
 
-    def _table(self, name: str, file: str | None, sha256: str, chunker: Chunker) -> Table:
-        names, roles, cleaning = self.names, self.roles, self.cleaning
-        id_, group = roles.one("id"), roles.one("group")
-        units = self.raw.units | cleaning.decoder.units
-        stated = {names[at]: units[at] for at in chunker.inputs if at in units}
-        for variable, unit in (self.recipe.units if self.recipe else {}).items():
-            if stated.get(variable, unit) != unit:
-                raise InputError(
-                    f"The column {variable!r} is in {stated[variable]}, but the model was fitted in {unit}. "
-                    "Units are not converted: give the values in the model's."
-                )
-        codes = cleaning.edits.codes
+    def _recipe(self, chunker: Chunker, marks: Marks) -> Recipe:
+        names, used, choices, id_ = self.names, self.used, self.choices, self.roles.one("id")
+        candidates = {*choices.columns, *self.fitted} or set(range(self.joined.start))
+        candidates -= {*choices.exclude, *choices.supplementary, *choices.labels}
+        constants = constant_measurements(self.columns, used, candidates)
+        known = [*chunker.inputs, *constants]
+        units, codes = self.raw.units | self.cleaning.decoder.units, self.cleaning.edits.codes
         if not self.recipe:
-            codes = saved_codes(cleaning.profile, chunker.inputs, codes)
+            codes = codes | saved_codes(self.cleaning.profile, chunker.inputs, codes)
+        largest = np.nan_to_num(np.fmax(np.abs(used.low), np.abs(used.high)))
+        binary = used.whole & (used.low >= 0) & (used.high <= 1)
+        return Recipe(
+            variables=tuple(names[at] for at in chunker.variables),
+            id=None if id_ is None else names[id_],
+            transform=chunker.transform,
+            inputs=() if chunker.kept is None else tuple(names[at] for at in chunker.inputs),
+            na=self.cleaning.decoder.na,
+            missing_codes={names[at]: codes[at] for at in known if codes.get(at)},
+            units={names[at]: units[at] for at in known if at in units},
+            notation=Notation(
+                self.raw.delimiter,
+                {names[at]: marks.decimal[at] for at in known if at in marks.decimal},
+                {names[at]: whole_digits(largest[at]) for at in known},
+                tuple(names[at] for at in chunker.inputs if binary[at] or at in self.cleaning.decoder.truths),
+            ),
+            constants={names[at]: value for at, value in constants.items()},
+        )
+
+    def _table(self, name: str, file: str | None, sha256: str, chunker: Chunker, marks: Marks) -> Table:
+        names, roles, cleaning, group = self.names, self.roles, self.cleaning, self.roles.one("group")
+        units = self.raw.units | cleaning.decoder.units
+        # Under a row-wise transform, one gap takes the whole row's values with it.
+        present = np.minimum(
+            cleaning.profile.numbers[chunker.variables],
+            self.used.rows if chunker.transform in ROW_WISE else cleaning.profile.rows,
+        )
         return Table(
             name=name,
             file=file,
@@ -334,15 +425,9 @@ class Survey:
                 for at, (role, reason) in enumerate(zip(roles.roles, roles.reasons, strict=True))
                 if roles.kinds[at] is not Kind.EMPTY or self.raw.names[at].strip()
             ),
-            recipe=Recipe(
-                variables=tuple(names[at] for at in chunker.variables),
-                id=None if id_ is None else names[id_],
-                transform=chunker.transform,
-                inputs=() if chunker.kept is None else tuple(names[at] for at in chunker.inputs),
-                na=cleaning.decoder.na,
-                missing_codes={names[at]: codes[at] for at in chunker.inputs if at in codes},
-                units=stated,
-            ),
+            recipe=self.recipe if self.recipe and self.every_row else self._recipe(chunker, marks),
+            present=tuple(present.tolist()),
+            departures=() if self.every_row else departures(cleaning, names, self.constants),
             numbers=tuple(names[at] for at in chunker.numbers),
             categories=tuple(Category(names[at], found.names) for at, found in chunker.categories.items()),
             group=None if group is None else names[group],

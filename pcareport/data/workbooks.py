@@ -44,9 +44,12 @@ def read_workbook(path: Path, options: Options, expected: Collection[str]) -> Ra
         table = table_of_rows(_rows(book, chosen) if rows is None else rows, options, expected)
     if len(sheets) == 1:
         return table
-    found = Finding(
-        "sheet_chosen", "warning" if others else "info", {"sheet": chosen, "others": others[:SHOWN]}
+    # With a sheet for each person, the sheets' names are theirs.
+    chosen, *others = (
+        f"number {book.sheet_names.index(name) + 1}" if options.anonymous else name
+        for name in (chosen, *others[:SHOWN])
     )
+    found = Finding("sheet_chosen", "warning" if others else "info", {"sheet": chosen, "others": others})
     return replace(table, findings=(found, *table.findings))
 
 

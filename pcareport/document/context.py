@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, TemplateError, TemplateSyntaxError
 
+from pcareport.document.environment import environment
 from pcareport.document.escaping import Markdown, escape
 from pcareport.document.exhibits import Exhibits
 from pcareport.document.markup import listing, paragraph, wrappable
@@ -72,7 +73,12 @@ class Context:
         if chosen is None:
             return Markdown()
         file = "reading.j2" if chosen in self._results.table.findings else "verdicts.j2"
-        return paragraph(getattr(self.macros(file), chosen.code)(chosen.evidence))
+        # A user's own file of sentences need not have them all.
+        macro = getattr(self.macros(file), chosen.code, None) or getattr(self._shipped(file), chosen.code)
+        return paragraph(macro(chosen.evidence))
+
+    def _shipped(self, template: str) -> Any:
+        return environment(None).get_template(template).make_module(self.variables)
 
     def name(self, column: str) -> Markdown:
         """A column as prose names it: by its label, in italics."""

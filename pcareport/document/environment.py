@@ -79,6 +79,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "count": numerals.counted,
         "fixed": numerals.fixed,
         "number": numerals.number,
+        "as_typed": numerals.as_typed,
         "percent": numerals.percent,
         "p_value": numerals.p_value,
         "words": numerals.in_words,

@@ -36,6 +36,11 @@ def number(value: float | None, digits: int = 3) -> str:
     return fixed(value, max(digits - 1 - _magnitude(value), 0))
 
 
+def as_typed(value: float) -> str:
+    """A setting, such as 0.002, without padding or rounding."""
+    return f"{value:z,.7g}".replace("-", MINUS)
+
+
 def aligned(values: Iterable[float], digits: int = 4, resolving: float = 0) -> list[str]:
     """A column's numbers with the same decimals: enough for `digits` of the largest, or of `resolving`."""
     numbers = [float(value) for value in values]

@@ -1,6 +1,7 @@
 """The full tables, as CSV files that a spreadsheet opens without running anything in them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -54,6 +55,8 @@ def _inert(column: "pa.Array") -> "pa.Array":
 def _tables(results: "Results") -> Iterator[tuple[str, "pd.DataFrame"]]:
     import pandas as pd
 
+    # The files count rows as the report does. A frame's index could also name people.
+    results = replace(results, index=None)
     yield "columns", results.columns
     yield "statistics", results.statistics
     if results.moments and len(results.variables) <= _MOST_VARIABLES_IN_A_MATRIX:

@@ -23,7 +23,7 @@ _MOST_OUTLINED = 8
 def summary(results: Results) -> ggplot:
     if results.drift is not None:
         return changes(results)
-    if not results.noise.count:
+    if not results.noise.count or results.options.anonymous:
         return scree(results)
     display = results.display
     scatter = Scatter(clustered(results) if "clusters" in display.figures else Cloud.of(results))

@@ -17,17 +17,20 @@ def judge_changes(analysis: Analysis) -> Iterator[Finding]:
     if drift is None:
         return
     rows: dict[str, Any] = {"baseline_rows": drift.baseline.reference.rows, "rows": analysis.table.rows_used}
-    if not drift.responsible:
+    if not drift.responsible and not drift.departures:
         weak = drift.detectable_shift > rules.WEAK_DRIFT_TEST
         yield found("no_drift", detectable_shift=drift.detectable_shift, weak=weak, **rows)
         return
-    names = analysis.variables
+    names, left = analysis.variables, drift.departures
     gaps_before, gaps_after = drift.baseline.reference.gap_shares, analysis.model.reference.gap_shares
     ratio, before, after = drift.spread_ratio, drift.link_before, drift.link_after
     yield found(
         "drift",
         "warning",
-        variables=named(analysis, drift.responsible),
+        variables=list(dict.fromkeys([*named(analysis, drift.responsible), *(one.name for one in left)])),
+        constants=[
+            {"name": one.name, "before": one.constant, "after": one.mean, "share": one.share} for one in left
+        ],
         means=[
             {"name": names[at], "shift": drift.mean_shift[at], "rose": drift.mean_shift[at] > 0}
             for at in _largest_first(drift.mean_moved, drift.mean_shift)

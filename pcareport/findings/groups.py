@@ -89,6 +89,7 @@ def _telling_variable(analysis: Analysis, association: Association) -> dict[str,
 def _separation(analysis: Analysis) -> Finding:
     association, levels = analysis.associations[0], analysis.levels
     shown, later = _relations(analysis, association)
+    sizeable = analysis.group_sizes >= rules.FEWEST_ROWS_FOR_OVERLAP
     pairs = sorted(analysis.overlaps, key=lambda overlap: -overlap.share)
     grades = {overlap.groups: overlap_grade(overlap) for overlap in pairs}
     measured = sorted({group for pair in grades for group in pair})
@@ -117,7 +118,9 @@ def _separation(analysis: Analysis) -> Finding:
         later=later,
         variable=_telling_variable(analysis, association),
         apart=[levels[group] for group in apart],
-        too_small=[level for code, level in enumerate(levels) if code not in measured],
+        too_small=[levels[code] for code in np.flatnonzero(~sizeable if pairs else np.ones_like(sizeable))],
+        compared=len(measured),
+        not_compared=int(sizeable.sum()) - len(measured) if pairs else 0,
         grade_counts={grade: list(grades.values()).count(grade) for grade in dict.fromkeys(grades.values())},
         pairs=[
             {

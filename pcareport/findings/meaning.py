@@ -270,7 +270,9 @@ def _themes(reader: Reader, correlations: Floats, intervals: Floats | None) -> l
     return [reader.read(own[:, axis], intervals[:, axis]) for axis in range(own.shape[1])]
 
 
-def _end(analysis: Analysis, component: int, ascending: bool) -> dict[str, Any]:
+def _end(analysis: Analysis, component: int, ascending: bool) -> dict[str, Any] | None:
+    if analysis.options.anonymous:
+        return None
     score = f"PC{component + 1}"
     count = min(ROWS_AT_AN_END, analysis.table.rows_used // 2)
     rows = analysis.scored.ends.sort_values(score, ascending=ascending, kind="stable")[:count]

@@ -33,7 +33,7 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
             share_of_first=of_first,
             make_first=of_first >= rules.OUTLIERS_MAKE_COMPONENT,
             many=scored.outlier_count - marginal >= max(rules.MANY_OUTLIERS * rows, 5),
-            rows=[outlier.name for outlier in scored.outliers[:MOST_NAMED]],
+            rows=[] if analysis.options.anonymous else [one.name for one in scored.outliers[:MOST_NAMED]],
             cluster=_their_cluster(analysis),
             whole_groups=[analysis.levels[level] for level in np.flatnonzero(whole)],
         )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from pcareport import rules
 from pcareport.arrays import Floats, Ints, Mask
@@ -65,6 +66,8 @@ class Analysis:
     rotation: Floats | None
     """Varimax loadings: eigenvectors times standard deviations, rotated."""
     scored: Scored
+    index: pd.Index | None
+    """The data frame's own labels for the rows of `scored.points`."""
     associations: tuple[Association, ...]
     variable_effects: tuple[Floats, Floats] | None
     """Each variable's eta squared by the group, and its p-value."""
@@ -134,7 +137,8 @@ def diagnose(
     read_both = len(names) <= rules.MOST_VARIABLES_READ_TWICE and fit.other_above_noise > 0
     drift = None
     if baseline:
-        drift = compare(baseline, model, score_rows(source, summary, baseline, relationships.featured, seed))
+        on_baseline = score_rows(source, summary, baseline, relationships.featured, seed)
+        drift = compare(baseline, model, on_baseline, source.table, options)
 
     return Analysis(
         options=options,
@@ -147,7 +151,7 @@ def diagnose(
         margins=summary.margins,
         skewness=fit.skewness,
         skewness_after_log=skew_after_log(tested.values[~placed.flagged[fit.resampled]], summary.margins.low),
-        gaps=gap_patterns(sample.values),
+        gaps=gap_patterns(sample.values, rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1),
         ordered=ordered,
         moments=fit.moments,
         relationships=relationships,
@@ -157,6 +161,7 @@ def diagnose(
         other_stability=_stability(summary, fit, fit.other_scaling, 0, None, seed) if read_both else None,
         rotation=rotation,
         scored=scored,
+        index=source.index(scored.points["row"].to_numpy()),
         associations=associations,
         variable_effects=None
         if fit.groups is None

@@ -102,7 +102,8 @@ def relate(
         t = special.stdtrit(len(filled) - 2, rules.TEST_LEVEL / (variables * (variables - 1)))
         by_chance = float(-t / np.sqrt(len(filled) - 2 + t**2))
     levels = range(0 if groups is None else int(groups.max()) + 1)
-    within = [observed_correlations(observed[:, featured][groups == level]) for level in levels]
+    drawn = observed[:, featured]
+    within = [observed_correlations(drawn[groups == level]) for level in levels]
     return Relationships(
         tabulated,
         moments.covariance[shown],
@@ -127,10 +128,11 @@ def observed_correlations(values: Floats) -> Floats:
     return np.where(defined, products / np.sqrt(np.where(defined, spread * spread.T, 1)), np.nan)
 
 
-def gap_patterns(observed: Floats) -> GapPatterns:
+def gap_patterns(observed: Floats, fewest_rows: int) -> GapPatterns:
     gaps = np.isnan(observed)
     seen = Counter(row.tobytes() for row in gaps[gaps.any(axis=1)])
-    common = sorted(seen.items(), key=lambda item: (-item[1], item[0]))[:_MOST_PATTERNS]
+    frequent = [(pattern, count) for pattern, count in seen.items() if count >= fewest_rows]
+    common = sorted(frequent, key=lambda item: (-item[1], item[0]))[:_MOST_PATTERNS]
     missing = np.array([np.frombuffer(pattern, dtype=bool) for pattern, _ in common], dtype=bool)
     counts = np.array([count for _, count in common], dtype=int)
     return GapPatterns(len(gaps), missing.reshape(len(common), gaps.shape[1]), counts)

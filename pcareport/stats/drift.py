@@ -9,6 +9,8 @@ from scipy import special
 
 from pcareport import rules
 from pcareport.arrays import Floats, Mask
+from pcareport.data.source import Departure, Table
+from pcareport.options import Options
 from pcareport.stats.axes import Axes
 from pcareport.stats.linalg import nonzero, procrustes
 from pcareport.stats.model import Model
@@ -35,6 +37,8 @@ class Drift:
     link_gained: Mask
     """Where the two above are with its partners in this batch instead, because that is what changed."""
     gaps_rose: Mask
+    departures: tuple[Departure, ...]
+    """From the baseline's constants, in enough rows to count."""
     detectable_shift: float
     """The shift of a mean that four tests in five would detect, in standard deviations."""
     loading_shift: Floats
@@ -54,7 +58,7 @@ class Drift:
         return list(moved or self.beyond_blamed)
 
 
-def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
+def compare(baseline: Model, model: Model, on_baseline: Scored, table: Table, options: Options) -> Drift:
     old, new = baseline.reference, model.reference
     level = rules.DRIFT_LEVEL / _TESTS_PER_VARIABLE / len(old.mean)
     before, after = np.maximum(old.observed, 2), np.maximum(new.observed, 2)
@@ -64,6 +68,9 @@ def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
 
     unit = nonzero(old.sd)
     shift, ratio = np.where(new.observed > 0, (new.mean - old.mean) / unit, 0), new.sd / unit
+    # A constant has no standard deviation to measure a change in, so its departures speak for it.
+    constant = np.isin(baseline.recipe.variables, list(baseline.recipe.constants)) & (old.sd == 0)
+    shift, ratio = np.where(constant, 0, shift), np.where(constant, 1, ratio)
     error = np.sqrt(np.maximum(1 / before + ratio**2 / after, both))
     mean_moved = np.abs(shift) > np.maximum(critical * error, rules.DRIFT_MEAN)
 
@@ -81,6 +88,10 @@ def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
     cosine = np.linalg.svd(old_axes.T @ new_axes, compute_uv=False)[-1]
     old_loadings = baseline.axes.correlations[:, :compared]
     turned = procrustes(model.axes.correlations[:, :compared], old_loadings)
+    gaps = new.gap_shares
+    if old.rows_read is None and options.missing == "drop" and not old.gap_shares.any():
+        # The baseline may have dropped as many rows unrecorded, so only what all variables lack is news.
+        gaps = np.full_like(gaps, gaps.min())
     return Drift(
         baseline,
         on_baseline.points,
@@ -89,7 +100,8 @@ def compare(baseline: Model, model: Model, on_baseline: Scored) -> Drift:
         ratio,
         spread_moved,
         *links,
-        _rose(old.gap_shares, new.gap_shares, old.rows, new.rows, level),
+        _rose(old.gap_shares, gaps, old.rows_read or old.rows, table.rows_read, level),
+        tuple(one for one in table.departures if _has_left(one, old.rows, level)),
         float(np.median((critical + special.ndtri(0.8)) * np.sqrt(both))),
         np.linalg.norm(turned - old_loadings, axis=1),
         compared,
@@ -160,6 +172,10 @@ def _rose(before: Floats, after: Floats, old_rows: int, new_rows: int, level: fl
         ways = _log_choose(new_rows, counts) + _log_choose(old_rows, total - counts)
         rose[at] = np.exp(ways - _log_choose(old_rows + new_rows, total)).sum() <= level
     return rose
+
+
+def _has_left(departure: Departure, old_rows: int, level: float) -> bool:
+    return bool(_rose(np.zeros(1), np.array([departure.share]), old_rows, departure.observed, level)[0])
 
 
 def _log_choose(size: int, chosen: Floats) -> Floats:

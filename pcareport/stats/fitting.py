@@ -75,7 +75,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
         robust = fit_screen(filled[resampled], strata, summary.rows, noise.count, axes.scaled, rng)
         screen, skew = robust.screen, robust.skewness
     loadings = axes.correlations[:, : max(retained, 1)]
-    reference = describe_batch(summary.rows, summary.margins, filled[resampled], loadings)
+    reference = describe_batch(table, summary.margins, filled[resampled], loadings)
     model = Model(table.recipe, retained, imputer, axes, screen, reference)
     by_chance = shuffles.strongest_pair
     if by_chance is not None and not shuffles.closed:

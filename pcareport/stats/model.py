@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from pcareport.arrays import Floats, Mask
 from pcareport.data.opening import open_with_recipe
-from pcareport.data.source import Chunk, Recipe
+from pcareport.data.source import Chunk, Recipe, Source
 from pcareport.finding import Finding
 from pcareport.jsonable import jsonable
 from pcareport.options import Options
@@ -23,7 +24,7 @@ from pcareport.stats.screen import Screen
 from pcareport.version import __version__
 
 FORMAT = "pcareport model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SCORED_COMPONENTS = 10
 
 
@@ -85,25 +86,29 @@ class Model:
 
         `options` are those for reading, such as `sheet` or `decimal`.
         """
-        parts = self.project_in_parts(data, Options.from_mapping(options), _log_finding)
-        scores = pd.concat(parts, ignore_index=True)
-        # With the frame's own index, a join puts each score beside its row.
-        return (
-            scores.set_axis(data.index)
-            if isinstance(data, pd.DataFrame) and len(data) == len(scores)
-            else scores
-        )
+        with self._opened(data, Options.from_mapping(options), _log_finding) as source:
+            scores = pd.concat(self._projected_parts(source), ignore_index=True)
+            # With the frame's own index, a join puts each score beside its row.
+            index = source.index(np.arange(1, len(scores) + 1))
+        return scores if index is None else scores.set_axis(index)
 
     def project_in_parts(
         self, data: Any, options: Options, tell: Callable[[Finding], None]
     ) -> Iterator[pd.DataFrame]:
         """`tell` hears each decision made in reading, such as a cell that was not a number."""
+        with self._opened(data, options, tell) as source:
+            yield from self._projected_parts(source)
+
+    @contextmanager
+    def _opened(self, data: Any, options: Options, tell: Callable[[Finding], None]) -> Iterator[Source]:
         with open_with_recipe(data, self.recipe, options, every_row=True) as source:
             for finding in source.table.findings:
                 tell(finding)
-            id_column = next((column.name for column in source.table.columns if column.role == "id"), None)
-            for chunk in source.chunks():
-                yield self._projected(chunk, id_column)
+            yield source
+
+    def _projected_parts(self, source: Source) -> Iterator[pd.DataFrame]:
+        id_column = next((column.name for column in source.table.columns if column.role == "id"), None)
+        return (self._projected(chunk, id_column) for chunk in source.chunks())
 
     def to_json(self) -> str:
         """The content of model.json."""

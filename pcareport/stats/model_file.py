@@ -2,13 +2,17 @@
 
 import json
 import os
+from collections import Counter
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from pcareport.data.source import Recipe
+from pcareport.data.notation import whole_digits
+from pcareport.data.source import Notation, Recipe
+from pcareport.data.transforms import ROW_WISE
 from pcareport.errors import InputError
 from pcareport.stats.axes import Axes
 from pcareport.stats.imputation import Imputer
@@ -25,6 +29,17 @@ class Part(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid", use_attribute_docstrings=True)
 
 
+class SavedNotation(Part):
+    """How the fitted table wrote its numbers, by column."""
+
+    delimiter: str
+    decimal_marks: dict[str, Literal[".", ","]]
+    digits: dict[str, Annotated[int, Field(ge=0)]]
+    """Before the decimal mark of the largest value."""
+    truths: tuple[str, ...]
+    """The columns in which yes and no count as 1 and 0."""
+
+
 class SavedRecipe(Part):
     """How cells become the analysed numbers."""
 
@@ -36,6 +51,18 @@ class SavedRecipe(Part):
     na: tuple[str, ...]
     missing_codes: dict[str, tuple[float, ...]]
     units: dict[str, str]
+    notation: SavedNotation
+    constants: dict[str, float]
+    """The measurements that had one value in every row."""
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for names in (self.variables, self.inputs):
+            if repeated := [name for name, count in Counter(names).items() if count > 1]:
+                raise ValueError(f"the variable {repeated[0]!r} is named twice")
+        if self.inputs and not set(self.variables) <= set(self.inputs):
+            raise ValueError("the inputs do not include all the variables")
+        return self
 
 
 class SavedImputer(Part):
@@ -96,6 +123,10 @@ class SavedReference(Part):
     kurtosis: list[NotNegative]
     link_inflation: list[Positive]
     outlier_share: Annotated[float, Field(ge=0, le=1)]
+    rows_read: Annotated[int, Field(ge=3)] | None
+    """With those that were left out for their gaps. Null if it was not recorded."""
+    present: list[Annotated[int, Field(ge=0)]]
+    """How many of the rows read had a value."""
 
 
 class SavedModel(Part):
@@ -104,7 +135,7 @@ class SavedModel(Part):
     model_config = ConfigDict(title="pcareport model.json")
 
     format: Literal["pcareport model"]
-    format_version: Literal[1]
+    format_version: Literal[2]
     written_by: str
     recipe: SavedRecipe
     retained: Annotated[int, Field(ge=0)]
@@ -127,6 +158,11 @@ class SavedModel(Part):
             raise ValueError("the eigenvectors do not match the variances or the number retained")
         if not np.allclose(np.linalg.norm(self.axes.eigenvectors, axis=0), 1, atol=1e-6):
             raise ValueError("the eigenvectors do not have length 1")
+        reference = self.reference
+        if max(reference.observed) > reference.rows or max(reference.present) > (
+            reference.rows_read or reference.rows
+        ):
+            raise ValueError("a variable has more values than there are rows")
         if self.screen and len(self.screen.subspace.vectors[0]) != len(self.screen.subspace.variances):
             raise ValueError("the outlier screen's vectors do not match its variances")
         return self
@@ -149,12 +185,30 @@ def read_model(path: str | os.PathLike[str]) -> Model:
             f"pcareport {__version__} reads. Upgrade pcareport."
         )
     try:
-        return _built(SavedModel.model_validate(content))
+        return _from_version_1(content) if version == 1 else _built(SavedModel.model_validate(content))
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "its parts disagree"
         cause = fault["msg"].removeprefix("Value error, ")
         raise InputError(f"The model {file} is damaged ({place}: {cause}). Render it again.") from None
+
+
+def _from_version_1(content: dict[str, Any]) -> Model:
+    """It recorded no notation, no constants and no rows left out, but its statistics tell some of that."""
+    recipe, reference = content.get("recipe"), content.get("reference")
+    if isinstance(recipe, dict) and isinstance(reference, dict):
+        recipe |= {"notation": asdict(Notation()), "constants": {}}
+        reference |= {"rows_read": None, "present": reference.get("observed")}
+    model = _built(SavedModel.model_validate(content | {"format_version": 2}))
+    saved, names = model.recipe, model.recipe.variables
+    largest = np.maximum(np.abs(model.imputer.low), np.abs(model.imputer.high))
+    if saved.transform in ("log", "log1p"):
+        largest = np.exp(model.imputer.high.clip(max=700))
+    digits = {} if saved.transform in ROW_WISE else dict(zip(names, map(whole_digits, largest), strict=True))
+    stuck = (model.reference.sd == 0) & (saved.transform is None)
+    constants = {names[at]: float(model.reference.mean[at]) for at in np.flatnonzero(stuck)}
+    notation = Notation(digits=digits, truths=saved.inputs or names)
+    return replace(model, recipe=replace(saved, notation=notation, constants=constants))
 
 
 def _built(saved: SavedModel) -> Model:
@@ -166,7 +220,7 @@ def _built(saved: SavedModel) -> Model:
         yardstick, subspace = Yardstick(**arrays(kept.yardstick)), Subspace(**arrays(kept.subspace))
         screen = Screen(yardstick, subspace, kept.score_limit, kept.orthogonal_limit)
     return Model(
-        Recipe(**dict(saved.recipe)),
+        replace(Recipe(**dict(saved.recipe)), notation=Notation(**dict(saved.recipe.notation))),
         saved.retained,
         Imputer(**arrays(saved.imputer)),
         Axes(**arrays(saved.axes)),

@@ -26,7 +26,8 @@ class Overlap:
 def measure_overlaps(scores: Floats, groups: Ints) -> tuple[Overlap, ...]:
     """The rows must be in random order. Neighbours make no assumption about a group's shape."""
     codes, sizes = np.unique(groups[groups >= 0], return_counts=True)
-    codes = codes[sizes >= rules.FEWEST_ROWS_FOR_OVERLAP]
+    largest = np.sort(np.argsort(-sizes, kind="stable")[: rules.MOST_GROUPS_COMPARED])
+    codes = codes[largest][sizes[largest] >= rules.FEWEST_ROWS_FOR_OVERLAP]
     if len(codes) < 2:
         return ()
     most = int(np.clip(_ROWS_OF_ALL_GROUPS // len(codes), 10, _MOST_ROWS))

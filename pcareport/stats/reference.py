@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcareport.arrays import Floats, Ints
+from pcareport.data.source import Table
 from pcareport.margins import Margins
 from pcareport.stats.linalg import standardised
 
@@ -19,14 +20,18 @@ class Reference:
     kurtosis: Floats
     link_inflation: Floats
     """How much more a variable's correlation with the rest varies than it would in normal data."""
+    rows_read: int | None
+    """With those left out for their gaps. None where an old model did not record it."""
+    present: Ints
+    """How many of the rows read have a value."""
     outlier_share: float = 0.0
 
     @property
     def gap_shares(self) -> Floats:
-        return 1 - self.observed / self.rows
+        return 1 - self.present / (self.rows_read or self.rows)
 
 
-def describe_batch(rows: int, margins: Margins, filled: Floats, loadings: Floats) -> Reference:
+def describe_batch(table: Table, margins: Margins, filled: Floats, loadings: Floats) -> Reference:
     z = standardised(filled)
     rest = standardised((z @ loadings) @ loadings.T - z * (loadings**2).sum(axis=1))
     products, squares = z * rest, z * z
@@ -34,4 +39,5 @@ def describe_batch(rows: int, margins: Margins, filled: Floats, loadings: Floats
     influence = products - link * (squares + rest * rest) / 2
     inflation = influence.var(axis=0) / np.maximum(1 - link**2, 1e-6) ** 2
     kurtosis = np.einsum("ij,ij->j", squares, squares) / len(z)
-    return Reference(rows, margins.count, margins.mean, margins.sd, kurtosis, np.maximum(inflation, 1))
+    described = (margins.count, margins.mean, margins.sd, kurtosis, np.maximum(inflation, 1))
+    return Reference(table.rows_used, *described, table.rows_read, np.array(table.present))

@@ -52,11 +52,12 @@ def test_rows_without_a_header_follow_a_model_without_one(save):
 
 def test_a_new_batch_is_read_as_usual_around_the_variables():
     frame = FRAME.assign(span=200.0, extra=np.linspace(0, 1, 30) ** 2)
-    frame.loc[3, "length"] = -999
+    frame.loc[3, "length"], frame.loc[4, "depth"] = -999, np.nan
     reading = read_new(frame, RECIPE, every_row=False, missing="drop")
     assert reading.variables == VARIABLES
     assert [reading.roles[name] for name in ("site", "name", "extra")] == ["group", "id", "ignored"]
     assert reading.table.rows_used == 29
-    assert "suspected_missing_code" in reading.findings
+    assert reading.values[3, 0] == -999
+    assert "possible_missing_code" in reading.findings
     with pytest.raises(InputError, match="three rows"):
         read_new(frame[:2], RECIPE, every_row=False)

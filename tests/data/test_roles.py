@@ -225,8 +225,9 @@ def test_anonymous_findings_quote_nothing():
     frame = FRAME.astype({"depth": object}).assign(name=[f"secret{at}" for at in range(29)] + ["secret3"])
     frame.loc[3, ["depth", "site"]] = ["secret", "North"]
     reading = read(frame, anonymous=True)
+    masked = ("labels_masked", "rare_levels_hidden")
     assert reading.chunk.ids is None
-    assert set(reading.findings) == {"unparsed_cells", "similar_labels", "duplicate_ids"}
+    assert set(reading.findings) == {"unparsed_cells", "similar_labels", "duplicate_ids", *masked}
     assert "secret" not in repr(reading.table)
 
 

@@ -12,9 +12,13 @@ from hypothesis import strategies as st
 
 import pcareport
 from pcareport.document import numerals
-from pcareport.document.compose import fragment, write_report
+from pcareport.document.compose import fragment
+from pcareport.document.context import Context
+from pcareport.document.environment import environment
+from pcareport.document.markup import plain_text
 from pcareport.document.messages import headline, terminal_lines
 from pcareport.finding import Finding
+from tests.conftest import ROOT
 from tests.simulated import analyze, blocks, noise, saved_model, table, with_gaps
 
 
@@ -144,14 +148,31 @@ def test_labels_and_units_replace_names(examples, tmp_path):
     assert "Sepal.Width" not in written
 
 
-def test_anonymous_and_ignored_values_reach_no_file(tmp_path):
-    frame = blocks(40, [4]).round(3).assign(who=[f"Name{row}" for row in range(40)], note="Secret")
-    frame.loc[0, ["v0", "v1"]] = 0.4321, np.nan
-    frame.loc[5, "v2"] = 25.5
-    write_report(analyze(frame, anonymous=True, exclude=["note"]), tmp_path)
-    for file in [*tmp_path.glob("*.*"), *tmp_path.glob("tables/*")]:
-        assert not re.search(r"Name\d|Secret|0\.4321\b", file.read_text(encoding="utf-8")), file.name
-    assert "PC3" not in (tmp_path / "tables" / "scores.csv").read_text()
+def test_every_finding_has_sentences(examples, tmp_path):
+    wild = noise(40, 5)
+    wild.iloc[0] += 30
+    tables = [
+        (examples / "iris.csv", {}),
+        (examples / "wine.csv", {"rotate": "varimax"}),
+        (blocks(200, [3] * 8), {}),
+        (blocks(300, [4, 4]), {}),
+        (blocks(40, [2], loading=0.55), {}),
+        (wild, {}),
+    ]
+    (tmp_path / "verdicts.j2").write_text("<% macro no_outliers(e) %>All is well.<% endmacro %>")
+    said = {}
+    for data, options in tables:
+        results = pcareport.analyze(data, **options)
+        context = Context(environment(tmp_path), results)
+        context.macros("phrases.j2")
+        said |= {found.code: plain_text(context.say(found.code)) for found in results.findings}
+    assert said["no_outliers"] == "All is well."
+    assert [code for code, text in said.items() if not re.fullmatch(r"\w.*\.", text)] == []
+    documented = re.findall(
+        r"`(\w+)`", (ROOT / "docs" / "python.md").read_text().split("| Topic | Codes |")[1]
+    )
+    shipped = Context(environment(None), results).macros("verdicts.j2")
+    assert [code for code in documented if not hasattr(shipped, code)] == ["variables"]
 
 
 def test_a_section_alone_points_at_nothing_outside_it(examples):

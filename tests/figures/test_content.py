@@ -110,12 +110,10 @@ def test_of_thousands_of_flagged_rows_the_worst_are_ringed_and_the_key_says_so(c
     assert "Flagged as an outlier: the 100 most extreme of 30,000" in read(plot).texts
 
 
-def test_small_tables_with_ids_name_their_rows_unless_anonymous(case, read):
-    named, anonymous = (read(case(name).figure("scores")) for name in ("awkward", "anonymous"))
+def test_small_tables_with_ids_name_their_rows(case, read):
+    named = read(case("awkward").figure("scores"))
     assert sum("& co" in text for text in named.texts) > 25
     assert "&amp; co" in named.document()
-    assert not any("& co" in text for text in anonymous.texts)
-    assert "&amp; co" not in anonymous.document()
 
 
 def test_the_summary_says_what_rises_along_each_axis(case, read):

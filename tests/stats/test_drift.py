@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import pcareport
-from tests.simulated import analyze, blocks, evidence, saved_model
+from tests.simulated import analyze, as_version_1, blocks, evidence, saved_model
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +98,66 @@ def test_a_batch_must_be_analysed_as_its_baseline_was(baseline):
         pcareport.analyze(batch(), baseline=baseline, scale=False)
     with pytest.raises(pcareport.InputError, match="transform"):
         pcareport.analyze(batch(), baseline=baseline, transform="snv")
+
+
+@pytest.mark.parametrize("options", [{}, {"missing": "drop"}])
+@pytest.mark.parametrize("stored", [lambda path: path, as_version_1], ids=["current", "version 1"])
+def test_rows_left_out_for_having_no_values_are_drift(tmp_path, stored, options):
+    model, frame = stored(saved_model(blocks(300, [6, 4]), tmp_path)), batch()
+    frame.iloc[99:] = np.nan
+    found = evidence(pcareport.analyze(frame, baseline=model, **options), "drift")
+    assert [(gap["before"], gap["after"]) for gap in found["gaps"]] == [(0, pytest.approx(0.67))] * 10
+
+
+@pytest.mark.parametrize("options", [{"missing": "drop"}, {"transform": "snv"}])
+def test_rows_left_out_for_one_gap_are_drift_only_if_there_are_more(tmp_path, options):
+    def gappy(frame, rows):
+        return frame.assign(v3=frame.v3.mask(frame.index < rows))
+
+    model = saved_model(gappy(blocks(300, [6, 4]), 60), tmp_path, **options)
+    assert not pcareport.analyze(gappy(batch(), 60), baseline=model, **options).drifted
+    assert (
+        "v3"
+        in evidence(pcareport.analyze(gappy(batch(), 180), baseline=model, **options), "drift")["variables"]
+    )
+
+
+def test_a_version_1_baseline_that_dropped_rows_matches_its_own_table(tmp_path):
+    frame = batch().assign(v3=lambda frame: frame.v3.mask(frame.index < 90))
+    model = as_version_1(saved_model(frame, tmp_path, missing="drop"))
+    assert not pcareport.analyze(frame, baseline=model, missing="drop").drifted
+
+
+def test_a_new_code_is_a_fault_and_not_a_gap(tmp_path):
+    model = saved_model((20 + 3 * blocks(300, [4])).round(2), tmp_path)
+    frame = (20 + 3 * blocks(300, [4], seed=1)).round(2)
+    frame.loc[::14, "v0"] = 99
+    results = pcareport.analyze(frame, baseline=model)
+    assert "v0" in evidence(results, "drift")["variables"]
+    assert results.statistics.loc["v0", ["maximum", "missing"]].tolist() == [99, 0]
+
+
+def test_a_constant_that_changes_is_drift_but_a_batch_number_is_not(tmp_path):
+    def night(seed, **constants):
+        return blocks(100, [4], seed=seed).assign(**constants)
+
+    first = pcareport.analyze(night(0, setpoint=0.002, batch=7, taken=20240301))
+    (model := tmp_path / "model.json").write_text(first.model.to_json())
+    assert not pcareport.analyze(night(1, setpoint=0.002, batch=8, taken=20240302), baseline=model).drifted
+    assert not pcareport.analyze(night(1, setpoint=0.02), baseline=model, exclude="setpoint").drifted
+    results = pcareport.analyze(night(1, setpoint=0.02), baseline=model)
+    found = evidence(results, "drift")
+    assert found["variables"] == ["setpoint"]
+    assert found["constants"] == [
+        {"name": "setpoint", "before": 0.002, "after": pytest.approx(0.02), "share": 1}
+    ]
+    assert "always 0.002 in the baseline, differs in 100% of the rows" in results._repr_html_()
+
+
+def test_a_variable_stuck_in_the_baseline_is_judged_by_its_value(tmp_path):
+    stuck = blocks(100, [4], seed=1).assign(v3=0.001)
+    model = saved_model(stuck, tmp_path, baseline=saved_model(blocks(100, [4]), tmp_path))
+    assert not pcareport.analyze(stuck, baseline=model).drifted
+    for stored in (lambda path: path, as_version_1):
+        found = evidence(pcareport.analyze(stuck.assign(v3=0.01), baseline=stored(model)), "drift")
+        assert (found["variables"], found["means"]) == (["v3"], [])

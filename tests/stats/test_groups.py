@@ -73,3 +73,12 @@ def test_clusters_are_found_and_described_by_their_variables():
 @pytest.mark.parametrize("shape", [lambda x: x, np.exp, np.round])
 def test_one_cloud_has_no_clusters(shape):
     assert analyze(shape(blocks(400, [6, 4]))).finding("no_clusters")
+
+
+def test_pairs_are_compared_only_among_the_largest_groups():
+    labels = np.repeat([f"G{number}" for number in range(120)], [8] * 50 + [6] * 69 + [2])
+    results = analyze(blocks(len(labels), [4]).assign(g=labels), group="g")
+    found = evidence(results, "groups_compared")
+    assert {group for pair in found["pairs"] for group in pair["groups"]} == set(labels[:400])
+    assert (found["compared"], found["not_compared"], found["too_small"]) == (50, 69, ["G119"])
+    assert "only among 50 of the largest groups, and not for the other 69" in results._repr_html_()

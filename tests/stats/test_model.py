@@ -69,13 +69,16 @@ def test_a_version_1_file_still_scores_as_it_did(examples):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda model: model.update(format_version=2), "newer"),
+        (lambda model: model.update(format_version=3), "newer"),
         (lambda model: model.pop("format"), "not a pcareport model"),
         (lambda model: model.pop("imputer"), "damaged.*imputer"),
         (lambda model: model["axes"]["center"].pop(), "damaged.*center has 3 entries"),
         (lambda model: model["axes"]["eigenvectors"][1].pop(), "damaged.*differ in length"),
         (lambda model: model["axes"]["eigenvectors"][0].reverse(), "damaged.*length 1"),
         (lambda model: model["axes"].update(sd=[float("nan")] * 4), "damaged.*axes.sd"),
+        (lambda model: model["recipe"].update(variables=list("abca")), "damaged.*'a' is named twice"),
+        (lambda model: model["recipe"].update(inputs=list("abcde")), "damaged.*inputs do not include"),
+        (lambda model: model["reference"].update(rows=5), "damaged.*more values than there are rows"),
         (lambda model: model.update(retained=9), "damaged.*retained"),
     ],
 )
@@ -117,7 +120,8 @@ def test_real_outputs_fit_the_schemas(frame, examples, tmp_path):
         Draft202012Validator(schema("results")).validate(content)
         assert list(content) == list(schema("results")["properties"])
         Draft202012Validator(schema("model")).validate(json.loads(results.model.to_json()))
-    Draft202012Validator(schema("model")).validate(json.loads(VERSION_1.read_text()))
+    migrated = json.loads(pcareport.load_model(VERSION_1).to_json())
+    Draft202012Validator(schema("model")).validate(migrated)
 
 
 def test_new_rows_in_another_unit_are_refused(tmp_path):

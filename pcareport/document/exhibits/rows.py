@@ -9,7 +9,6 @@ from pcareport.document.exhibits.base import Base, Exhibit
 from pcareport.document.numerals import aligned, fixed, number, percent
 from pcareport.findings.outliers import described_outlier
 from pcareport.stats.model import component_names
-from pcareport.stats.summary import FIRST_ROWS
 
 _MOST_WORKED = 14
 _MOST_OUTLIERS = 12
@@ -21,7 +20,7 @@ class RowExhibits(Base):
     def contributing_rows(self) -> Exhibit:
         """The rows that shape PC1 most."""
         results = self._results
-        ends = results.scored.ends
+        ends = results.scored.ends[: 0 if results.options.anonymous else None]
         top = ends.loc[ends["PC1"].abs().sort_values(ascending=False, kind="stable").index[:3]]
         squares = top[["PC1", "PC2"]].to_numpy() ** 2
         shares = squares / np.maximum(results.scored.score_squares[:2], 1e-300)
@@ -36,12 +35,8 @@ class RowExhibits(Base):
     def first_scores(self) -> Exhibit:
         results, count = self._results, self._tabulated_components
         if results.head is None:
-            first = results.scored.points[:FIRST_ROWS]
-            # All of a row's scores would give its values away.
-            count = min(results.shown, count)
-            who, scores = self._who(first), first[component_names(count)].to_numpy()
-        else:
-            who, scores = self._who_is_first, results.model.place(results.head.values).scores
+            return Exhibit(component_names(count), [])
+        who, scores = self._who_is_first, results.model.place(results.head.values).scores
         cells = [self._scores(scores[:, component], component) for component in range(count)]
         return Exhibit(
             component_names(count), [[*row, *values] for row, *values in zip(who, *cells, strict=True)]
@@ -93,6 +88,5 @@ class RowExhibits(Base):
 
     @cached_property
     def outliers(self) -> list[dict[str, Any]]:
-        return [
-            described_outlier(self._results, row) for row in self._results.scored.outliers[:_MOST_OUTLIERS]
-        ]
+        listed = self._results.scored.outliers[: 0 if self._results.options.anonymous else _MOST_OUTLIERS]
+        return [described_outlier(self._results, row) for row in listed]
