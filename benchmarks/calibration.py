@@ -32,7 +32,7 @@ def has(results, code):
 
 
 def flagged(results):
-    return {outlier.row for outlier in results.scored.outliers}
+    return {outlier.row for outlier in results.analysis.rows.scored.outliers}
 
 
 # How many components.
@@ -105,7 +105,7 @@ trial("Unequal components reported as tied", 200, high=0.05)(
 
 
 def coverage(results):
-    low, high = np.sort(np.abs(results.stability.correlation_intervals[:9, 0]), axis=1).T
+    low, high = np.sort(np.abs(results.analysis.structure.stability.correlation_intervals[:9, 0]), axis=1).T
     truth = np.sqrt((1 + 8 * LOADING**2) / 9)
     return np.mean((low <= truth) & (truth <= high))
 
@@ -218,7 +218,7 @@ def _(rng):
     columns = {f"c{count}": labels(rng, 100, count) for count in (2, 3, 5)}
     columns |= {f"n{index}": rng.lognormal(size=100) for index in range(3)}
     results = analyze(np.exp(blocks(rng, 100, [6, 4])), columns, supplementary=list(columns))
-    return any(association.real for association in results.associations)
+    return any(association.real for association in results.analysis.rows.associations)
 
 
 @trial("A group one SD apart on a factor said to differ", 100, low=0.9)

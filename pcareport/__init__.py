@@ -9,9 +9,9 @@ from pcareport.options import Options
 from pcareport.version import __version__
 
 if TYPE_CHECKING:
-    from pcareport.api import analyze, load_model, render
+    from pcareport.api import analyze, render
+    from pcareport.model import Model, load_model
     from pcareport.results import Results
-    from pcareport.stats.model import Model
 
 __all__ = [
     "InputError",
@@ -29,9 +29,9 @@ __all__ = [
 _HOMES = {
     "analyze": "api",
     "render": "api",
-    "load_model": "api",
+    "load_model": "model",
     "Results": "results",
-    "Model": "stats.model",
+    "Model": "model",
 }
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())

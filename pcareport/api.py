@@ -9,7 +9,6 @@ from pcareport.options import Options
 if TYPE_CHECKING:
     from pcareport.publish.report import Report
     from pcareport.results import Results
-    from pcareport.stats.model import Model
 
 # Each function imports what it needs, so that `render` can start its drawing process before pandas loads.
 
@@ -28,10 +27,3 @@ def render(
     from pcareport.publish import report
 
     return report.render(data, Options.from_mapping(options), None if out is None else Path(out), force=force)
-
-
-def load_model(path: str | os.PathLike[str]) -> "Model":
-    """Read a model.json, or the one in a report's folder."""
-    from pcareport import pipeline
-
-    return pipeline.load_model(path)

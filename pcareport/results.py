@@ -1,80 +1,85 @@
-"""The one input to figures, prose and JSON, so that they cannot disagree."""
+"""An analysis as users see it: tables, findings, figures and the model."""
 
 import json
 from dataclasses import dataclass
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from pcareport.arrays import Floats
-from pcareport.display import Display
+from pcareport.document.messages import notebook_sentences
 from pcareport.errors import InputError, suggest
-from pcareport.finding import Finding
 from pcareport.findings.outliers import described_outlier
-from pcareport.labels import Labels
-from pcareport.results_json import results_dict
+from pcareport.model import Model
+from pcareport.presentation.content import Content, unused_name
+from pcareport.presentation.display import Display
+from pcareport.presentation.results_json import results_dict
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.linalg import nonzero
-from pcareport.stats.model import component_names, unused_name
+from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.fitted import component_names
+from pcareport.support.arrays import Floats
+from pcareport.support.finding import Finding
 
 if TYPE_CHECKING:
-    from plotnine import ggplot
+    from pcareport.figures.catalog import Plot
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Results(Analysis):
-    findings: tuple[Finding, ...]
-    labels: Labels
-    display: Display
+class Results:
+    content: Content
 
-    def finding(self, code: str) -> Finding | None:
-        """The first finding with this code."""
-        return next((finding for finding in self.findings if finding.code == code), None)
+    @property
+    def analysis(self) -> Analysis:
+        return self.content.analysis
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.content.findings
+
+    @property
+    def display(self) -> Display:
+        return self.content.display
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.analysis.variables
+
+    @property
+    def axes(self) -> Axes:
+        return self.analysis.axes
+
+    @property
+    def retained(self) -> int:
+        return self.analysis.retained
+
+    @property
+    def model(self) -> Model:
+        return Model(self.analysis.model)
 
     @property
     def drifted(self) -> bool:
         return self.finding("drift") is not None
 
-    def label(self, column: str) -> str:
-        return self.labels.names.get(column, column)
-
-    def label_with_unit(self, column: str) -> str:
-        """A transformed variable has lost its unit."""
-        transformed = self.model.recipe.transform and column in self.variables
-        unit = None if transformed else self.labels.units.get(column) or self.table.units.get(column)
-        return f"{self.label(column)} ({unit})" if unit else self.label(column)
-
-    def user_text(self) -> str:
-        """All of the user's own text that a report can show, for choosing fonts."""
-        options, table, scored = self.options, self.table, self.scored
-        ids = pd.concat(
-            [scored.points.loc[scored.points["drawn"], "id"], scored.ends["id"], scored.points["id"][:10]]
-        )
-        texts = [
-            *(text or "" for text in (options.title, options.author, options.date, table.file, table.name)),
-            *(self.label_with_unit(column.name) + column.name + column.reason for column in table.columns),
-            *(level for category in table.categories for level in category.levels),
-            *ids.dropna(),
-            *options.arguments(),
-            json.dumps([finding.evidence for finding in table.findings], ensure_ascii=False),
-        ]
-        return " ".join(texts)
+    def finding(self, code: str) -> Finding | None:
+        """The first finding with this code."""
+        return self.content.finding(code)
 
     @property
     def columns(self) -> pd.DataFrame:
         """Each input column's role, and the reason."""
-        return pd.DataFrame([vars(column) for column in self.table.columns]).set_index("name")
+        return pd.DataFrame([vars(column) for column in self.analysis.table.columns]).set_index("name")
 
     @property
     def statistics(self) -> pd.DataFrame:
         """Of each variable's observed values, after any transform."""
-        margins = self.margins
+        margins = self.analysis.rows.margins
         columns = {"mean": margins.mean, "sd": margins.sd}
-        if not self.options.anonymous:  # Each is one row's own value.
+        if not self.analysis.options.anonymous:  # Each is one row's own value.
             columns |= {"minimum": margins.low, "maximum": margins.high}
         frame = pd.DataFrame(columns, index=pd.Index(self.variables, name="variable"))
-        return frame.assign(missing=self.table.rows_used - margins.count)
+        return frame.assign(missing=self.analysis.table.rows_used - margins.count)
 
     @property
     def variance(self) -> pd.DataFrame:
@@ -85,7 +90,8 @@ class Results(Analysis):
             index=pd.Index(component_names(len(axes.variances)), name="component"),
         )
         return frame.assign(
-            noise_limit=self.noise.high / (axes.variances.sum() or 1), p_value=self.noise.p_values
+            noise_limit=self.analysis.structure.noise.high / (axes.variances.sum() or 1),
+            p_value=self.analysis.structure.noise.p_values,
         )
 
     @property
@@ -109,72 +115,83 @@ class Results(Analysis):
 
     @property
     def rotated_loadings(self) -> pd.DataFrame | None:
-        if self.rotation is None:
+        if self.analysis.structure.rotation is None:
             return None
-        return self._by_variable(self.rotation).rename(columns=lambda name: name.replace("PC", "RC"))
+        return self._by_variable(self.analysis.structure.rotation).rename(
+            columns=lambda name: name.replace("PC", "RC")
+        )
 
     @property
     def scores(self) -> pd.DataFrame:
         """Every row, or a sample and the outliers where `scored.complete` is false."""
-        names = [*component_names(self.model.scored), "score_distance", "orthogonal_distance", "outlier"]
-        frame = self.scored.points[names]
-        if self.clusters and self.clusters.count:
-            frame = frame.assign(cluster=self.clusters.assign(self._scores) + 1)
+        names = [
+            *component_names(self.analysis.model.scored),
+            "score_distance",
+            "orthogonal_distance",
+            "outlier",
+        ]
+        frame = self.analysis.rows.scored.points[names]
+        if self.analysis.rows.clusters and self.analysis.rows.clusters.count:
+            frame = frame.assign(cluster=self.analysis.rows.clusters.assign(self._scores) + 1)
         return self._by_row(frame)
 
     @property
     def row_contributions(self) -> pd.DataFrame:
         """Each row's share in each component's variance."""
-        squares = nonzero(self.scored.score_squares)
+        squares = nonzero(self.analysis.rows.scored.score_squares)
         return self._by_row(
-            pd.DataFrame(self._scores**2 / squares, columns=component_names(self.model.scored))
+            pd.DataFrame(self._scores**2 / squares, columns=component_names(self.analysis.model.scored))
         )
 
     @property
     def row_cos2(self) -> pd.DataFrame:
         """The share of each row's squared distance from the centre that each component holds."""
-        lengths = nonzero(self.scored.points[["squared_length"]].to_numpy())
+        lengths = nonzero(self.analysis.rows.scored.points[["squared_length"]].to_numpy())
         return self._by_row(
-            pd.DataFrame(self._scores**2 / lengths, columns=component_names(self.model.scored))
+            pd.DataFrame(self._scores**2 / lengths, columns=component_names(self.analysis.model.scored))
         )
 
     @property
     def outliers(self) -> pd.DataFrame:
         """The flagged rows, the most extreme first."""
-        rows = [described_outlier(self, outlier) for outlier in self.scored.outliers]
+        rows = [described_outlier(self.analysis, outlier) for outlier in self.analysis.rows.scored.outliers]
         for row in rows:
             row["variables"] = "; ".join(
                 f"{cause['name']} {cause['direction']}" for cause in row["variables"]
             )
         columns = ["row", "row_number", "group", "score_distance", "orthogonal_distance", "kind", "variables"]
         frame = pd.DataFrame(rows, columns=columns)
-        if self.index is None:
+        if self.analysis.rows.index is None:
             return frame.set_index("row")
-        return frame.set_axis(self.index[np.searchsorted(self.scored.points["row"], frame["row_number"])])
+        return frame.set_axis(
+            self.analysis.rows.index[
+                np.searchsorted(self.analysis.rows.scored.points["row"], frame["row_number"])
+            ]
+        )
 
     @property
     def supplementary(self) -> pd.DataFrame:
         """Eta squared or the correlation of the group and each supplementary column with each component."""
         rows = [
             (found.name, f"PC{component + 1}", "eta2" if found.categorical else "correlation", value, p_value)
-            for found in self.associations
+            for found in self.analysis.rows.associations
             for component, (value, p_value) in enumerate(zip(found.strength, found.p_values, strict=True))
         ]
         columns = ["column", "component", "measure", "value", "adjusted_p_value"]
         return pd.DataFrame(rows, columns=columns).set_index("column")
 
-    def figure(self, name: str) -> "ggplot":
+    def figure(self, name: str) -> "Plot":
         """One of `display.figures`, as a plotnine plot to restyle or save."""
         # Imported here because the analysis must load no plotting library.
         from pcareport.figures.catalog import make_figure
 
         if name not in self.display.figures:
             raise InputError(f"This analysis has no figure {name!r}. {suggest(name, self.display.figures)}")
-        return make_figure(self, name)
+        return make_figure(self.content, name)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
-        return results_dict(self, self.findings)
+        return results_dict(self.analysis, self.findings)
 
     def to_json(self) -> str:
         parts = (
@@ -184,17 +201,25 @@ class Results(Analysis):
         return "{\n" + ",\n".join(parts) + "\n}\n"
 
     def __repr__(self) -> str:
-        shape = f"{self.table.rows_used:,} rows × {len(self.variables):,} variables"
-        return f"<Results of {self.table.name}: {shape}, {self.retained} retained>"
+        shape = f"{self.analysis.table.rows_used:,} rows × {len(self.variables):,} variables"
+        return f"<Results of {self.analysis.table.name}: {shape}, {self.retained} retained>"
 
     def _repr_html_(self) -> str:
-        from pcareport.document.messages import notebook_view
-
-        return notebook_view(self)
+        shown, title = self.display.panels, escape(repr(self).strip("<>"))
+        tables = (
+            self.variance.iloc[: shown + 3, :4],
+            self.correlations.iloc[self.display.bar_variables, :shown],
+        )
+        return (
+            f"<div><p><strong>{title}</strong></p>"
+            + "".join(f"<p>{escape(sentence)}</p>" for sentence in notebook_sentences(self))
+            + "".join(table.to_html(float_format="{:.3f}".format, border=0) for table in tables)
+            + "</div>"
+        )
 
     @property
     def _scores(self) -> Floats:
-        return np.asarray(self.scored.points[component_names(self.model.scored)])
+        return np.asarray(self.analysis.rows.scored.points[component_names(self.analysis.model.scored)])
 
     def _by_variable(self, matrix: Floats) -> pd.DataFrame:
         return pd.DataFrame(
@@ -202,13 +227,15 @@ class Results(Analysis):
         )
 
     def _by_row(self, frame: pd.DataFrame) -> pd.DataFrame:
-        points, table = self.scored.points, self.table
+        points, table = self.analysis.rows.scored.points, self.analysis.table
         frame = frame.assign(row=points["row"])
         if table.group:
-            groups = pd.Categorical.from_codes(points["group"].to_numpy(), pd.Index(self.levels))
+            groups = pd.Categorical.from_codes(points["group"].to_numpy(), pd.Index(self.analysis.levels))
             frame.insert(0, unused_name(table.group, frame), pd.Series(groups))
         if points["id"].notna().any():
             frame.insert(0, unused_name(table.recipe.id or "id", frame), points["id"])
         return (
-            frame.set_index("row") if self.index is None else frame.drop(columns="row").set_axis(self.index)
+            frame.set_index("row")
+            if self.analysis.rows.index is None
+            else frame.drop(columns="row").set_axis(self.analysis.rows.index)
         )

@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from pcareport.document.quarto import find_quarto
 from pcareport.errors import PcaReportError
+from pcareport.quarto.program import find_quarto
 
 ROOT = Path(__file__).parent.parent
 

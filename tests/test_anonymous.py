@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import pcareport
-from pcareport.document.compose import fragment, write_report
+from pcareport.document.compose import fragment
+from pcareport.publish.report import write_report
 from tests.simulated import analyze, blocks, evidence
 
 PEOPLE = [f"Person{letter}" for letter in "ABCDEFGH"]
@@ -29,7 +30,7 @@ def written(results, folder):
 @pytest.mark.parametrize("option", ["group", "supplementary"])
 def test_only_a_column_that_is_named_keeps_its_labels(tmp_path, option):
     results = analyze(visits([6] * 8), anonymous=True, **{option: "arm"})
-    levels = {category.name: category.levels for category in results.table.categories}
+    levels = {category.name: category.levels for category in results.analysis.table.categories}
     assert levels == {"arm": ("Drug", "Placebo"), "who": tuple(f"Masked {n}" for n in range(1, 9))}
     assert "Person" not in written(results, tmp_path)
 
@@ -52,8 +53,8 @@ def test_masks_go_by_size_and_not_by_name_or_place():
 )
 def test_rare_levels_are_pooled_or_left_out(sizes, expected):
     results = analyze(visits(sizes), anonymous=True, group="who", exclude="arm")
-    assert dict(zip(results.levels, results.group_sizes, strict=True)) == expected
-    assert results.table.rows_used == sum(sizes)
+    assert dict(zip(results.analysis.levels, results.analysis.rows.group_sizes, strict=True)) == expected
+    assert results.analysis.table.rows_used == sum(sizes)
 
 
 def test_names_of_files_folders_and_sheets_are_not_published(tmp_path):

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import pcareport
-from pcareport.figures.export import export
-from pcareport.resources import templates_dir
+from pcareport.figures.export.files import export
+from pcareport.support.resources import templates_dir
 
 HOSTILE = '<img src=x onerror="alert(1)">'
 CELLS = {
@@ -41,7 +41,7 @@ def show(page, tmp_path):
 
     def start(frame, **options):
         results = pcareport.analyze(frame, group="kind", id="id", **options)
-        export(results, "scores", tmp_path, ["svg"])
+        export(results.content, "scores", tmp_path, ["svg"])
         theme = templates_dir() / "theme"
         page.set_content(f"<main>{(tmp_path / 'scores.svg').read_text('utf-8')}{table(9)}{table(8)}</main>")
         page.add_style_tag(path=theme / "interactive.css")

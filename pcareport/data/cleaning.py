@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pcareport.data import limits
-from pcareport.data.block import Block
-from pcareport.data.decoder import Decoder
-from pcareport.data.missing_codes import Suspect, find_missing_codes
-from pcareport.data.notation import Fitted, Marks, find_marks, find_units
-from pcareport.data.passes import Passes
-from pcareport.data.profile import Profile, profile_block
-from pcareport.data.summary_rows import Marked, SummaryRows, find_summary_rows
+from pcareport.data.cells.block import Block
+from pcareport.data.cells.decoder import Decoder
+from pcareport.data.cells.notation import Fitted, Marks, find_marks, find_units
+from pcareport.data.fold import Passes
+from pcareport.data.infer.missing_codes import Suspect, find_missing_codes
+from pcareport.data.infer.profile import Profile, profile_block
+from pcareport.data.infer.summary_rows import Marked, SummaryRows, find_summary_rows
 from pcareport.errors import InputError
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pcareport.finding import Finding, Level
+from pcareport.support.finding import Finding, Level
 
 SHOWN = 20
 """How many examples a finding holds."""

@@ -9,19 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pcareport.arrays import Mask
 from pcareport.data import limits
+from pcareport.data.cells.decoder import cleaned
+from pcareport.data.cells.spelling import read_number, unique_names
 from pcareport.data.decisions import SHOWN
-from pcareport.data.decoder import cleaned
-from pcareport.data.files import data_files
-from pcareport.data.hints import hint
-from pcareport.data.loading import read_files
-from pcareport.data.passes import Passes
-from pcareport.data.raw import Cells, RawTable, as_text
-from pcareport.data.spelling import read_number, unique_names
+from pcareport.data.fold import Passes
+from pcareport.data.formats.dispatch import read_files
+from pcareport.data.infer.hints import hint
+from pcareport.data.paths import data_files
+from pcareport.data.raw_table import Cells, RawTable, as_text
 from pcareport.errors import InputError
-from pcareport.finding import Finding
 from pcareport.options import Options
+from pcareport.support.arrays import Mask
+from pcareport.support.finding import Finding
 
 _CANDIDATES = 6
 

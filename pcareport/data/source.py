@@ -7,8 +7,8 @@ from typing import Any, Literal, Protocol, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from pcareport.arrays import Floats, Ints, Mask
-from pcareport.finding import Finding
+from pcareport.support.arrays import Floats, Ints, Mask
+from pcareport.support.finding import Finding
 
 T = TypeVar("T")
 Role = Literal["active", "group", "id", "supplementary", "ignored"]
@@ -41,6 +41,10 @@ class Notation:
     """Before the decimal mark of the largest value."""
     truths: tuple[str, ...] = ()
     """The columns in which yes and no count as 1 and 0."""
+
+
+def whole_digits(largest: float) -> int:
+    return len(f"{int(largest)}".lstrip("0"))
 
 
 @dataclass(frozen=True)

@@ -8,31 +8,31 @@ from functools import cached_property, partial
 import numpy as np
 
 from pcareport import rules
-from pcareport.data.choices import resolve_choices
-from pcareport.data.chunking import ChunkedSource, Chunker
+from pcareport.data.cells.decoder import Decoder
+from pcareport.data.cells.levels import Levels, find_levels, similar_levels
+from pcareport.data.cells.masking import anonymous_levels, level_sizes, rare_levels
+from pcareport.data.cells.notation import Fitted, Marks, ambiguous_mark
+from pcareport.data.cells.spelling import clean, read_number, unique_names
+from pcareport.data.cells.unparsed import Unparsed
+from pcareport.data.chunks import ChunkedSource, Chunker
 from pcareport.data.cleaning import Cleaning, Edits, refuse_if_too_large
-from pcareport.data.constants import constant_measurements, departures
 from pcareport.data.decisions import SHOWN, Decisions
-from pcareport.data.decoder import Decoder
-from pcareport.data.hints import IDENTIFYING, first_hint, hint
-from pcareport.data.kinds import Columns, Kind
-from pcareport.data.levels import Levels, find_levels, similar_levels
-from pcareport.data.masking import anonymous_levels, level_sizes, rare_levels
+from pcareport.data.fold import Passes
+from pcareport.data.infer.constants import constant_measurements, departures
+from pcareport.data.infer.hints import IDENTIFYING, first_hint, hint
+from pcareport.data.infer.kinds import Columns, Kind
+from pcareport.data.infer.missing_codes import Suspect, saved_codes
+from pcareport.data.infer.named_columns import resolve_choices
+from pcareport.data.infer.orientation import seems_transposed
+from pcareport.data.infer.profile import Profile
+from pcareport.data.infer.redundancy import suspect_relations
+from pcareport.data.infer.roles import Roles, assign_roles, choose_group
+from pcareport.data.infer.tally import KEPT_LABELS
 from pcareport.data.metadata import Join
-from pcareport.data.missing_codes import Suspect, saved_codes
-from pcareport.data.notation import Fitted, Marks, ambiguous_mark, whole_digits
-from pcareport.data.orientation import seems_transposed
-from pcareport.data.passes import Passes
-from pcareport.data.profile import Profile
-from pcareport.data.raw import RawTable
-from pcareport.data.redundancy import suspect_relations
-from pcareport.data.roles import Roles, assign_roles, choose_group
-from pcareport.data.selection import Selection
-from pcareport.data.source import Category, Column, Notation, Recipe, Table
-from pcareport.data.spelling import clean, read_number, unique_names
-from pcareport.data.tally import KEPT_LABELS
+from pcareport.data.raw_table import RawTable
+from pcareport.data.source import Category, Column, Notation, Recipe, Table, whole_digits
+from pcareport.data.subset import Selection
 from pcareport.data.transforms import ROW_WISE
-from pcareport.data.unparsed import Unparsed
 from pcareport.errors import InputError
 from pcareport.options import Options
 

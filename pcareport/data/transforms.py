@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pcareport.arrays import Floats
 from pcareport.errors import InputError
+from pcareport.support.arrays import Floats
 
 ROW_WISE = ("clr", "snv")
 _FLOORS = {"log": 0, "clr": 0, "log1p": -1}

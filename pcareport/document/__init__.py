@@ -1,1 +1,1 @@
-"""Results to a Quarto document, and running Quarto on it."""
+"""Results to a Quarto document, through Jinja."""

@@ -10,16 +10,15 @@ from typing import Any
 from urllib.parse import quote
 
 from pcareport.document.attachments import copy_image, read_notes
-from pcareport.document.context import Context, explained_template_errors
-from pcareport.document.environment import environment, search_path
+from pcareport.document.context import Context, Subject, explained_template_errors
+from pcareport.document.environment import search_path
 from pcareport.document.escaping import Markdown, yaml_text
 from pcareport.document.messages import headline
-from pcareport.document.tables import write_tables
 from pcareport.document.word import write_reference_docx
 from pcareport.errors import InputError, suggest
 from pcareport.options import DEFAULTS, SECTIONS, Options
-from pcareport.results import Results
-from pcareport.results_json import versions
+from pcareport.presentation.content import Content
+from pcareport.presentation.results_json import versions
 
 _DEFAULT_ACCENT = "#1f4e79"
 
@@ -30,9 +29,10 @@ class Fragment:
     figures: list[str]
 
 
-def write_report(results: Results, folder: Path) -> list[str]:
-    """Write all of a report's folder but the figures and the typeset files. Returns the figures to draw."""
-    options = results.options
+def write_document(results: Subject, folder: Path) -> list[str]:
+    """Write report.qmd and its theme. Returns the figures to draw."""
+    content = results.content
+    options = content.analysis.options
     with explained_template_errors(options.templates):
         context = _context(results, "", "figures/{}")
         accent = Markdown((options.accent or _DEFAULT_ACCENT).removeprefix("#"))
@@ -43,22 +43,19 @@ def write_report(results: Results, folder: Path) -> list[str]:
             "report.qmd.j2",
             sections=sections,
             description=headline(results),
-            parameters=_parameters(results),
+            parameters=_parameters(content),
             accent=accent,
             logo=_write_theme(options, folder / "theme"),
         )
         if not (reference := folder / "theme" / "reference.docx").exists():  # Unless the user brought one.
             write_reference_docx(reference, context.render("word-styles.xml.j2", accent=accent))
     (folder / "report.qmd").write_text(context.resolved(text), encoding="utf-8", newline="\n")
-    (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
-    (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")
-    write_tables(results, folder / "tables")
     return list(dict.fromkeys(["summary", *context.figures]))
 
 
-def fragment(results: Results, parts: Sequence[str], prefix: str, figure_dir: str) -> Fragment:
+def fragment(results: Subject, parts: Sequence[str], prefix: str, figure_dir: str) -> Fragment:
     """Sections or single figures, with `prefix` in every id. No parts means the whole report."""
-    options, figures = results.options, results.display.figures
+    options, figures = results.content.analysis.options, results.content.display.figures
     with explained_template_errors(options.templates):
         context = _context(results, prefix, quote(figure_dir) + "/{}.svg", standalone=False)
         pieces = []
@@ -78,14 +75,14 @@ def fragment(results: Results, parts: Sequence[str], prefix: str, figure_dir: st
     return Fragment(context.resolved("\n\n".join(pieces)), list(dict.fromkeys(context.figures)))
 
 
-def _context(results: Results, prefix: str, figure_path: str, standalone: bool = True) -> Context:
-    context = Context(environment(results.options.templates), results, prefix, figure_path)
+def _context(results: Subject, prefix: str, figure_path: str, standalone: bool = True) -> Context:
+    context = Context(results, prefix, figure_path)
     context.variables |= {
         "standalone": standalone,
         "versions": versions() | {"plotnine": version("plotnine")},
-        "command": _command(results),
+        "command": _command(results.content),
     }
-    for macros in ("phrases.j2", "layout.j2", "figures.j2"):
+    for macros in ("layout.j2", "figures.j2"):
         context.macros(macros)
     return context
 
@@ -106,20 +103,20 @@ def _write_theme(options: Options, folder: Path) -> str | None:
     return Markdown(copy_image(options.logo, folder / "logo", "--logo")) if options.logo else None
 
 
-def _command(results: Results) -> list[str]:
-    data = results.table.file or "DATA"
+def _command(content: Content) -> list[str]:
+    data = content.analysis.table.file or "DATA"
     return [
         "pcareport",
         "render",
         f"./{data}" if data.startswith("-") and data != "-" else data,
-        *results.options.arguments(),
+        *content.analysis.options.arguments(),
     ]
 
 
-def _parameters(results: Results) -> dict[str, Markdown]:
+def _parameters(content: Content) -> dict[str, Markdown]:
     """The analysis options, and any other that was given, as YAML values."""
     always = ("scale", "components", "missing", "transform", "rotate", "seed")
-    options, table = results.options, results.table
+    options, table = content.analysis.options, content.analysis.table
     given = {
         name: value
         for name, value in options.to_dict().items()

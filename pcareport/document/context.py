@@ -4,36 +4,45 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from jinja2 import Environment, TemplateError, TemplateSyntaxError
+from jinja2 import TemplateError, TemplateSyntaxError
 
 from pcareport.document.environment import environment
 from pcareport.document.escaping import Markdown, escape
 from pcareport.document.exhibits import Exhibits
 from pcareport.document.markup import listing, paragraph, wrappable
 from pcareport.errors import InputError
-from pcareport.finding import Finding
-from pcareport.results import Results
+from pcareport.presentation.content import Content
+from pcareport.support.finding import Finding
 
 _POINTER = re.compile("\0([\\w-]+)\0")
 _LONG_NAME = 30
 
 
+class Subject(Protocol):
+    """The public Results. Templates get it as it is, and this package reads only its content."""
+
+    @property
+    def content(self) -> Content: ...
+
+
 class Context:
-    def __init__(
-        self, jinja: Environment, results: Results, prefix: str = "", figure_path: str = "{}"
-    ) -> None:
-        self._jinja, self._results, self._prefix, self._figure_path = jinja, results, prefix, figure_path
+    def __init__(self, results: Subject, prefix: str = "", figure_path: str = "{}") -> None:
+        self._content = content = results.content
+        self._jinja = environment(content.analysis.options.templates)
+        self._prefix, self._figure_path = prefix, figure_path
         self._anchors: set[str] = set()
         self.figures: list[str] = []
         """Those that the rendered templates have placed."""
         self.variables: dict[str, Any] = {
             "results": results,
-            "options": results.options,
-            "table": results.table,
-            "display": results.display,
-            "rows": Exhibits(results),
+            "analysis": content.analysis,
+            "label": content.label,
+            "options": content.analysis.options,
+            "table": content.analysis.table,
+            "display": content.display,
+            "rows": Exhibits(content),
             "found": self.found,
             "all_found": self.all_found,
             "say": self.say,
@@ -44,6 +53,7 @@ class Context:
             "see": self.see,
             "image": self.image,
         }
+        self.macros("phrases.j2")
 
     def macros(self, template: str) -> Any:
         """A file of macros, which sees this context and the files loaded before it."""
@@ -61,18 +71,18 @@ class Context:
         return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
     def found(self, code: str) -> dict[str, Any] | None:
-        finding = self._results.finding(code)
+        finding = self._content.finding(code)
         return None if finding is None else finding.evidence
 
     def all_found(self, *codes: str) -> list[Finding]:
-        return [finding for finding in self._results.findings if finding.code in codes]
+        return [finding for finding in self._content.findings if finding.code in codes]
 
     def say(self, finding: Finding | str) -> Markdown:
         """A finding's sentences. For a code, those of the first such finding, or nothing."""
-        chosen = self._results.finding(finding) if isinstance(finding, str) else finding
+        chosen = self._content.finding(finding) if isinstance(finding, str) else finding
         if chosen is None:
             return Markdown()
-        file = "reading.j2" if chosen in self._results.table.findings else "verdicts.j2"
+        file = "reading.j2" if chosen in self._content.analysis.table.findings else "verdicts.j2"
         # A user's own file of sentences need not have them all.
         macro = getattr(self.macros(file), chosen.code, None) or getattr(self._shipped(file), chosen.code)
         return paragraph(macro(chosen.evidence))
@@ -82,7 +92,7 @@ class Context:
 
     def name(self, column: str) -> Markdown:
         """A column as prose names it: by its label, in italics."""
-        label = self._results.label(column)
+        label = self._content.label(column)
         return Markdown(f"*{wrappable(label) if len(label) > _LONG_NAME else escape(label)}*")
 
     def names(self, columns: Iterable[str], most: int | None = None, total: int | None = None) -> Markdown:

@@ -12,11 +12,11 @@ from jinja2.bccache import Bucket
 from jinja2.ext import Extension
 
 from pcareport import rules
-from pcareport.document import markup, numerals
+from pcareport.document import markup
 from pcareport.document.escaping import Markdown, escape, yaml_text
-from pcareport.document.installation import cache_dir
 from pcareport.errors import InputError
-from pcareport.resources import templates_dir
+from pcareport.presentation import numerals
+from pcareport.support.resources import cache_dir, templates_dir
 
 
 class _LinesOfText(Extension):

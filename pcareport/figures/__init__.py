@@ -1,1 +1,1 @@
-"""The figures, each a plotnine plot made from Results."""
+"""The figures, each a plotnine plot made from Content."""

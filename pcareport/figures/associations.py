@@ -11,20 +11,20 @@ from pcareport.figures.kit.tiles import draw_colour_bar, draw_tiles, on_tile
 from pcareport.figures.kit.wording import decimal, shorten_all
 from pcareport.figures.theme import MARGIN, MUTED, SMALL_SIZE, TEXT_SIZE, WIDTH
 from pcareport.findings.groups import ranked
-from pcareport.results import Results
+from pcareport.presentation.content import Content
 
 _MOST_COMPONENTS = 10
 _NAME = Type(align="right")
 _MEASURE, _BAR = 26, 56
 
 
-def associations(results: Results) -> ggplot:
-    shown = ranked(results, results.associations)[: results.display.associations]
+def associations(content: Content) -> ggplot:
+    shown = ranked(content.analysis, content.analysis.rows.associations)[: content.display.associations]
     related = (component for found in shown for component in found.real)
-    components = sorted({*range(results.display.panels), *related})[:_MOST_COMPONENTS]
+    components = sorted({*range(content.display.panels), *related})[:_MOST_COMPONENTS]
     explained = np.array([found.explained[components] for found in shown])
     names = shorten_all(
-        [results.label(found.name) for found in shown], 140 if len(components) < 8 else 90, TEXT_SIZE
+        [content.label(found.name) for found in shown], 140 if len(components) < 8 else 90, TEXT_SIZE
     )
 
     margin = MARGIN + widest(names, _NAME) + _MEASURE

@@ -11,7 +11,7 @@ from pcareport.figures.kit.styles import Pen
 from pcareport.figures.kit.typeface import text_width
 from pcareport.figures.kit.wording import significant
 from pcareport.figures.theme import INK, TEXT_SIZE, WIDTH
-from pcareport.results import Results
+from pcareport.presentation.content import Content
 
 _ARROW = Pen(INK, 0.8)
 _PANEL_WIDTH = WIDTH - 40
@@ -20,11 +20,11 @@ _AXIS_HEIGHT = 36
 _LONGEST_NAME = 88
 
 
-def biplot(results: Results) -> ggplot:
-    display, axes = results.display, results.axes
+def biplot(content: Content) -> ggplot:
+    display, axes = content.display, content.analysis.axes
     tips = axes.correlations[display.arrow_variables, :2] * display.arrow_scale
-    names = [results.label(results.variables[variable]) for variable in display.arrow_variables]
-    scatter = Scatter(Cloud.of(results))
+    names = [content.label(content.analysis.variables[variable]) for variable in display.arrow_variables]
+    scatter = Scatter(Cloud.of(content))
     if not np.ptp(scatter.values[:, 1]):
         scatter.limits = scatter.limits[0], (0, 0)
     scatter.include(np.vstack([tips, [0, 0]]))

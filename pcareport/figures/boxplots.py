@@ -7,7 +7,6 @@ import pandas as pd
 from plotnine import ggplot
 
 from pcareport import rules
-from pcareport.arrays import Floats, Mask
 from pcareport.figures.kit.artists import Mark
 from pcareport.figures.kit.cloud import PINNED_NOTE, Cloud, dot_layer, pinned
 from pcareport.figures.kit.key import Entry, Key
@@ -16,16 +15,17 @@ from pcareport.figures.kit.sheet import Frame, Sheet, ticks_across
 from pcareport.figures.kit.styles import OF_GROUP, Pen
 from pcareport.figures.kit.wording import component_heading
 from pcareport.figures.theme import INK, WHITE
-from pcareport.results import Results
-from pcareport.stats.model import component_names
+from pcareport.presentation.content import Content
+from pcareport.stats.model.fitted import component_names
+from pcareport.support.arrays import Floats, Mask
 
 _MOST_GROUPS = 56
 _MOST_TITLES = 600
 
 
-def boxplots(results: Results) -> ggplot:
-    cloud, points, count = Cloud.of(results), results.scored.points, results.display.panels
-    points = points if results.scored.complete else cloud.points[cloud.fair]
+def boxplots(content: Content) -> ggplot:
+    cloud, points, count = Cloud.of(content), content.analysis.rows.scored.points, content.display.panels
+    points = points if content.analysis.rows.scored.complete else cloud.points[cloud.fair]
     cloud = replace(cloud, points=points, members=cloud.groups.members(points["group"].to_numpy()))
     sizes = np.bincount(cloud.members, minlength=len(cloud.groups))
     members = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_GROUPS])
@@ -35,7 +35,8 @@ def boxplots(results: Results) -> ggplot:
 
     sheet = Sheet(cloud.groups)
     headings = [
-        component_heading(at, results.axes.proportion[at], " " if count < 6 else "\n") for at in range(count)
+        component_heading(at, content.analysis.axes.proportion[at], " " if count < 6 else "\n")
+        for at in range(count)
     ]
     rows = Rows(sheet, [cloud.groups.names[member] for member in members], headings, limits, pitch=25)
     drawn = []

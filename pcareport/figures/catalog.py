@@ -23,7 +23,9 @@ from pcareport.figures.score_pairs import score_pairs
 from pcareport.figures.scores import scores
 from pcareport.figures.scree import scree
 from pcareport.figures.summary import summary
-from pcareport.results import Results
+from pcareport.presentation.content import Content
+
+Plot = ggplot
 
 _SLOWEST_FIRST = (
     pairs,
@@ -45,10 +47,10 @@ _SLOWEST_FIRST = (
     associations,
     missing,
 )
-FIGURES: dict[str, Callable[[Results], ggplot]] = {figure.__name__: figure for figure in _SLOWEST_FIRST}
+FIGURES: dict[str, Callable[[Content], ggplot]] = {figure.__name__: figure for figure in _SLOWEST_FIRST}
 
 
-def make_figure(results: Results, name: str) -> ggplot:
-    """`name` is one of `results.display.figures`."""
-    cover(results.user_text())
-    return FIGURES[name](results)
+def make_figure(content: Content, name: str) -> ggplot:
+    """`name` is one of `content.display.figures`."""
+    cover(content.user_text())
+    return FIGURES[name](content)

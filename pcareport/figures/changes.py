@@ -5,7 +5,6 @@ import pandas as pd
 from plotnine import ggplot
 
 from pcareport import rules
-from pcareport.arrays import Floats, Ints, Mask
 from pcareport.figures.kit.key import Entry, Key
 from pcareport.figures.kit.outlines import ellipse
 from pcareport.figures.kit.rows import Rows, bar_colour
@@ -13,8 +12,9 @@ from pcareport.figures.kit.sheet import Frame, Sheet, ticks_across
 from pcareport.figures.kit.styles import Pen
 from pcareport.figures.kit.wording import significant
 from pcareport.figures.theme import MUTED, WHITE
-from pcareport.results import Results
-from pcareport.stats.drift import Drift
+from pcareport.presentation.content import Content
+from pcareport.stats.diagnostics.drift import Drift
+from pcareport.support.arrays import Floats, Ints, Mask
 
 _MOST_VARIABLES = 20
 _MOVED, _STEADY = bar_colour(-1), "#aab1b8"
@@ -23,8 +23,8 @@ _MOST_DOUBLINGS = 10
 _HEADINGS = ("Shift of the mean\n(baseline SDs)", "Spread\n(new ÷ baseline)", "Correlation\nwith the rest")
 
 
-def changes(results: Results) -> ggplot:
-    drift = results.drift
+def changes(content: Content) -> ggplot:
+    drift = content.analysis.rows.drift
     assert drift is not None
     doublings = np.log2(np.clip(drift.spread_ratio, 2.0**-_MOST_DOUBLINGS, 2.0**_MOST_DOUBLINGS))
     at = _most_changed(drift, doublings)
@@ -37,9 +37,9 @@ def changes(results: Results) -> ggplot:
     far, wide = max(1.0, np.abs(shift).max()) * 1.08, max(1, int(np.ceil(np.abs(doublings).max())))
     limits = [(-far, far), (-1.1 * wide, 1.1 * wide), (min(before.min(), after.min(), 0) - 0.06, 1.06)]
 
-    sheet, names = Sheet(), [results.variables[variable] for variable in at]
+    sheet, names = Sheet(), [content.analysis.variables[variable] for variable in at]
     responsible = range(min(len(drift.responsible), len(at)))
-    rows = Rows(sheet, [results.label(name) for name in names], _HEADINGS, limits, pitch=16, bold=responsible)
+    rows = Rows(sheet, [content.label(name) for name in names], _HEADINGS, limits, pitch=16, bold=responsible)
     means, spreads, links = rows.frames
     rows.axis(means, ticks_across(means))
     rows.bars(means, shift, _colours(drift.mean_moved[at]))

@@ -15,7 +15,7 @@ from pcareport.figures.kit.sketch import Sketch
 from pcareport.figures.kit.styles import ZERO, Pen, Type
 from pcareport.figures.kit.wording import component_heading
 from pcareport.figures.theme import BLUE, GREY, VERMILLION, blend
-from pcareport.results import Results
+from pcareport.presentation.content import Content
 
 _MOST_SUPPLEMENTARY = 8
 _LONGEST_NAME = 84
@@ -24,11 +24,11 @@ _ACTIVE = Pen(blend(BLUE, "#000000", 0.15), 0.9)
 _SUPPLEMENTARY = Pen(blend(VERMILLION, "#000000", 0.15), 0.9, dashed=True)
 
 
-def circle(results: Results) -> ggplot:
-    variables, axes = results.display.arrow_variables, results.axes
-    numeric = [found for found in results.associations if not found.categorical]
+def circle(content: Content) -> ggplot:
+    variables, axes = content.display.arrow_variables, content.analysis.axes
+    numeric = [found for found in content.analysis.rows.associations if not found.categorical]
     extra = sorted(numeric, key=lambda found: -found.explained[:2].sum())[:_MOST_SUPPLEMENTARY]
-    names = [results.variables[variable] for variable in variables] + [found.name for found in extra]
+    names = [content.analysis.variables[variable] for variable in variables] + [found.name for found in extra]
     tips = np.vstack([axes.correlations[variables, :2], *(found.strength[:2] for found in extra)])
 
     sketch = Sketch()
@@ -36,7 +36,7 @@ def circle(results: Results) -> ggplot:
     sketch.areas([ellipse(np.zeros(2), np.eye(2), np.sqrt(0.5))], inner := Pen("#bdbdbd", 0.6, dashed=True))
     sketch.segments([-1, 0], [0, -1], [1, 0], [0, 1], ZERO)
     pens = [_ACTIVE] * len(variables) + [_SUPPLEMENTARY] * len(extra)
-    labels = [results.label(name) for name in names]
+    labels = [content.label(name) for name in names]
     arrows = named_arrows(sketch, tips, labels, pens, _LONGEST_NAME)
     notes = [
         Entry("Variable in the analysis", LINE, _ACTIVE),

@@ -13,19 +13,19 @@ from pcareport.figures.kit.styles import Type
 from pcareport.figures.kit.tiles import draw_colour_bar, draw_tiles, on_tile
 from pcareport.figures.kit.wording import decimal, shorten_all, significant
 from pcareport.figures.theme import MARGIN, SMALL_SIZE, WIDTH
-from pcareport.results import Results
+from pcareport.presentation.content import Content
 
 _BAR = 54
 _MOST_PRINTED = 14
 
 
-def heatmap(results: Results) -> ggplot:
-    assert results.moments is not None
-    correlation, count = results.moments.correlation, len(results.variables)
+def heatmap(content: Content) -> ggplot:
+    assert content.analysis.structure.moments is not None
+    correlation, count = content.analysis.structure.moments.correlation, len(content.analysis.variables)
     printed = count <= _MOST_PRINTED
     longest = 100 if count <= 30 else 56
     style = Type(min(SMALL_SIZE, round((WIDTH - _BAR - longest) / count * 0.92, 1)), align="right")
-    names = shorten_all([results.label(name) for name in results.variables], longest, style.size)
+    names = shorten_all([content.label(name) for name in content.analysis.variables], longest, style.size)
     margin = MARGIN + widest(names, style) + 4
     across = min((WIDTH - _BAR - margin) / count, 38 if printed else max(13, 300 / count))
     down = min(across, 19 if printed else max(11, 250 / count))
@@ -44,5 +44,7 @@ def heatmap(results: Results) -> ggplot:
     bar = Frame(frame.right + 12, frame.top, 7, min(frame.height, 120), up=(-1, 1))
     draw_colour_bar(sheet, bar, np.linspace(-1, 1, 5), significant, "Correlation")
 
-    data = pd.DataFrame(correlation, pd.Index(results.variables, name="variable"), list(results.variables))
+    data = pd.DataFrame(
+        correlation, pd.Index(content.analysis.variables, name="variable"), list(content.analysis.variables)
+    )
     return sheet.plot(data, frame.bottom + 14 + widest(names, style) * np.sin(np.radians(angle)), Key())

@@ -10,7 +10,7 @@ from pcareport.figures.kit.sheet import Frame, Sheet, widest
 from pcareport.figures.kit.styles import TICK, Pen, Type
 from pcareport.figures.kit.wording import percent, shorten_all
 from pcareport.figures.theme import GREY, MARGIN, MUTED, SMALL_SIZE, TEXT_SIZE, WIDTH
-from pcareport.results import Results
+from pcareport.presentation.content import Content
 
 _MOST_VARIABLES = 20
 _GAP, _PRESENT = Pen(fill=bar_colour(-1)), Pen(fill="#ebebeb")
@@ -18,12 +18,12 @@ _NAME, _TOTAL = Type(align="right"), Type(SMALL_SIZE, MUTED, "left")
 _BARS = 36
 
 
-def missing(results: Results) -> ggplot:
-    gaps, used = results.gaps, results.table.rows_used
-    totals = used - results.margins.count
+def missing(content: Content) -> ggplot:
+    gaps, used = content.analysis.rows.gaps, content.analysis.table.rows_used
+    totals = used - content.analysis.rows.margins.count
     variables = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), _MOST_VARIABLES)]
-    names = [results.variables[variable] for variable in variables]
-    labels = shorten_all([results.label(name) for name in names], 120, TEXT_SIZE)
+    names = [content.analysis.variables[variable] for variable in variables]
+    labels = shorten_all([content.label(name) for name in names], 120, TEXT_SIZE)
     counted = [f"{totals[variable]:,} ({percent(totals[variable] / used)})" for variable in variables]
     shown = gaps.missing[:, variables]
     data = pd.DataFrame(shown, pd.Index(gaps.counts, name="rows"), names)

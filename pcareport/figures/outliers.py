@@ -5,22 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 from plotnine import ggplot
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.cloud import Cloud
 from pcareport.figures.kit.key import LINE, Entry
 from pcareport.figures.kit.scatter import Scatter
 from pcareport.figures.kit.styles import Pen
 from pcareport.figures.kit.wording import significant, tick_labels, ticks
 from pcareport.figures.theme import MUTED
-from pcareport.results import Results
+from pcareport.presentation.content import Content
+from pcareport.support.arrays import Floats
 
 _LIMIT = Pen(MUTED, 0.7, dashed=True, repels=True)
 _MOST_NAMED = 20
 _COMPRESSED_PAST = 6
 
 
-def outliers(results: Results) -> ggplot:
-    screen, cloud = results.model.screen, Cloud.of(results)
+def outliers(content: Content) -> ggplot:
+    screen, cloud = content.analysis.model.limits, Cloud.of(content)
     assert screen is not None
     scatter = Scatter(cloud, "score_distance", "orthogonal_distance")
     across = _Axis.of(scatter.values[:, 0], screen.score_limit)
@@ -32,7 +32,7 @@ def outliers(results: Results) -> ggplot:
     if np.isfinite(up.limit):
         scatter.sketch.line(across.ends, [up.place(up.limit)] * 2, _LIMIT)
     scatter.notes.append(Entry("Limit", LINE, _LIMIT))
-    scatter.ring_flagged("Flagged", results.scored.outlier_count)
+    scatter.ring_flagged("Flagged", content.analysis.rows.scored.outlier_count)
     scatter.name_rows(cloud.worst[:_MOST_NAMED])
     titles = (
         across.title("Score distance", "within the components", ", "),

@@ -3,42 +3,44 @@
 import numpy as np
 from plotnine import ggplot
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.cloud import Cloud
 from pcareport.figures.kit.matrix import Matrix
 from pcareport.figures.kit.sheet import Frame, widest
 from pcareport.figures.kit.styles import OF_GROUP, Pen, Type
 from pcareport.figures.kit.wording import decimal, shorten_all
 from pcareport.figures.theme import RULE, WHITE, blend, signed
-from pcareport.results import Results
+from pcareport.presentation.content import Content
+from pcareport.support.arrays import Floats
 
 _MOST_GROUPS = 5
 
 
-def pairs(results: Results) -> ggplot:
-    relationships = results.relationships
+def pairs(content: Content) -> ggplot:
+    relationships = content.analysis.structure.relationships
     featured = relationships.featured
-    names = [results.label_with_unit(results.variables[variable]) for variable in featured]
-    matrix = Matrix(Cloud.of(results), [f"x{at}" for at in range(len(featured))], names, names_on_top=True)
-    overall = _overall(results)
-    within = relationships.within_groups[: len(results.levels) * (1 < len(results.levels) <= _MOST_GROUPS)]
+    names = [content.label_with_unit(content.analysis.variables[variable]) for variable in featured]
+    matrix = Matrix(Cloud.of(content), [f"x{at}" for at in range(len(featured))], names, names_on_top=True)
+    overall = _overall(content)
+    within = relationships.within_groups[
+        : len(content.analysis.levels) * (1 < len(content.analysis.levels) <= _MOST_GROUPS)
+    ]
     for column in range(len(featured)):
         for row in range(column):
             _correlations(matrix, matrix.cell(row, column), overall[row, column], within[:, row, column])
     return matrix.plot()
 
 
-def _overall(results: Results) -> Floats:
+def _overall(content: Content) -> Floats:
     """From the report's table, or the same moments where that lacks a featured variable."""
-    relationships = results.relationships
+    relationships = content.analysis.structure.relationships
     featured, tabulated = relationships.featured, relationships.tabulated
     if np.isin(featured, tabulated).all():
         at = np.searchsorted(tabulated, featured)
         return np.asarray(relationships.correlation[np.ix_(at, at)])
-    if results.moments is not None:
-        return np.asarray(results.moments.correlation[np.ix_(featured, featured)])
+    if content.analysis.structure.moments is not None:
+        return np.asarray(content.analysis.structure.moments.correlation[np.ix_(featured, featured)])
     # A wide table has no moments, but all of its rows are kept.
-    return np.asarray(results.scored.points[[f"x{at}" for at in range(len(featured))]].corr())
+    return np.asarray(content.analysis.rows.scored.points[[f"x{at}" for at in range(len(featured))]].corr())
 
 
 def _correlations(matrix: Matrix, frame: Frame, overall: float, within: Floats) -> None:

@@ -5,15 +5,15 @@ from plotnine import ggplot
 
 from pcareport.figures.kit.wording import percent
 from pcareport.figures.loadings import correlation_bars
-from pcareport.results import Results
+from pcareport.presentation.content import Content
 
 _MOST_AXES = 8
 _MOST_VARIABLES = 30
 
 
-def rotation(results: Results) -> ggplot:
-    correlations, stability = results.rotated_correlations, results.stability
-    assert correlations is not None and results.rotation is not None
+def rotation(content: Content) -> ggplot:
+    correlations, stability = content.analysis.rotated_correlations, content.analysis.structure.stability
+    assert correlations is not None and content.analysis.structure.rotation is not None
     correlations = correlations[:, :_MOST_AXES]
     home, strength = np.abs(correlations).argmax(axis=1), np.abs(correlations).max(axis=1)
     order = np.lexsort((-strength, home))
@@ -21,10 +21,12 @@ def rotation(results: Results) -> ggplot:
     turn = np.arange(len(order)) - np.searchsorted(home[order], home[order])
     variables = order[np.sort(np.argsort(turn, kind="stable")[:_MOST_VARIABLES])]
 
-    shares = (results.rotation[:, :_MOST_AXES] ** 2).sum(axis=0) / results.axes.variances.sum()
+    shares = (content.analysis.structure.rotation[:, :_MOST_AXES] ** 2).sum(
+        axis=0
+    ) / content.analysis.axes.variances.sum()
     separator = " " if len(shares) < 6 else "\n"
     headings = [f"RC{at + 1}{separator}({percent(share)})" for at, share in enumerate(shares)]
     intervals = None if stability is None else stability.rotation_intervals
     return correlation_bars(
-        results, variables, headings, correlations, None if intervals is None else intervals[:, :_MOST_AXES]
+        content, variables, headings, correlations, None if intervals is None else intervals[:, :_MOST_AXES]
     )

@@ -5,7 +5,6 @@ import pandas as pd
 from plotnine import ggplot
 
 from pcareport import rules
-from pcareport.arrays import Floats
 from pcareport.figures.kit.key import LINE, Entry, Key
 from pcareport.figures.kit.panel import panel_plot
 from pcareport.figures.kit.rows import bar_colour
@@ -13,7 +12,8 @@ from pcareport.figures.kit.sketch import Sketch
 from pcareport.figures.kit.styles import INTERVAL, Pen, Type
 from pcareport.figures.kit.wording import percent, ticks
 from pcareport.figures.theme import ORANGE, SMALL_SIZE, WHITE, blend, legible
-from pcareport.results import Results
+from pcareport.presentation.content import Content
+from pcareport.support.arrays import Floats
 
 _KEPT, _LEFT = Pen(fill=bar_colour(1)), Pen(fill="#c9ced3")
 _NOISE = Pen(fill=blend(ORANGE, WHITE, 0.62))
@@ -22,12 +22,15 @@ _SMALLEST_LABELLED = 0.002
 _MOST_LABELLED = 18
 
 
-def scree(results: Results) -> ggplot:
-    axes, count = results.axes, results.display.scree_components
+def scree(content: Content) -> ggplot:
+    axes, count = content.analysis.axes, content.display.scree_components
     total = axes.variances.sum() or 1
     x, share = np.arange(1, count + 1), axes.proportion[:count]
-    low, high = results.noise.low[:count] / total, results.noise.high[:count] / total
-    kept = x <= results.retained
+    low, high = (
+        content.analysis.structure.noise.low[:count] / total,
+        content.analysis.structure.noise.high[:count] / total,
+    )
+    kept = x <= content.analysis.retained
     half = min(0.33, 0.075 * count)
 
     sketch, notes = Sketch(), []
@@ -40,8 +43,8 @@ def scree(results: Results) -> ggplot:
     sketch.line(edges, upper, _LIMIT)
     notes += [Entry("Shuffled data", "s", _NOISE, 8), Entry("Its upper limit", LINE, _LIMIT)]
     tops = share.copy()
-    if results.stability is not None:
-        intervals = results.stability.proportion_intervals[:count]
+    if content.analysis.structure.stability is not None:
+        intervals = content.analysis.structure.stability.proportion_intervals[:count]
         at = x[: len(intervals)]
         sketch.segments(at, intervals[:, 0], at, intervals[:, 1], INTERVAL)
         sketch.segments(at[:, None] - half / 6, intervals, at[:, None] + half / 6, intervals, INTERVAL)

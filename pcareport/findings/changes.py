@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from pcareport import rules
-from pcareport.arrays import Floats, Ints, Mask
-from pcareport.finding import Finding
 from pcareport.findings.evidence import found, named
 from pcareport.stats.analysis import Analysis
+from pcareport.support.arrays import Floats, Ints, Mask
+from pcareport.support.finding import Finding
 
 
 def judge_changes(analysis: Analysis) -> Iterator[Finding]:
-    drift = analysis.drift
+    drift = analysis.rows.drift
     if drift is None:
         return
     rows: dict[str, Any] = {"baseline_rows": drift.baseline.reference.rows, "rows": analysis.table.rows_used}

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcareport import rules
-from pcareport.finding import Finding
 from pcareport.findings.evidence import basis, found, numbered
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.axes import Axes
+from pcareport.stats.model.axes import Axes
+from pcareport.support.finding import Finding
 
 
 def judge_components(analysis: Analysis) -> Iterator[Finding]:
-    axes, noise, retained = analysis.axes, analysis.noise, analysis.retained
+    axes, noise, retained = analysis.axes, analysis.structure.noise, analysis.retained
     sample = basis(analysis, noise.rows)
     if not noise.count:
-        standardised = 0 if axes.scaled else analysis.refits[-1].above_noise
+        standardised = 0 if axes.scaled else analysis.rows.refits[-1].above_noise
         yield found(
             "structure_hidden_by_units" if standardised else "no_structure",
             "warning",
@@ -55,13 +55,13 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
             p_value, above = noise.p_values[component], noise.above[component]
             yield found("close_call", sample=sample, component=component + 1, p_value=p_value, above=above)
             break
-    if analysis.stability and noise.count:
-        for plane in analysis.stability.planes:
+    if analysis.structure.stability and noise.count:
+        for plane in analysis.structure.stability.planes:
             shares = axes.proportion[list(plane.components)]
             yield found(
                 "components_tied", sample=sample, components=numbered(plane.components), shares=shares
             )
-    if adequacy := analysis.adequacy:
+    if adequacy := analysis.structure.adequacy:
         yield found(
             "adequacy",
             sample=basis(analysis, adequacy.rows),
@@ -77,7 +77,7 @@ def _close_followers(analysis: Analysis, component: int) -> int:
     axes, rows = analysis.axes, analysis.table.rows_used
     if component >= axes.count or rows < rules.FEWEST_ROWS_TO_RESAMPLE:
         return 0
-    floor = max(rules.FOLLOWS_CLOSELY, analysis.relationships.by_chance)
+    floor = max(rules.FOLLOWS_CLOSELY, analysis.structure.relationships.by_chance)
     followers = int((np.abs(axes.correlations[:, component]) >= floor).sum())
     return followers if followers > 1 else 0
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pcareport.finding import Finding, Level
-from pcareport.jsonable import jsonable
 from pcareport.stats.analysis import Analysis
+from pcareport.support.finding import Finding, Level
+from pcareport.support.jsonable import jsonable
 
 MOST_NAMED = 20
 

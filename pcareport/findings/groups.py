@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from pcareport import rules
-from pcareport.finding import Finding
 from pcareport.findings.evidence import MOST_NAMED, basis, found, named
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.association import Association
-from pcareport.stats.overlap import Overlap
+from pcareport.stats.diagnostics.association import Association
+from pcareport.stats.diagnostics.overlap import Overlap
+from pcareport.support.finding import Finding
 
 
 def judge_groups(analysis: Analysis) -> Iterator[Finding]:
     if len(analysis.levels) > 1:
         yield _separation(analysis)
-    if others := ranked(analysis, analysis.associations[bool(analysis.table.group) :]):
+    if others := ranked(analysis, analysis.rows.associations[bool(analysis.table.group) :]):
         yield _supplementary(analysis, others)
-    if analysis.clusters:
+    if analysis.rows.clusters:
         yield _clusters(analysis)
 
 
@@ -78,8 +78,8 @@ def _relations(analysis: Analysis, association: Association) -> tuple[list[int],
 
 def _telling_variable(analysis: Analysis, association: Association) -> dict[str, Any] | None:
     """A variable that shows the groups far better than any component shown."""
-    assert analysis.variable_effects is not None
-    effects, p_values = analysis.variable_effects
+    assert analysis.rows.variable_effects is not None
+    effects, p_values = analysis.rows.variable_effects
     at = int(effects.argmax())
     better = effects[at] >= association.explained[: analysis.shown].max() + rules.LATER_EFFECT
     certain = p_values[at] * len(effects) <= rules.SINGLE_VARIABLE_LEVEL
@@ -87,10 +87,10 @@ def _telling_variable(analysis: Analysis, association: Association) -> dict[str,
 
 
 def _separation(analysis: Analysis) -> Finding:
-    association, levels = analysis.associations[0], analysis.levels
+    association, levels = analysis.rows.associations[0], analysis.levels
     shown, later = _relations(analysis, association)
-    sizeable = analysis.group_sizes >= rules.FEWEST_ROWS_FOR_OVERLAP
-    pairs = sorted(analysis.overlaps, key=lambda overlap: -overlap.share)
+    sizeable = analysis.rows.group_sizes >= rules.FEWEST_ROWS_FOR_OVERLAP
+    pairs = sorted(analysis.rows.overlaps, key=lambda overlap: -overlap.share)
     grades = {overlap.groups: overlap_grade(overlap) for overlap in pairs}
     measured = sorted({group for pair in grades for group in pair})
     apart = [
@@ -128,7 +128,7 @@ def _separation(analysis: Analysis) -> Finding:
                 "overlap": overlap.share,
                 "grade": grades[overlap.groups],
                 "rows": overlap.rows,
-                "sampled": overlap.rows < analysis.group_sizes[list(overlap.groups)].sum(),
+                "sampled": overlap.rows < analysis.rows.group_sizes[list(overlap.groups)].sum(),
             }
             for overlap in pairs
         ],
@@ -146,7 +146,7 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
         else:
             unrelated.append(association.name)
     # A category that explains more than the group does is what a batch effect looks like.
-    floor = explained_share(analysis, analysis.associations[0]) if analysis.table.group else 1
+    floor = explained_share(analysis, analysis.rows.associations[0]) if analysis.table.group else 1
     stronger = {
         other.name for other in others if other.categorical and explained_share(analysis, other) > floor
     }
@@ -162,12 +162,12 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
 
 
 def _clusters(analysis: Analysis) -> Finding:
-    clusters = analysis.clusters
+    clusters = analysis.rows.clusters
     assert clusters is not None
     if not clusters.count:
         sample = (
             clusters.rows
-            if clusters.rows < analysis.table.rows_used - analysis.scored.outlier_count
+            if clusters.rows < analysis.table.rows_used - analysis.rows.scored.outlier_count
             else None
         )
         return found("no_clusters", sample=sample)
@@ -187,4 +187,4 @@ def _clusters(analysis: Analysis) -> Finding:
                 "low_count": len(low),
             }
         )
-    return found("clusters_found", sample=basis(analysis, analysis.sample_rows), clusters=described)
+    return found("clusters_found", sample=basis(analysis, analysis.rows.sample_rows), clusters=described)

@@ -9,14 +9,14 @@ import pandas as pd
 from scipy import special
 
 from pcareport import rules
-from pcareport.arrays import Floats, Ints, Mask
-from pcareport.finding import Finding
 from pcareport.findings.evidence import MOST_NAMED, basis, found, named, numbered
 from pcareport.findings.names import are_dimensions, shared_word
 from pcareport.findings.outliers import share_of_first
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.scoring import ROWS_AT_AN_END
-from pcareport.stats.stability import Stability
+from pcareport.stats.diagnostics.scoring import ROWS_AT_AN_END
+from pcareport.stats.diagnostics.stability import Stability
+from pcareport.support.arrays import Floats, Ints, Mask
+from pcareport.support.finding import Finding
 
 _MOST_LEADERS = 3
 _MOST_STRETCHES = 3
@@ -129,12 +129,14 @@ def _leaders(main: Ints, strength: Floats, intervals: Floats) -> Ints:
 
 
 def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
-    stability, axes = analysis.stability, analysis.axes
-    if not analysis.noise.count:
+    stability, axes = analysis.structure.stability, analysis.axes
+    if not analysis.structure.noise.count:
         return
-    vanishes = any(refit.kind == "without_outliers" and not refit.above_noise for refit in analysis.refits)
+    vanishes = any(
+        refit.kind == "without_outliers" and not refit.above_noise for refit in analysis.rows.refits
+    )
     if vanishes and share_of_first(analysis) >= rules.OUTLIERS_MAKE_COMPONENT:
-        yield found("pattern_from_outliers", count=analysis.scored.outlier_count)
+        yield found("pattern_from_outliers", count=analysis.rows.scored.outlier_count)
         return
     if stability is None:
         yield found("too_few_rows_to_read", "warning", rows=analysis.table.rows_used)
@@ -142,7 +144,7 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
     readings = list(_readings(analysis, stability, labels))
     yield from readings
     read = max((max(item.evidence["components"]) for item in readings), default=0)
-    first = max(read, min(analysis.retained, analysis.noise.count))
+    first = max(read, min(analysis.retained, analysis.structure.noise.count))
     if read < first:
         yield found("components_too_many_to_read", first=read + 1, last=first)
     if first < len(axes.variances):
@@ -158,10 +160,10 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
 def _readings(analysis: Analysis, stability: Stability, labels: Sequence[str]) -> Iterator[Finding]:
     """Below the noise, reading stops at the first component that is minor, unstable or merely the last."""
     axes, sample = analysis.axes, basis(analysis, stability.rows)
-    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.ordered)
+    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.structure.ordered)
     planes = {component: plane for plane in stability.planes for component in plane.components}
     for component in range(min(analysis.shown, rules.MOST_READINGS)):
-        kept, real = component < analysis.retained, component < analysis.noise.count
+        kept, real = component < analysis.retained, component < analysis.structure.noise.count
         plane, wanders = planes.get(component), bool(stability.tied_with_next[component])
         if plane and component != plane.components[0]:
             continue
@@ -178,7 +180,7 @@ def _readings(analysis: Analysis, stability: Stability, labels: Sequence[str]) -
                 retained=True,
                 share=shares.sum(),
                 near_equal=shares.min() >= rules.TIE_POSSIBLE_RATIO * shares.max(),
-                above_noise=plane.components[-1] < analysis.noise.count,
+                above_noise=plane.components[-1] < analysis.structure.noise.count,
                 themes=_themes(reader, plane.correlations, plane.intervals),
             )
             continue
@@ -205,7 +207,7 @@ def _notable_relation(analysis: Analysis, first: int) -> dict[str, Any] | None:
     """Small components can still be where a group shows."""
     notable = [
         (association.explained[component], association.name, component + 1)
-        for association in analysis.associations
+        for association in analysis.rows.associations
         for component in association.real
         if component >= first
         and association.explained[component]
@@ -215,8 +217,8 @@ def _notable_relation(analysis: Analysis, first: int) -> dict[str, Any] | None:
 
 
 def judge_other_scaling(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
-    stability, axes = analysis.other_stability, analysis.refits[-1].axes
-    if stability is None or not analysis.noise.count:
+    stability, axes = analysis.structure.other_stability, analysis.structure.other_axes
+    if stability is None or not analysis.structure.noise.count:
         return
     reader = Reader(analysis.variables, labels, analysis.table.rows_used)
     for component in range(2):
@@ -249,16 +251,16 @@ def judge_first_plane(analysis: Analysis, arrows: Ints) -> Iterator[Finding]:
 
 
 def judge_rotation(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
-    correlations, stability = analysis.rotated_correlations, analysis.stability
-    if analysis.rotation is None or correlations is None:
+    correlations, stability = analysis.rotated_correlations, analysis.structure.stability
+    if analysis.structure.rotation is None or correlations is None:
         if analysis.options.rotate:
             yield found("rotation_needs_two", "warning", retained=analysis.retained)
         return
-    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.ordered)
-    readable = stability is not None and analysis.noise.count > 0
+    reader = Reader(analysis.variables, labels, analysis.table.rows_used, analysis.structure.ordered)
+    readable = stability is not None and analysis.structure.noise.count > 0
     yield found(
         "rotation_read",
-        shares=(analysis.rotation**2).sum(axis=0) / analysis.axes.variances.sum(),
+        shares=(analysis.structure.rotation**2).sum(axis=0) / analysis.axes.variances.sum(),
         themes=_themes(reader, correlations, stability.rotation_intervals) if stability and readable else [],
     )
 
@@ -275,7 +277,7 @@ def _end(analysis: Analysis, component: int, ascending: bool) -> dict[str, Any] 
         return None
     score = f"PC{component + 1}"
     count = min(ROWS_AT_AN_END, analysis.table.rows_used // 2)
-    rows = analysis.scored.ends.sort_values(score, ascending=ascending, kind="stable")[:count]
+    rows = analysis.rows.scored.ends.sort_values(score, ascending=ascending, kind="stable")[:count]
     groups = set(rows["group"])
     return {
         "rows": [

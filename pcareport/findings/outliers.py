@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 
 from pcareport import rules
-from pcareport.finding import Finding
 from pcareport.findings.evidence import MOST_NAMED, found
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.model import component_names
-from pcareport.stats.scoring import Outlier
+from pcareport.stats.diagnostics.scoring import Outlier
+from pcareport.stats.model.fitted import component_names
+from pcareport.support.finding import Finding
 
 
 def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
-    scored, rows = analysis.scored, analysis.table.rows_used
-    if analysis.model.screen is None:
+    scored, rows = analysis.rows.scored, analysis.table.rows_used
+    if analysis.model.limits is None:
         yield found("too_few_rows_to_screen", rows=rows, needed=rules.FEWEST_ROWS_TO_SCREEN)
     elif not scored.outlier_count:
         yield found("no_outliers")
     else:
-        sizes = analysis.group_sizes
+        sizes = analysis.rows.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
         marginal = sum(outlier.severity < rules.MARGINAL_OUTLIER for outlier in scored.outliers)
         of_first = share_of_first(analysis)
@@ -41,13 +41,15 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
 
 def share_of_first(analysis: Analysis) -> float:
     """How much of PC1's variation is the outliers'."""
-    points = analysis.scored.points
-    return float((points.loc[points["outlier"], "PC1"] ** 2).sum() / (analysis.scored.score_squares[0] or 1))
+    points = analysis.rows.scored.points
+    return float(
+        (points.loc[points["outlier"], "PC1"] ** 2).sum() / (analysis.rows.scored.score_squares[0] or 1)
+    )
 
 
 def _their_cluster(analysis: Analysis) -> int | None:
     """The cluster that is made of the outliers, if one is."""
-    clusters, points = analysis.clusters, analysis.scored.points
+    clusters, points = analysis.rows.clusters, analysis.rows.scored.points
     if clusters is None or not clusters.count:
         return None
     sampled = points[points["sampled"]]
@@ -59,10 +61,10 @@ def _their_cluster(analysis: Analysis) -> int | None:
 
 
 def described_outlier(analysis: Analysis, outlier: Outlier) -> dict[str, Any]:
-    screen = analysis.model.screen
-    assert screen is not None
-    off = outlier.orthogonal_distance > screen.orthogonal_limit
-    far = outlier.score_distance > screen.score_limit
+    limits = analysis.model.limits
+    assert limits is not None
+    off = outlier.orthogonal_distance > limits.orthogonal_limit
+    far = outlier.score_distance > limits.score_limit
     blamed = list(zip(outlier.variables, outlier.shares, strict=True))
     responsible = [(variable, share) for variable, share in blamed if abs(share) >= rules.RESPONSIBLE_SHARE]
     explained = sum(abs(share) for _, share in responsible)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from pcareport import rules
-from pcareport.finding import Finding
 from pcareport.findings.evidence import MOST_NAMED, basis, found, named
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.description import Pair
+from pcareport.stats.diagnostics.description import Pair
+from pcareport.support.finding import Finding
 
 
 def judge_variables(analysis: Analysis) -> Iterator[Finding]:
@@ -23,7 +23,7 @@ def judge_variables(analysis: Analysis) -> Iterator[Finding]:
 
 def _gaps(analysis: Analysis) -> Iterator[Finding]:
     rows = analysis.table.rows_used
-    missing = rows - analysis.margins.count
+    missing = rows - analysis.rows.margins.count
     if not missing.any():
         return
     worst = np.argsort(-missing, kind="stable")[: min(np.count_nonzero(missing), MOST_NAMED)]
@@ -34,7 +34,7 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
         "warning",
         cells=missing.sum(),
         share=share,
-        rows=rows - analysis.complete_rows,
+        rows=rows - analysis.rows.complete_rows,
         rank=analysis.model.imputer.rank,
         heavy=heavy,
         variable_count=np.count_nonzero(missing),
@@ -46,8 +46,8 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _skew(analysis: Analysis) -> Iterator[Finding]:
-    skew, margins = analysis.skewness, analysis.margins
-    by_chance = 3 * np.sqrt(6 / analysis.noise.rows)
+    skew, margins = analysis.rows.skewness, analysis.rows.margins
+    by_chance = 3 * np.sqrt(6 / analysis.structure.noise.rows)
     # A yes/no column reaches the largest variance that its mean allows; it is lopsided but has no tail.
     two_valued = margins.squares >= 0.999 * margins.count * (margins.high - margins.mean) * (
         margins.mean - margins.low
@@ -56,14 +56,14 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     if not len(skewed):
         return
     skewed = skewed[np.argsort(-np.abs(skew[skewed]), kind="stable")]
-    after = np.abs(analysis.skewness_after_log)
+    after = np.abs(analysis.rows.skewness_after_log)
     cured, spoilt = (after[skewed] < rules.SYMMETRIC_SKEW).sum(), (after >= rules.MARKED_SKEW).sum()
     helps = (margins.low >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
     suggestion = "log" if (margins.low > 0).all() else "log1p"
     yield found(
         "skewed_variables",
         "warning" if abs(skew[skewed[0]]) >= rules.SEVERE_SKEW or len(skewed) > len(skew) / 2 else "info",
-        sample=basis(analysis, analysis.noise.rows),
+        sample=basis(analysis, analysis.structure.noise.rows),
         count=len(skewed),
         variables=named(analysis, skewed[:MOST_NAMED]),
         skewness=skew[skewed[:MOST_NAMED]],
@@ -72,7 +72,7 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _pairs(analysis: Analysis) -> Iterator[Finding]:
-    relationships = analysis.relationships
+    relationships = analysis.structure.relationships
 
     def described(pair: Pair) -> dict[str, Any]:
         return {
@@ -90,8 +90,9 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
         **described(strongest),
         by_chance=relationships.by_chance,
         stands_alone=abs(strongest.correlation) > relationships.by_chance + rules.CLEAR_OF_CHANCE,
-        faint=analysis.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION,
-        of_all=analysis.moments is not None or len(relationships.tabulated) == len(analysis.variables),
+        faint=analysis.structure.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION,
+        of_all=analysis.structure.moments is not None
+        or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,
     )
     places = np.searchsorted(relationships.tabulated, relationships.featured)
@@ -103,8 +104,8 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
 
 def _derived(analysis: Analysis) -> Iterator[Finding]:
     """A score computed from the other variables, which counts them twice."""
-    adequacy = analysis.adequacy
-    if adequacy is None or analysis.ordered or adequacy.rows < 3 * len(analysis.variables):
+    adequacy = analysis.structure.adequacy
+    if adequacy is None or analysis.structure.ordered or adequacy.rows < 3 * len(analysis.variables):
         return
     at = int(adequacy.determined.argmax())
     if adequacy.determined[at] >= rules.DERIVED_VARIABLE and adequacy.closest_partner[at] < rules.NEAR_COPY:
@@ -115,8 +116,8 @@ def _derived(analysis: Analysis) -> Iterator[Finding]:
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:
     """Simpson's paradox: a pair that goes one way in every group, and the other way overall."""
-    relationships = analysis.relationships
-    sizes = analysis.group_sizes[: len(relationships.within_groups)]
+    relationships = analysis.structure.relationships
+    sizes = analysis.rows.group_sizes[: len(relationships.within_groups)]
     if len(sizes) < 2 or sizes.min() < rules.FEWEST_ROWS_FOR_ELLIPSE or len(sizes) < len(analysis.levels):
         return
     places = np.searchsorted(relationships.tabulated, relationships.featured)
@@ -132,7 +133,7 @@ def _reversal(analysis: Analysis) -> Iterator[Finding]:
         _, first, second, overall, within = max(reversals, key=lambda reversal: reversal[0])
         yield found(
             "correlation_reverses",
-            sample=basis(analysis, analysis.sample_rows),
+            sample=basis(analysis, analysis.rows.sample_rows),
             variables=named(analysis, relationships.featured[[first, second]]),
             overall=overall,
             rising=overall > 0,

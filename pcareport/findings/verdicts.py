@@ -2,30 +2,31 @@
 
 from collections.abc import Sequence
 
-from pcareport.arrays import Ints
-from pcareport.finding import Finding
+import numpy as np
+
 from pcareport.findings.changes import judge_changes
 from pcareport.findings.components import judge_components
 from pcareport.findings.groups import judge_groups
 from pcareport.findings.meaning import judge_first_plane, judge_meaning, judge_other_scaling, judge_rotation
 from pcareport.findings.outliers import judge_outliers
-from pcareport.findings.survival import judge_survival
+from pcareport.findings.sensitivity import judge_sensitivity
 from pcareport.findings.variables import judge_variables
 from pcareport.stats.analysis import Analysis
+from pcareport.support.finding import Finding
 
 
-def judge(analysis: Analysis, labels: Sequence[str], arrows: Ints) -> tuple[Finding, ...]:
-    """`labels` are the variables' names as the reader will see them, and `arrows` those in the biplot."""
+def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
+    """`labels` are the variables' names as the reader will see them."""
     return (
         *judge_changes(analysis),
         *analysis.table.findings,
         *judge_variables(analysis),
         *judge_components(analysis),
         *judge_meaning(analysis, labels),
-        *judge_first_plane(analysis, arrows),
+        *judge_first_plane(analysis, np.arange(len(analysis.variables))),
         *judge_rotation(analysis, labels),
         *judge_groups(analysis),
         *judge_outliers(analysis),
-        *judge_survival(analysis),
+        *judge_sensitivity(analysis),
         *judge_other_scaling(analysis, labels),
     )

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from pcareport.errors import InputError
-from pcareport.figures.studio import Studio
+from pcareport.figures.export.process import DrawingProcess
 from pcareport.publish.config import Job
 from pcareport.publish.report import Report, render_with, unchanged
 
@@ -26,7 +26,7 @@ class Outcome:
 def render_all(jobs: Sequence[Job], *, force: bool = False) -> Iterator[Outcome]:
     """Render each job in turn, skipping those whose report is current unless `force`."""
     claimed: dict[str, Job] = {}
-    studio = None
+    drawing = None
     with ExitStack() as stack:
         for done, job in enumerate(jobs):
             step = f"Report {done + 1} of {len(jobs)}: {job.folder.name}"
@@ -42,8 +42,8 @@ def render_all(jobs: Sequence[Job], *, force: bool = False) -> Iterator[Outcome]
                 if not force and (about := unchanged(job.data, job.options, job.folder)):
                     outcome = Outcome(job, drifted=about.drifted)
                 else:
-                    studio = studio or stack.enter_context(Studio())
-                    report = render_with(studio, job.data, job.options, job.folder, force=force)
+                    drawing = drawing or stack.enter_context(DrawingProcess())
+                    report = render_with(drawing, job.data, job.options, job.folder, force=force)
                     outcome = Outcome(job, report, drifted=report.results.drifted)
             except Exception as error:
                 logger.debug("%s failed", job.data, exc_info=True)

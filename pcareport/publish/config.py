@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pcareport.data.files import identities
+from pcareport.data.paths import identities
 from pcareport.errors import InputError, suggest
 from pcareport.options import SPECS, Options, by_name
 from pcareport.publish.report import REPORTS, default_folder

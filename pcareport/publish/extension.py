@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from pcareport.publish.folder import check_writable, files_under
-from pcareport.resources import templates_dir
+from pcareport.support.resources import templates_dir
 
 logger = logging.getLogger(__name__)
 

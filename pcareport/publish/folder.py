@@ -14,9 +14,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from pcareport.data.files import digest
+from pcareport.data.paths import digest
 from pcareport.errors import InputError, WriteError
-from pcareport.manifest import LOCK, Manifest
+from pcareport.support.manifest import LOCK, Manifest
 
 logger = logging.getLogger(__name__)
 

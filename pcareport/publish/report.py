@@ -10,18 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pcareport.data.files import BATCH_MODEL, REPORT_MANIFEST, STDIN, dataset_name, fingerprint
-from pcareport.document.fonts import copy_fonts, extra_fonts
-from pcareport.document.quarto import find_quarto
+from pcareport.data.paths import BATCH_MODEL, REPORT_MANIFEST, STDIN, dataset_name, fingerprint
 from pcareport.errors import InputError
-from pcareport.figures.studio import Studio
-from pcareport.manifest import Manifest
+from pcareport.figures.export.fonts import copy_fonts, extra_fonts
+from pcareport.figures.export.process import DrawingProcess
 from pcareport.options import FORMATS, Options
-from pcareport.progress import report_progress
+from pcareport.publish.csv_tables import write_tables
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.stamp import stamp
-from pcareport.publish.typesetting import typeset
-from pcareport.scratch import scratch_folder
+from pcareport.quarto.program import find_quarto
+from pcareport.quarto.typesetting import typeset
+from pcareport.support.manifest import Manifest
+from pcareport.support.progress import report_progress
+from pcareport.support.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from pcareport.results import Results
@@ -69,11 +70,13 @@ class About:
 
 def render(data: Any, options: Options, out: Path | None = None, *, force: bool = False) -> Report:
     """Write the report into `out`, by default reports/NAME. Nothing there changes unless all of it works."""
-    with Studio() as studio:
-        return render_with(studio, data, options, out, force=force)
+    with DrawingProcess() as drawing:
+        return render_with(drawing, data, options, out, force=force)
 
 
-def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *, force: bool) -> Report:
+def render_with(
+    drawing: DrawingProcess, data: Any, options: Options, out: Path | None, *, force: bool
+) -> Report:
     folder = OutputFolder(default_folder(data) if out is None else Path(out).expanduser(), REPORT_MANIFEST)
     finished = {name: f"report.{name}" for name in options.to}
     check_writable(folder.path)
@@ -82,21 +85,20 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
     # Taken first: if the file changes during the run, the next run must not skip it.
     taken = _stamp(data, options) if _is_stored(data) else None
 
-    # The studio is loading its libraries meanwhile.
+    # The drawing is loading its libraries meanwhile.
     from pcareport import pipeline
-    from pcareport.document.compose import write_report
     from pcareport.document.messages import headline
 
     results = pipeline.analyze(data, options)
     about = About(
         origin=_origin(data, folder.path) if _is_stored(data) else _kind(results) if out else None,
-        sha256=results.table.sha256,
+        sha256=results.analysis.table.sha256,
         # Without a file's fingerprint in it, the stamp would let a reader guess at a withheld id.
-        stamp=taken or ("" if options.anonymous else stamp(None, results.table.sha256, options)),
-        title=options.title or results.table.name,
+        stamp=taken or ("" if options.anonymous else stamp(None, results.analysis.table.sha256, options)),
+        title=options.title or results.analysis.table.name,
         headline=headline(results),
-        rows=results.table.rows_used,
-        variables=len(results.table.recipe.variables),
+        rows=results.analysis.table.rows_used,
+        variables=len(results.analysis.table.recipe.variables),
         drifted=results.drifted,
         anonymous=options.anonymous,
         baselines=_own_baselines(options.baseline, folder.path),
@@ -104,7 +106,7 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
     review = partial(_review, folder.path, about, force)
     review(folder.manifest())
     quarto = find_quarto()
-    fonts = extra_fonts(results.user_text() + _notes_text(options))
+    fonts = extra_fonts(results.content.user_text() + _notes_text(options))
 
     with scratch_folder() as built:
         report_progress("Writing the report")
@@ -114,12 +116,23 @@ def render_with(studio: Studio, data: Any, options: Options, out: Path | None, *
             logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
         report_progress("Drawing the figures")
         (built / "figures").mkdir(exist_ok=True)
-        studio.draw(results, figures, built / "figures", image_formats("docx" in options.to), fonts)
+        drawing.draw(results.content, figures, built / "figures", image_formats("docx" in options.to), fonts)
         report_progress("Typesetting with Quarto")
         copy_fonts(fonts, built / "extra-fonts")
         typeset(quarto, built, options.to)
         folder.replace(built, asdict(about), force=force, review=review, private=partial(_private, about))
     return Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
+
+
+def write_report(results: "Results", folder: Path) -> list[str]:
+    """Write all of a report's folder but the figures and the typeset files. Returns the figures to draw."""
+    from pcareport.document.compose import write_document
+
+    figures = write_document(results, folder)
+    (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
+    (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")
+    write_tables(results, folder / "tables")
+    return figures
 
 
 def unchanged(data: str | Path, options: Options, out: Path) -> About | None:
@@ -164,7 +177,7 @@ def _stamp(data: str | Path, options: Options) -> str:
 
 def _kind(results: "Results") -> str:
     """A frame has no path, so it is taken for the same dataset when it has the same columns."""
-    names = sorted(column.name for column in results.table.columns)
+    names = sorted(column.name for column in results.analysis.table.columns)
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
 

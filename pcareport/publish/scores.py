@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pcareport import pipeline
-from pcareport.data.files import identities, is_report_output
-from pcareport.document.tables import write_csv
+from pcareport.data.paths import identities, is_report_output
 from pcareport.errors import InputError
+from pcareport.model import load_model
 from pcareport.options import Options
+from pcareport.publish.csv_tables import write_csv
 from pcareport.publish.folder import backup_path, check_writable, inherit_access, replacing
 
 logger = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ _OWN_COLUMNS = re.compile(r"(PC\d+,)+score_distance,orthogonal_distance,outlier"
 def write_scores(model: Path, data: str, options: Options, out: Path | None, *, force: bool = False) -> None:
     """Write to `out`, which appears whole or not at all, or else to standard output."""
     if out is None or os.fspath(out) == "-":
-        write_csv(pipeline.project(model, data, options), sys.stdout.buffer)
+        write_csv(load_model(model).project_in_parts(data, options), sys.stdout.buffer)
         return
     out = out.expanduser()
     check_writable(out.parent)
@@ -39,7 +39,7 @@ def write_scores(model: Path, data: str, options: Options, out: Path | None, *, 
     with TemporaryDirectory(prefix=".pcareport-", dir=target.parent) as scratch:
         draft = Path(scratch, "scores")
         with draft.open("wb") as file:
-            write_csv(pipeline.project(model, data, options), file)
+            write_csv(load_model(model).project_in_parts(data, options), file)
         inherit_access(target, draft)
         with replacing(out):
             if _needs_backup(target, force):  # Asked again, as scoring can take long.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from pcareport.data.files import fingerprint
+from pcareport.data.paths import fingerprint
 from pcareport.errors import InputError, suggest
 from pcareport.options import SECTIONS, SPECS, Options, by_name
 from pcareport.publish.figure_use import ANONYMOUS, CACHE, record_use, remove_unused
@@ -155,12 +155,12 @@ def _build(
     data: str, options: Options, parts: list[str], folder: Path, word: bool, tell: Tell
 ) -> dict[str, Any]:
     """Analyse once, and keep the Markdown of every part: unlike Results, text is safe to load again."""
-    from pcareport.figures.studio import Studio
+    from pcareport.figures.export.process import DrawingProcess
 
-    with Studio() as studio:
+    with DrawingProcess() as drawing:
         from pcareport import pipeline
         from pcareport.document.compose import fragment
-        from pcareport.document.fonts import copy_fonts, extra_fonts
+        from pcareport.figures.export.fonts import copy_fonts, extra_fonts
         from pcareport.publish.report import image_formats
 
         results = pipeline.analyze(data, options)
@@ -176,8 +176,8 @@ def _build(
         figures = sorted({name for piece in made.values() for name in piece.figures})
         shutil.rmtree(folder)
         folder.mkdir()
-        fonts = extra_fonts(results.user_text())
-        studio.draw(results, figures, folder, image_formats(word), fonts)
+        fonts = extra_fonts(results.content.user_text())
+        drawing.draw(results.content, figures, folder, image_formats(word), fonts)
     if fonts:
         copy_fonts(fonts, CACHE / "fonts")
         logger.warning(
@@ -185,6 +185,6 @@ def _build(
         )
     fragments = {part: piece.markdown for part, piece in made.items()}
     if word:  # Pandoc cannot put an SVG into a docx by itself.
-        drawing = re.compile(rf"({re.escape(folder.as_posix())}/\w+)\.svg")
-        fragments = {part: drawing.sub(r"\1.png", text) for part, text in fragments.items()}
+        image = re.compile(rf"({re.escape(folder.as_posix())}/\w+)\.svg")
+        fragments = {part: image.sub(r"\1.png", text) for part, text in fragments.items()}
     return {"fragments": fragments, "figures": figures, "drifted": results.drifted}

@@ -12,17 +12,17 @@ from urllib.parse import quote
 
 import yaml
 
-from pcareport.data.files import BATCH_MODEL, REPORT_MANIFEST, natural_key
+from pcareport.data.paths import BATCH_MODEL, REPORT_MANIFEST, natural_key
 from pcareport.document.escaping import escape, plain
-from pcareport.document.quarto import find_quarto
 from pcareport.errors import InputError
-from pcareport.manifest import Manifest, held
-from pcareport.progress import report_progress
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.page import passages, with_navigation, without_links_to
 from pcareport.publish.report import About
-from pcareport.resources import templates_dir
-from pcareport.scratch import scratch_folder
+from pcareport.quarto.program import find_quarto
+from pcareport.support.manifest import Manifest, held
+from pcareport.support.progress import report_progress
+from pcareport.support.resources import templates_dir
+from pcareport.support.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)
 
@@ -116,7 +116,7 @@ def _website_settings(config: Path | None) -> dict[str, Any]:
 
 def _copied(folder: Path, manifest: Manifest, place: str, copy: Path, row_tables: bool) -> _Entry | None:
     """Only files that a manifest lists are ever published, so nothing else in the folder can leak."""
-    from pcareport.document.tables import PER_ROW_TABLES
+    from pcareport.publish.csv_tables import PER_ROW_TABLES
 
     present = [name for name in manifest.files if (folder / name).is_file()]
     formats = [name for name in _FORMATS if name in present]

@@ -5,10 +5,10 @@ import json
 import os
 from pathlib import Path
 
-from pcareport.data.files import digest, fingerprint
+from pcareport.data.paths import digest, fingerprint
 from pcareport.options import Options
 from pcareport.publish.folder import files_under
-from pcareport.resources import templates_dir
+from pcareport.support.resources import templates_dir
 
 
 def stamp(file: str | None, content: str, options: Options) -> str:

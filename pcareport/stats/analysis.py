@@ -6,16 +6,13 @@ import numpy as np
 import pandas as pd
 
 from pcareport import rules
-from pcareport.arrays import Floats, Ints, Mask
+from pcareport.data.margins import Margins
 from pcareport.data.source import Chunk, Source, Table
-from pcareport.margins import Margins
 from pcareport.options import Options
-from pcareport.progress import report_progress
-from pcareport.stats.adequacy import Adequacy, measure_adequacy
-from pcareport.stats.association import Association, associate, variable_effects
-from pcareport.stats.axes import Axes
-from pcareport.stats.clusters import Clusters, find_clusters, smallest_cluster
-from pcareport.stats.description import (
+from pcareport.stats.diagnostics.adequacy import Adequacy, measure_adequacy
+from pcareport.stats.diagnostics.association import Association, associate, variable_effects
+from pcareport.stats.diagnostics.clusters import Clusters, find_clusters, smallest_cluster
+from pcareport.stats.diagnostics.description import (
     GapPatterns,
     Relationships,
     gap_patterns,
@@ -23,26 +20,46 @@ from pcareport.stats.description import (
     relate,
     skew_after_log,
 )
-from pcareport.stats.drift import Drift, compare
+from pcareport.stats.diagnostics.drift import Drift, compare
+from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
+from pcareport.stats.diagnostics.parallel_analysis import ParallelAnalysis
+from pcareport.stats.diagnostics.refits import Refit, Refitter
+from pcareport.stats.diagnostics.scoring import Scored, score_rows
+from pcareport.stats.diagnostics.stability import Resampling, Stability, bootstrap
 from pcareport.stats.fitting import Fit
 from pcareport.stats.linalg import nonzero
-from pcareport.stats.model import Model, Placed, component_names
+from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.fitted import FittedModel, Placed, component_names
+from pcareport.stats.model.rotation import varimax
 from pcareport.stats.moments import Moments
-from pcareport.stats.noise import NoiseTest
-from pcareport.stats.overlap import Overlap, measure_overlaps
 from pcareport.stats.randomness import generator, row_keys
-from pcareport.stats.refits import Refit, Refitter
-from pcareport.stats.scoring import Scored, score_rows
-from pcareport.stats.stability import Resampling, Stability, bootstrap
 from pcareport.stats.summary import Summary
-from pcareport.stats.varimax import varimax
+from pcareport.support.arrays import Floats, Ints, Mask
+from pcareport.support.progress import report_progress
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Analysis:
-    options: Options
-    table: Table
-    model: Model
+class Structure:
+    """The variable side: what is known of the variables and the components, without a word on any row."""
+
+    ordered: bool
+    """Whether the variables trace a curve, as a spectrum's do."""
+    moments: Moments | None
+    relationships: Relationships
+    adequacy: Adequacy | None
+    noise: ParallelAnalysis
+    stability: Stability | None
+    other_axes: Axes
+    """Under the scaling that was not chosen."""
+    other_stability: Stability | None
+    """Of its PC1 and PC2, where the variables are few enough to put both into words."""
+    rotation: Floats | None
+    """Varimax loadings: eigenvectors times standard deviations, rotated."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Rows:
+    """The row side: values, gaps, scores, outliers and groups."""
 
     head: Chunk | None
     """The first rows. None in an anonymous run."""
@@ -53,18 +70,6 @@ class Analysis:
     skewness: Floats
     skewness_after_log: Floats
     gaps: GapPatterns
-    ordered: bool
-    """Whether the variables trace a curve, as a spectrum's do."""
-    moments: Moments | None
-    relationships: Relationships
-    adequacy: Adequacy | None
-
-    noise: NoiseTest
-    stability: Stability | None
-    other_stability: Stability | None
-    """Of PC1 and PC2 under the other scaling, where the variables are few enough to put both into words."""
-    rotation: Floats | None
-    """Varimax loadings: eigenvectors times standard deviations, rotated."""
     scored: Scored
     index: pd.Index | None
     """The data frame's own labels for the rows of `scored.points`."""
@@ -77,6 +82,15 @@ class Analysis:
     refits: tuple[Refit, ...]
     """The last is the other scaling."""
     drift: Drift | None
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Analysis:
+    options: Options
+    table: Table
+    model: FittedModel
+    structure: Structure
+    rows: Rows
 
     @property
     def axes(self) -> Axes:
@@ -101,49 +115,58 @@ class Analysis:
 
     @property
     def rotated_correlations(self) -> Floats | None:
-        return None if self.rotation is None else _as_correlations(self.rotation, self.axes)
+        return None if (turned := self.structure.rotation) is None else _as_correlations(turned, self.axes)
 
     @property
     def both_scalings(self) -> tuple[Axes, Axes]:
         """Scaled, then unscaled, with their components in one order."""
-        other = self.refits[-1].axes.reordered(self.axes.ranks)
+        other = self.structure.other_axes.reordered(self.axes.ranks)
         return (self.axes, other) if self.axes.scaled else (other, self.axes)
 
 
 def diagnose(
-    source: Source, summary: Summary, fit: Fit, options: Options, baseline: Model | None
+    source: Source, summary: Summary, fit: Fit, options: Options, baseline: FittedModel | None
 ) -> Analysis:
-    model, sample, seed = fit.model, summary.sample, options.seed
-    axes, names, shown = model.axes, model.recipe.variables, _shown(model)
-
-    ordered = is_ordered(fit.filled)
-    relationships = relate(
-        fit.moments, fit.filled, sample.values, fit.groups, axes, shown, ordered, fit.pair_by_chance
-    )
-    scored = score_rows(source, summary, model, relationships.featured, seed)
-    model = replace(
-        model, reference=replace(model.reference, outlier_share=scored.outlier_count / summary.rows)
-    )
-
     report_progress("Testing the conclusions")
-    rotation = None
+    structure, model = _structure(summary, fit, options), fit.model
+    scored = score_rows(source, summary, model, structure.relationships.featured, options.seed)
+    reference = replace(model.reference, outlier_share=scored.outlier_count / summary.rows)
+    model, drift = replace(model, reference=reference), None
+    if baseline:
+        on_baseline = score_rows(source, summary, baseline, structure.relationships.featured, options.seed)
+        drift = compare(baseline, model, on_baseline, source.table, options)
+    return Analysis(
+        options, source.table, model, structure, _rows(source, summary, fit, options, scored, drift)
+    )
+
+
+def _structure(summary: Summary, fit: Fit, options: Options) -> Structure:
+    model, seed, rotation = fit.model, options.seed, None
+    axes, names, ordered = model.axes, model.recipe.variables, is_ordered(fit.filled)
     if options.rotate and model.retained > 1:
         rotation = varimax(axes.eigenvectors[:, : model.retained] * axes.sdev[: model.retained], names)
-    placed = model.place(fit.filled)
-    tested = sample.take(np.arange(len(sample))[fit.resampled])
-    associations = associate(
-        source.table, scored.totals, tested, placed.scores[fit.resampled], generator(seed, "groups")
-    )
     read_both = len(names) <= rules.MOST_VARIABLES_READ_TWICE and fit.other_above_noise > 0
-    drift = None
-    if baseline:
-        on_baseline = score_rows(source, summary, baseline, relationships.featured, seed)
-        drift = compare(baseline, model, on_baseline, source.table, options)
+    observed, shown = summary.sample.values, _shown(model)
+    return Structure(
+        ordered,
+        fit.moments,
+        relate(fit.moments, fit.filled, observed, fit.groups, axes, shown, ordered, fit.pair_by_chance),
+        measure_adequacy(summary.complete),
+        fit.noise,
+        _stability(summary, fit, axes, model.retained, rotation, seed),
+        fit.other_scaling.leading(axes.count),
+        _stability(summary, fit, fit.other_scaling, 0, None, seed) if read_both else None,
+        rotation,
+    )
 
-    return Analysis(
-        options=options,
-        table=source.table,
-        model=model,
+
+def _rows(
+    source: Source, summary: Summary, fit: Fit, options: Options, scored: Scored, drift: Drift | None
+) -> Rows:
+    sample, seed, placed = summary.sample, options.seed, fit.model.place(fit.filled)
+    tested, scores = sample.take(np.arange(len(sample))[fit.resampled]), placed.scores[fit.resampled]
+    levels = len(summary.group_sizes)
+    return Rows(
         head=None if options.anonymous else summary.head,
         sample_rows=len(sample),
         complete_rows=summary.complete_rows,
@@ -152,28 +175,18 @@ def diagnose(
         skewness=fit.skewness,
         skewness_after_log=skew_after_log(tested.values[~placed.flagged[fit.resampled]], summary.margins.low),
         gaps=gap_patterns(sample.values, rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1),
-        ordered=ordered,
-        moments=fit.moments,
-        relationships=relationships,
-        adequacy=measure_adequacy(summary.complete),
-        noise=fit.noise,
-        stability=_stability(summary, fit, axes, model.retained, rotation, seed),
-        other_stability=_stability(summary, fit, fit.other_scaling, 0, None, seed) if read_both else None,
-        rotation=rotation,
         scored=scored,
         index=source.index(scored.points["row"].to_numpy()),
-        associations=associations,
-        variable_effects=None
-        if fit.groups is None
-        else variable_effects(sample.values, fit.groups, len(summary.group_sizes)),
-        overlaps=_overlaps(scored, shown, seed),
+        associations=associate(source.table, scored.totals, tested, scores, generator(seed, "groups")),
+        variable_effects=None if fit.groups is None else variable_effects(sample.values, fit.groups, levels),
+        overlaps=_overlaps(scored, _shown(fit.model), seed),
         clusters=_clusters(fit, placed, seed),
         refits=_refits(summary, fit, ~placed.flagged if scored.outlier_count else None, seed),
         drift=drift,
     )
 
 
-def _shown(model: Model) -> int:
+def _shown(model: FittedModel) -> int:
     """PC1 and PC2 are shown whatever is retained."""
     return max(model.retained, 2)
 

@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 
 from pcareport import rules
-from pcareport.arrays import Floats, Ints
 from pcareport.data.source import Chunk, Source
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.stats.axes import Axes, from_moments, from_rows
-from pcareport.stats.imputation import Imputer, fit_imputer
+from pcareport.stats.diagnostics.parallel_analysis import ParallelAnalysis, judge, shuffle
 from pcareport.stats.linalg import skewness
-from pcareport.stats.model import Model
+from pcareport.stats.model.axes import Axes, from_moments, from_rows
+from pcareport.stats.model.fitted import FittedModel
+from pcareport.stats.model.imputation import Imputer, fit_imputer
+from pcareport.stats.model.reference import describe_batch
+from pcareport.stats.model.robust_pca import fit_limits
 from pcareport.stats.moments import Moments
-from pcareport.stats.noise import NoiseTest, judge, shuffle
 from pcareport.stats.randomness import generator, resampling_size
-from pcareport.stats.reference import describe_batch
-from pcareport.stats.robust import fit_screen
 from pcareport.stats.summary import Summary
+from pcareport.support.arrays import Floats, Ints
 
 _FEWEST_COMPONENTS_KEPT = 10
 _CELLS_OF_ALL_COMPONENTS = 40_000
@@ -27,8 +27,8 @@ _CELLS_OF_ALL_COMPONENTS = 40_000
 
 @dataclass(frozen=True)
 class Fit:
-    model: Model
-    noise: NoiseTest
+    model: FittedModel
+    noise: ParallelAnalysis
     other_scaling: Axes
     other_above_noise: int
     moments: Moments | None
@@ -42,7 +42,7 @@ class Fit:
     """The part of the sample that resampling steps use."""
 
 
-def fit_model(source: Source, summary: Summary, options: Options, baseline: Model | None) -> Fit:
+def fit_model(source: Source, summary: Summary, options: Options, baseline: FittedModel | None) -> Fit:
     table, observed = source.table, summary.sample.values
     names = table.recipe.variables
     resampled = slice(resampling_size(summary.rows, len(names)))
@@ -68,15 +68,15 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
         axes = axes.aligned_to(baseline.axes, min(retained, noise.count))
         noise = noise.reordered(axes.ranks)
 
-    screen, skew = None, skewness(observed)
+    limits, skew = None, skewness(observed)
     if summary.rows >= rules.FEWEST_ROWS_TO_SCREEN:
         strata = None if groups is None else groups[resampled]
         rng = generator(options.seed, "outliers")
-        robust = fit_screen(filled[resampled], strata, summary.rows, noise.count, axes.scaled, rng)
-        screen, skew = robust.screen, robust.skewness
+        robust = fit_limits(filled[resampled], strata, summary.rows, noise.count, axes.scaled, rng)
+        limits, skew = robust.limits, robust.skewness
     loadings = axes.correlations[:, : max(retained, 1)]
     reference = describe_batch(table, summary.margins, filled[resampled], loadings)
-    model = Model(table.recipe, retained, imputer, axes, screen, reference)
+    model = FittedModel(table.recipe, retained, imputer, axes, limits, reference)
     by_chance = shuffles.strongest_pair
     if by_chance is not None and not shuffles.closed:
         by_chance *= (shuffles.rows / summary.rows) ** 0.5
@@ -94,7 +94,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Mode
     )
 
 
-def _retained(options: Options, axes: Axes, noise: NoiseTest) -> int:
+def _retained(options: Options, axes: Axes, noise: ParallelAnalysis) -> int:
     available = int(np.count_nonzero(axes.variances))
     if options.components is not None and options.components > available:
         raise InputError(

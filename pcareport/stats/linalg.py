@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcareport.arrays import Floats, Ints
+from pcareport.support.arrays import Floats, Ints
 
 _CELLS_IN_CACHE = 100_000
 

@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
-from pcareport.arrays import Floats
 from pcareport.stats.linalg import nonzero, row_blocks
+from pcareport.support.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from pcareport.arrays import Floats, Ints
+from pcareport.support.arrays import Floats, Ints
 
 _SAMPLE_ROWS = 20_000
 _RESAMPLING_ROWS = 5_000

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from pcareport.arrays import Ints
+from pcareport.data.margins import Margins
 from pcareport.data.source import Chunk, Source
-from pcareport.margins import Margins
 from pcareport.stats.moments import Moments
 from pcareport.stats.randomness import row_keys, sample_size
+from pcareport.support.arrays import Ints
 
 FIRST_ROWS = 6
 

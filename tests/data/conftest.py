@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from pcareport.data import raw
+from pcareport.data import raw_table
 from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
 from tests.data.tables import SEEN
@@ -23,7 +23,7 @@ def save(tmp_path):
 @pytest.fixture
 def chunk_cells(monkeypatch):
     """chunk_cells(n) cuts tables into chunks of about n cells."""
-    return lambda cells: monkeypatch.setattr(raw, "_CHUNK_CELLS", cells)
+    return lambda cells: monkeypatch.setattr(raw_table, "_CHUNK_CELLS", cells)
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pcareport.data.opening import open_table, open_with_recipe
+from pcareport.data.reader import open_table, open_with_recipe
 from pcareport.data.source import Chunk, Table
 from pcareport.options import Options
 

@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pcareport
-from pcareport.document import numerals
 from pcareport.document.compose import fragment
 from pcareport.document.context import Context
 from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
 from pcareport.document.messages import headline, terminal_lines
-from pcareport.finding import Finding
+from pcareport.presentation import numerals
+from pcareport.support.finding import Finding
 from tests.conftest import ROOT
 from tests.simulated import analyze, blocks, noise, saved_model, table, with_gaps
 

@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 import pcareport
-from pcareport.figures.export import draw
+from pcareport.figures.export.files import draw
 from pcareport.figures.kit.svg import SvgRenderer
 
 LONG = "A very long name of a variable that goes on {} and on, with no end in sight for the reader"

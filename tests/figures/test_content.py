@@ -10,7 +10,7 @@ from pcareport.figures.kit.artists import Dots, Mark
 from pcareport.figures.kit.geoms import geom_arrows, geom_dots, geom_shapes
 from pcareport.figures.kit.rows import bar_colour
 from pcareport.figures.theme import GREY
-from pcareport.labels import Labels
+from pcareport.presentation.labels import Labels
 
 
 def pieces(shapes, keep):
@@ -53,7 +53,7 @@ def test_every_row_is_drawn_at_its_scores(name, case):
 
 def test_ellipses_hold_95_percent_of_a_normal_group(case, layer):
     results = case("crowded")
-    points = results.scored.points
+    points = results.analysis.rows.scored.points
     outline = next(
         own
         for own in pieces(layer(results.figure("scores"), geom_shapes), lambda pen: pen.repels)
@@ -84,10 +84,10 @@ def test_a_gross_outlier_is_drawn_at_the_edge_with_its_scores(case, read):
 
 def test_a_crowd_is_shaded_and_leaves_no_row_out(case, layer):
     results = case("crowded")
-    plot, points = results.figure("scores"), results.scored.points
+    plot, points = results.figure("scores"), results.analysis.rows.scored.points
     drawn = points[points["drawn"]]
     assert len(plot.data) < 1000
-    rare = results.levels.index("rare")
+    rare = results.analysis.levels.index("rare")
     assert set(points.loc[points["outlier"] | (points["group"] == rare), "row"]) <= set(plot.data["row"])
 
     shades = pieces(layer(plot, geom_shapes), lambda pen: pen.fill)
@@ -102,8 +102,12 @@ def test_a_crowd_is_shaded_and_leaves_no_row_out(case, layer):
 
 def test_of_thousands_of_flagged_rows_the_worst_are_ringed_and_the_key_says_so(case, read):
     results = case("crowded")
-    points = results.scored.points.assign(outlier=True, orthogonal_distance=lambda rows: 1e3 + rows["row"])
-    results = replace(results, scored=replace(results.scored, points=points, outlier_count=30_000))
+    points = results.analysis.rows.scored.points.assign(
+        outlier=True, orthogonal_distance=lambda rows: 1e3 + rows["row"]
+    )
+    results = replace(
+        results, scored=replace(results.analysis.rows.scored, points=points, outlier_count=30_000)
+    )
     plot = results.figure("scores")
     ringed = plot.data.loc[plot.data["mark"] == Mark.FLAGGED, "row"]
     assert ringed.tolist() == points.loc[points["drawn"], "row"].tolist()[-100:]
@@ -151,7 +155,7 @@ def test_pairs_print_the_overall_and_group_correlations(case, read):
 
 def test_pairs_draw_every_observed_pair(case, layer):
     results = case("awkward")
-    seen = results.scored.points.filter(regex=r"^x\d").notna().to_numpy(dtype=int)
+    seen = results.analysis.rows.scored.points.filter(regex=r"^x\d").notna().to_numpy(dtype=int)
     assert len(layer(results.figure("pairs"), geom_dots)) == np.triu(seen.T @ seen, k=1).sum()
 
 
@@ -175,7 +179,7 @@ def test_scree_bars_are_the_shares_and_the_line_is_the_noise_limit(case, layer):
 def test_bars_are_the_correlations_and_pale_when_the_interval_includes_zero(case, layer):
     results = case("wine")
     shapes, count = layer(results.figure("loadings"), geom_shapes), results.display.panels
-    low, high = np.moveaxis(results.stability.correlation_intervals[:, :count], 2, 0)
+    low, high = np.moveaxis(results.analysis.structure.stability.correlation_intervals[:, :count], 2, 0)
     correlations, sure = results.correlations.to_numpy()[:, :count], (low > 0) | (high < 0)
     lengths = {}
     for certain in (True, False):
@@ -209,7 +213,10 @@ def test_the_circle_is_round_and_supplementary_arrows_are_dashed(case, layer, re
     results = case("awkward")
     plot = results.figure("circle")
     arrows = layer(plot, geom_arrows)
-    expected = [*results.correlations[["PC1", "PC2"]].to_numpy(), results.associations[1].strength[:2]]
+    expected = [
+        *results.correlations[["PC1", "PC2"]].to_numpy(),
+        results.analysis.rows.associations[1].strength[:2],
+    ]
     np.testing.assert_allclose(arrows[["x", "y"]], expected)
     assert [pen.dashed for pen in arrows["pen"]] == [False] * 8 + [True]
     read(plot)
@@ -243,7 +250,7 @@ def test_boxes_mark_the_medians_and_tiny_groups_are_points(case, layer):
 def test_associations_print_their_strength_and_star_the_real_ones(case, read):
     results = case("awkward")
     texts = read(results.figure("associations")).texts
-    for found in results.associations:
+    for found in results.analysis.rows.associations:
         for at in range(results.display.panels):
             assert f"{found.strength[at]:z.2f}".replace("-", "−") + "*" * (at in found.real) in texts
 
@@ -252,7 +259,9 @@ def test_the_heat_map_prints_the_correlations_in_file_order(case, read):
     results = case("wine")
     texts = read(results.figure("heatmap")).texts
     assert tuple(texts[:26:2]) == results.variables
-    assert texts[26:38] == [f"{value:z.2f}".replace("-", "−") for value in results.moments.correlation[0, 1:]]
+    assert texts[26:38] == [
+        f"{value:z.2f}".replace("-", "−") for value in results.analysis.structure.moments.correlation[0, 1:]
+    ]
 
 
 def test_gaps_are_counted_by_pattern_and_by_variable(case, read):
@@ -298,4 +307,6 @@ def test_drift_shows_the_responsible_variable_first_and_rows_on_the_old_axes(cas
     changes = results.figure("changes").data
     assert (changes.index[0], len(changes)) == ("v21", 20)
     assert changes["shift"].iloc[0] == pytest.approx(2, abs=0.4)
-    np.testing.assert_allclose(results.figure("drift").data[["x", "y"]], results.drift.points[["PC1", "PC2"]])
+    np.testing.assert_allclose(
+        results.figure("drift").data[["x", "y"]], results.analysis.rows.drift.points[["PC1", "PC2"]]
+    )

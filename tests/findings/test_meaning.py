@@ -6,7 +6,7 @@ import pytest
 from pcareport import rules
 from pcareport.findings.meaning import Reader
 from pcareport.findings.names import are_dimensions, shared_word
-from pcareport.stats.description import is_ordered
+from pcareport.stats.diagnostics.description import is_ordered
 from tests.simulated import analyze, blocks, noise
 
 

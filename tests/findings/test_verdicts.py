@@ -3,7 +3,7 @@ import pytest
 
 import pcareport
 from pcareport.findings.components import rules_of_thumb
-from pcareport.stats.axes import Axes
+from pcareport.stats.model.axes import Axes
 from tests.simulated import analyze, blocks, evidence, noise
 
 READINGS = ("component_read", "plane_read")

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from pcareport.data.files import digest
+from pcareport.data.paths import digest
 from pcareport.publish.folder import files_under
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pcareport.document.tables import PER_ROW_TABLES
+from pcareport.publish.csv_tables import PER_ROW_TABLES
 from pcareport.publish.folder import files_under
 
 ANONYMOUS = ["render", "iris.csv", "--sections", "summary", "--to", "html", "--anonymous"]

@@ -8,13 +8,13 @@ import pytest
 from filelock import FileLock, Timeout
 
 import pcareport
-from pcareport.manifest import LOCK
 from pcareport.publish import site
+from pcareport.support.manifest import LOCK
 
 RENDER = ["render", "iris.csv", "--sections", "summary", "--to", "html"]
 KILLED = """
 import os, pathlib, signal
-from pcareport.cli import main
+from pcareport.cli.commands import main
 
 rename = pathlib.Path.replace
 

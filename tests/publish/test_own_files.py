@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import pcareport
-from pcareport.document.compose import write_report
+from pcareport.publish.report import write_report
 from tests.simulated import analyze, blocks, saved_model
 
 QUICK = {"to": "html", "sections": "summary"}

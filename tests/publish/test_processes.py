@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from pcareport.data.files import REPORT_MANIFEST
-from pcareport.document.installation import cache_dir
+from pcareport.data.paths import REPORT_MANIFEST
 from pcareport.publish.folder import OutputFolder
+from pcareport.support.resources import cache_dir
 
 RENDER = ["render", "iris.csv", "--sections", "summary"]
 

@@ -81,4 +81,4 @@ def test_a_frame_replaces_another_only_in_a_folder_that_was_named(quarto, exampl
     with pytest.raises(pcareport.InputError, match="a different dataset"):
         pcareport.render(iris.head(120), **short)
     pcareport.render(iris, out="named", **short)
-    assert pcareport.render(iris.head(120), out="named", **short).results.table.rows_used == 120
+    assert pcareport.render(iris.head(120), out="named", **short).results.analysis.table.rows_used == 120

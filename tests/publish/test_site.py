@@ -6,7 +6,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from pcareport.document.tables import PER_ROW_TABLES
+from pcareport.publish.csv_tables import PER_ROW_TABLES
 from pcareport.publish.folder import files_under
 
 AWKWARD = "a|b <b>$x_$</b> @fig-a {{< env HOME >}}"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from pcareport.data import raw
-from pcareport.stats import scoring
+from pcareport.data import raw_table
+from pcareport.stats.diagnostics import scoring
 from tests.simulated import analyze, blocks, with_gaps
 
 ROWS = 50_000
@@ -27,26 +27,32 @@ def test_every_row_counts_and_the_sample_is_fair(frame, monkeypatch):
     assert_allclose(results.axes.variances, np.linalg.eigvalsh(values.corr())[::-1], rtol=1e-10)
     scores = results.axes.scores(values.to_numpy(), 1)[:, 0]
     means = frame.assign(score=scores).groupby("site")["score"].mean()
-    assert_allclose(results.associations[0].means[:, 0], means[list(results.levels)], atol=1e-10)
-    assert results.scored.outliers[0].row == ROWS
+    assert_allclose(
+        results.analysis.rows.associations[0].means[:, 0], means[list(results.analysis.levels)], atol=1e-10
+    )
+    assert results.analysis.rows.scored.outliers[0].row == ROWS
     assert results.finding("component_read").evidence["highest"]["rows"][0] == scores.argmax() + 1
 
-    points = results.scored.points
-    assert not results.scored.complete
-    assert points["sampled"].sum() == results.sample_rows < ROWS
+    points = results.analysis.rows.scored.points
+    assert not results.analysis.rows.scored.complete
+    assert points["sampled"].sum() == results.analysis.rows.sample_rows < ROWS
     assert points.loc[points["sampled"], "row"].mean() == pytest.approx(ROWS / 2, rel=0.02)
     assert {6, 25_001, 49_991, ROWS} <= set(points.loc[points["drawn"], "row"])
-    assert results.finding("components_retained").sample == results.noise.rows
+    assert results.finding("components_retained").sample == results.analysis.structure.noise.rows
 
 
 def test_chunk_size_changes_no_verdict(frame, monkeypatch):
     gappy = with_gaps(frame, 0.01)
     whole = analyze(gappy)
-    monkeypatch.setattr(raw, "_CHUNK_CELLS", 23_456)
+    monkeypatch.setattr(raw_table, "_CHUNK_CELLS", 23_456)
     cut = analyze(gappy)
     assert [finding.code for finding in cut.findings] == [finding.code for finding in whole.findings]
     assert_allclose(cut.axes.eigenvectors, whole.axes.eigenvectors, atol=1e-9)
-    assert_allclose(cut.stability.correlation_intervals, whole.stability.correlation_intervals, atol=1e-5)
-    assert_allclose(cut.associations[0].strength, whole.associations[0].strength, atol=1e-10)
-    assert cut.scored.ends["row"].tolist() == whole.scored.ends["row"].tolist()
+    assert_allclose(
+        cut.stability.correlation_intervals,
+        whole.analysis.structure.stability.correlation_intervals,
+        atol=1e-5,
+    )
+    assert_allclose(cut.associations[0].strength, whole.analysis.rows.associations[0].strength, atol=1e-10)
+    assert cut.scored.ends["row"].tolist() == whole.analysis.rows.scored.ends["row"].tolist()
     assert cut.outliers.index.tolist() == whole.outliers.index.tolist()

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from pcareport.arrays import Floats
 from pcareport.document.exhibits.base import MOST_COMPONENTS, Base, Exhibit, Rows, bold
-from pcareport.document.numerals import fixed, number, percent
-from pcareport.stats.model import component_names
+from pcareport.presentation.numerals import fixed, number, percent
+from pcareport.stats.model.fitted import component_names
+from pcareport.support.arrays import Floats
 
 _MOST_VARIANCES = 8
 _MOST_ROTATED = 8
@@ -16,47 +16,59 @@ _MOST_ROTATED = 8
 class ComponentExhibits(Base):
     @cached_property
     def variance(self) -> Exhibit:
-        results = self._results
+        content = self._content
         count = min(
-            max(_MOST_VARIANCES, results.retained + 1), 3 * _MOST_VARIANCES, len(results.axes.variances)
+            max(_MOST_VARIANCES, content.analysis.retained + 1),
+            3 * _MOST_VARIANCES,
+            len(content.analysis.axes.variances),
         )
-        frame = results.variance[:count]
-        sdev = list(map(_standard_deviation, frame["sdev"]))
-        shares = [list(map(percent, frame[column])) for column in ("proportion", "cumulative", "noise_limit")]
-        intervals = [] if results.stability is None else results.stability.proportion_intervals.tolist()
+        axes = content.analysis.axes
+        sdev = list(map(_standard_deviation, axes.sdev[:count]))
+        limits = content.analysis.structure.noise.high / (axes.variances.sum() or 1)
+        shares = [
+            list(map(percent, one[:count])) for one in (axes.proportion, axes.proportion.cumsum(), limits)
+        ]
+        intervals = (
+            []
+            if content.analysis.structure.stability is None
+            else content.analysis.structure.stability.proportion_intervals.tolist()
+        )
         ranges = [f"{fixed(low * 100, 1)} to {percent(high)}" for low, high in intervals][:count]
         ranges += [""] * (count - len(ranges))
-        rows = zip(frame.index, sdev, shares[0], ranges, shares[1], shares[2], strict=True)
-        return Exhibit([], [list(row) for row in rows], count < len(results.axes.variances))
+        rows = zip(component_names(count), sdev, shares[0], ranges, shares[1], shares[2], strict=True)
+        return Exhibit([], [list(row) for row in rows], count < len(content.analysis.axes.variances))
 
     @cached_property
     def eigenvectors(self) -> Exhibit:
-        return self._by_variable(self._results.axes.eigenvectors, self._tabulated_components, 3)
+        return self._by_variable(self._content.analysis.axes.eigenvectors, self._tabulated_components, 3)
 
     @cached_property
     def component_correlations(self) -> Exhibit:
         """Bold where the interval supports naming the variable."""
-        results = self._results
-        exhibit = self._by_variable(results.axes.correlations, self._tabulated_components, 2)
-        if results.stability and results.noise.count:
-            intervals = results.stability.correlation_intervals[
-                self._listed, : min(results.retained, MOST_COMPONENTS)
+        content = self._content
+        exhibit = self._by_variable(content.analysis.axes.correlations, self._tabulated_components, 2)
+        if content.analysis.structure.stability and content.analysis.structure.noise.count:
+            intervals = content.analysis.structure.stability.correlation_intervals[
+                self._listed, : min(content.analysis.retained, MOST_COMPONENTS)
             ]
             _embolden(exhibit.rows, intervals)
         return exhibit
 
     @cached_property
     def contributions(self) -> Exhibit:
-        results, count = self._results, min(self._results.shown, MOST_COMPONENTS // 2)
-        weights, held = results.axes.eigenvectors[:, :count] ** 2, results.axes.correlations[:, :count] ** 2
+        content, count = self._content, min(self._content.analysis.shown, MOST_COMPONENTS // 2)
+        weights, held = (
+            content.analysis.axes.eigenvectors[:, :count] ** 2,
+            content.analysis.axes.correlations[:, :count] ** 2,
+        )
         rows = [
             [*self._labels([at]), *map(percent, weights[at]), *map(fixed, held[at])] for at in self._listed
         ]
-        return Exhibit(component_names(count), rows, len(rows) < len(results.variables))
+        return Exhibit(component_names(count), rows, len(rows) < len(content.analysis.variables))
 
     @cached_property
     def rotated(self) -> Exhibit:
-        results, matrix = self._results, self._results.rotated_correlations
+        content, matrix = self._content, self._content.analysis.rotated_correlations
         assert matrix is not None
         matrix = matrix[:, :_MOST_ROTATED]
         home, strength = np.abs(matrix).argmax(axis=1), np.abs(matrix).max(axis=1)
@@ -66,12 +78,12 @@ class ComponentExhibits(Base):
         for row, column in zip(rows, home[order], strict=True):
             row[column + 1] = bold(row[column + 1])
         columns = [name.replace("PC", "RC") for name in component_names(matrix.shape[1])]
-        return Exhibit(columns, rows, len(rows) < len(results.variables))
+        return Exhibit(columns, rows, len(rows) < len(content.analysis.variables))
 
     @cached_property
     def scalings(self) -> Exhibit:
-        scaled, unscaled = self._results.both_scalings
-        count = min(len(scaled.variances), max(self._results.shown + 1, 4), _MOST_VARIANCES)
+        scaled, unscaled = self._content.analysis.both_scalings
+        count = min(len(scaled.variances), max(self._content.analysis.shown + 1, 4), _MOST_VARIANCES)
         columns = []
         for axes in (scaled, unscaled):
             sdev = list(map(_standard_deviation, axes.sdev[:count]))

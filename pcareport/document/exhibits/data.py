@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pcareport.document.exhibits.base import Base, Exhibit, Rows, bold
-from pcareport.document.numerals import aligned, fixed, number
+from pcareport.presentation.numerals import aligned, fixed, number
 
 _MOST_ROLES = 25
 _LONGEST_HEADER = 14
@@ -17,20 +17,23 @@ _MOST_CHANGES = 14
 class DataExhibits(Base):
     @cached_property
     def first_rows(self) -> Exhibit:
-        results, head = self._results, self._results.head
+        content, head = self._content, self._content.analysis.rows.head
         assert head is not None
-        shown = results.relationships.featured
+        shown = content.analysis.structure.relationships.featured
         cells = [
-            aligned(head.values[:, variable], 5, results.margins.sd[variable] * 10) for variable in shown
+            aligned(head.values[:, variable], 5, content.analysis.rows.margins.sd[variable] * 10)
+            for variable in shown
         ]
         rows = [[*who, *values] for who, *values in zip(self._who_is_first, *cells, strict=True)]
-        return Exhibit(self._labels(shown), rows, len(shown) < len(results.variables))
+        return Exhibit(self._labels(shown), rows, len(shown) < len(content.analysis.variables))
 
     @cached_property
     def roles(self) -> list[dict[str, Any]]:
         """Columns with the same role for the same reason share a line."""
         order = {"active": 0, "group": 1, "id": 2, "supplementary": 3, "ignored": 4}
-        columns = sorted(self._results.table.columns, key=lambda column: (order[column.role], column.reason))
+        columns = sorted(
+            self._content.analysis.table.columns, key=lambda column: (order[column.role], column.reason)
+        )
         lines = [
             {"role": role, "reason": reason, "names": [column.name for column in alike]}
             for (role, reason), alike in groupby(columns, key=lambda column: (column.role, column.reason))
@@ -39,39 +42,45 @@ class DataExhibits(Base):
 
     @cached_property
     def statistics(self) -> Exhibit:
-        results, margins = self._results, self._results.margins
+        content, margins = self._content, self._content.analysis.rows.margins
         rows = []
         for at in self._listed:
             sd = margins.sd[at]
             centre = aligned([margins.mean[at], sd], 3, sd)
-            ends = [] if results.options.anonymous else aligned([margins.low[at], margins.high[at]], 3, sd)
-            missing = [f"{results.table.rows_used - margins.count[at]:,}"] * bool(
-                results.finding("values_imputed")
+            ends = (
+                []
+                if content.analysis.options.anonymous
+                else aligned([margins.low[at], margins.high[at]], 3, sd)
             )
-            rows.append([results.label_with_unit(results.variables[at]), *centre, *ends, *missing])
-        return Exhibit([], rows, len(rows) < len(results.variables))
+            missing = [f"{content.analysis.table.rows_used - margins.count[at]:,}"] * bool(
+                content.finding("values_imputed")
+            )
+            rows.append([content.label_with_unit(content.analysis.variables[at]), *centre, *ends, *missing])
+        return Exhibit([], rows, len(rows) < len(content.analysis.variables))
 
     @cached_property
     def spread_range(self) -> list[dict[str, Any]]:
         """The variables with the smallest and the largest standard deviation."""
-        sd = self._results.margins.sd
-        return [{"name": self._results.variables[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())]
+        sd = self._content.analysis.rows.margins.sd
+        return [
+            {"name": self._content.analysis.variables[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())
+        ]
 
     @cached_property
     def covariances(self) -> Exhibit:
-        matrix = self._results.relationships.covariance
+        matrix = self._content.analysis.structure.relationships.covariance
         return self._triangle([[number(value) for value in row] for row in matrix])
 
     @cached_property
     def correlations(self) -> Exhibit:
-        matrix = self._results.relationships.correlation
+        matrix = self._content.analysis.structure.relationships.correlation
         return self._triangle([[fixed(value) for value in row] for row in matrix])
 
     @cached_property
     def changes(self) -> Exhibit:
-        results, drift = self._results, self._results.drift
+        content, drift = self._content, self._content.analysis.rows.drift
         assert drift is not None
-        blamed = np.isin(np.arange(len(results.variables)), drift.responsible)
+        blamed = np.isin(np.arange(len(content.analysis.variables)), drift.responsible)
         size = np.abs(drift.mean_shift) + np.abs(drift.link_after - drift.link_before)
         rows = []
         for at in np.lexsort([-size, ~blamed])[:_MOST_CHANGES]:
@@ -83,11 +92,11 @@ class DataExhibits(Base):
             )
             cells = [bold(cell) if moved else cell for cell, moved in tested]
             rows.append([*self._labels([at]), *cells, fixed(drift.loading_shift[at])])
-        return Exhibit([], rows, len(rows) < len(results.variables))
+        return Exhibit([], rows, len(rows) < len(content.analysis.variables))
 
     def _triangle(self, cells: Rows) -> Exhibit:
         """Many or long names are numbered, and the numbers head the columns."""
-        tabulated = self._results.relationships.tabulated
+        tabulated = self._content.analysis.structure.relationships.tabulated
         labels = columns = self._labels(tabulated)
         if sum(map(len, labels)) > 5 * _LONGEST_HEADER:
             columns = [f"({place})" for place in range(1, len(labels) + 1)]
@@ -96,4 +105,4 @@ class DataExhibits(Base):
             [label, *row[: place + 1], *[""] * (len(row) - place - 1)]
             for place, (label, row) in enumerate(zip(labels, cells, strict=True))
         ]
-        return Exhibit(columns, rows, len(tabulated) < len(self._results.variables))
+        return Exhibit(columns, rows, len(tabulated) < len(self._content.analysis.variables))

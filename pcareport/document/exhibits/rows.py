@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from pcareport.document.exhibits.base import Base, Exhibit
-from pcareport.document.numerals import aligned, fixed, number, percent
 from pcareport.findings.outliers import described_outlier
-from pcareport.stats.model import component_names
+from pcareport.presentation.numerals import aligned, fixed, number, percent
+from pcareport.stats.model.fitted import component_names
 
 _MOST_WORKED = 14
 _MOST_OUTLIERS = 12
@@ -19,11 +19,11 @@ class RowExhibits(Base):
     @cached_property
     def contributing_rows(self) -> Exhibit:
         """The rows that shape PC1 most."""
-        results = self._results
-        ends = results.scored.ends[: 0 if results.options.anonymous else None]
+        content = self._content
+        ends = content.analysis.rows.scored.ends[: 0 if content.analysis.options.anonymous else None]
         top = ends.loc[ends["PC1"].abs().sort_values(ascending=False, kind="stable").index[:3]]
         squares = top[["PC1", "PC2"]].to_numpy() ** 2
-        shares = squares / np.maximum(results.scored.score_squares[:2], 1e-300)
+        shares = squares / np.maximum(content.analysis.rows.scored.score_squares[:2], 1e-300)
         held = squares / np.maximum(top[["squared_length"]].to_numpy(), 1e-300)
         rows = [
             [*who, *map(percent, share), *map(fixed, cos2)]
@@ -33,10 +33,13 @@ class RowExhibits(Base):
 
     @cached_property
     def first_scores(self) -> Exhibit:
-        results, count = self._results, self._tabulated_components
-        if results.head is None:
+        content, count = self._content, self._tabulated_components
+        if content.analysis.rows.head is None:
             return Exhibit(component_names(count), [])
-        who, scores = self._who_is_first, results.model.place(results.head.values).scores
+        who, scores = (
+            self._who_is_first,
+            content.analysis.model.place(content.analysis.rows.head.values).scores,
+        )
         cells = [self._scores(scores[:, component], component) for component in range(count)]
         return Exhibit(
             component_names(count), [[*row, *values] for row, *values in zip(who, *cells, strict=True)]
@@ -45,10 +48,10 @@ class RowExhibits(Base):
     @cached_property
     def worked(self) -> dict[str, Any]:
         """One row taken from its values to its first two scores."""
-        results, head, axes = self._results, self._results.head, self._results.axes
+        content, head, axes = self._content, self._content.analysis.rows.head, self._content.analysis.axes
         assert head is not None
         index = int(np.isnan(head.values).sum(axis=1).argmin())
-        values = results.model.imputer.fill(head.values[index : index + 1])[0]
+        values = content.analysis.model.imputer.fill(head.values[index : index + 1])[0]
         z = (values - axes.center) / axes.scale
         parts = z[:, None] * axes.eigenvectors[:, :2]
         shown = np.arange(len(z))
@@ -71,22 +74,24 @@ class RowExhibits(Base):
             "others": len(z) - len(shown),
             "rest": [self._scores([rest[component]], component)[0] for component in range(2)],
             "scores": [self._scores([totals[component]], component)[0] for component in range(2)],
-            "largest_part": results.variables[int(np.abs(parts[:, 0]).argmax())],
+            "largest_part": content.analysis.variables[int(np.abs(parts[:, 0]).argmax())],
         }
 
     @cached_property
     def group_means(self) -> Exhibit:
-        results = self._results
-        association, count = results.associations[0], results.display.panels
+        content = self._content
+        association, count = content.analysis.rows.associations[0], content.display.panels
         shown = np.sort(np.argsort(-association.counts, kind="stable")[:_MOST_GROUPS])
         cells = [self._scores(association.means[shown, component], component) for component in range(count)]
         rows = [
-            [results.levels[level], f"{association.counts[level]:,}", *means]
+            [content.analysis.levels[level], f"{association.counts[level]:,}", *means]
             for level, *means in zip(shown, *cells, strict=True)
         ]
-        return Exhibit(component_names(count), rows, len(shown) < len(results.levels))
+        return Exhibit(component_names(count), rows, len(shown) < len(content.analysis.levels))
 
     @cached_property
     def outliers(self) -> list[dict[str, Any]]:
-        listed = self._results.scored.outliers[: 0 if self._results.options.anonymous else _MOST_OUTLIERS]
-        return [described_outlier(self._results, row) for row in listed]
+        listed = self._content.analysis.rows.scored.outliers[
+            : 0 if self._content.analysis.options.anonymous else _MOST_OUTLIERS
+        ]
+        return [described_outlier(self._content.analysis, row) for row in listed]

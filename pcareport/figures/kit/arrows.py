@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from plotnine import aes
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.artists import Wish
 from pcareport.figures.kit.geoms import geom_arrows
 from pcareport.figures.kit.sketch import Sketch
 from pcareport.figures.kit.styles import Pen, Type
 from pcareport.figures.kit.wording import shorten_all
 from pcareport.figures.theme import INK, TEXT_SIZE
+from pcareport.support.arrays import Floats
 
 
 def named_arrows(

@@ -12,13 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.path import Path
 
-from pcareport.arrays import Floats, Ints
 from pcareport.figures.kit.painting import Painter, dot_pen
 from pcareport.figures.kit.placement import Request, place, sampled
 from pcareport.figures.kit.styles import LEADER, RING, Pen
 from pcareport.figures.kit.svg import inside
 from pcareport.figures.kit.typeface import text_width
 from pcareport.figures.theme import WHITE
+from pcareport.support.arrays import Floats, Ints
 
 RING_GAP = 4.0
 _BACKING = Pen(fill=WHITE, opacity=0.75)

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from plotnine import aes
 
-from pcareport.arrays import Floats, Ints, Mask
 from pcareport.figures.kit.artists import FRAMES, Mark
 from pcareport.figures.kit.geoms import geom_dots
 from pcareport.figures.kit.groups import Groups
@@ -20,10 +19,11 @@ from pcareport.figures.kit.sketch import Sketch
 from pcareport.figures.kit.styles import OF_GROUP, RING, Pen
 from pcareport.figures.kit.wording import plain
 from pcareport.figures.theme import GREY, MUTED
+from pcareport.support.arrays import Floats, Ints, Mask
 
 if TYPE_CHECKING:
-    from pcareport.results import Results
-    from pcareport.stats.screen import Screen
+    from pcareport.presentation.content import Content
+    from pcareport.stats.model.outlier_limits import OutlierLimits
 
 Limits = tuple[float, float]
 
@@ -49,18 +49,18 @@ class Cloud:
     members: Ints
     dense: bool
     anonymous: bool
-    screen: "Screen | None"
+    screen: "OutlierLimits | None"
     """What flagged them."""
 
     @classmethod
-    def of(cls, results: "Results") -> "Cloud":
-        return cls.among(results.scored.points, results.model.screen, results)
+    def of(cls, content: "Content") -> "Cloud":
+        return cls.among(content.analysis.rows.scored.points, content.analysis.model.limits, content)
 
     @classmethod
-    def among(cls, points: pd.DataFrame, screen: "Screen | None", results: "Results") -> "Cloud":
-        points, groups = points[points["drawn"].to_numpy()], Groups.of(results)
+    def among(cls, points: pd.DataFrame, screen: "OutlierLimits | None", content: "Content") -> "Cloud":
+        points, groups = points[points["drawn"].to_numpy()], Groups.of(content)
         members = groups.members(points["group"].to_numpy())
-        return cls(points, groups, members, results.display.dense, results.options.anonymous, screen)
+        return cls(points, groups, members, content.display.dense, content.analysis.options.anonymous, screen)
 
     def __len__(self) -> int:
         return len(self.members)

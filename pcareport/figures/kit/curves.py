@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcareport.arrays import Floats, Ints
 from pcareport.figures.kit.cloud import Limits, padded
 from pcareport.figures.kit.sheet import Frame, Sheet, ticks_up, widest
 from pcareport.figures.kit.styles import GRID, HEADING, TICK, ZERO, Pen, Type
 from pcareport.figures.kit.wording import shorten_all
 from pcareport.figures.theme import BLUE, GREY, MARGIN, TITLE_SIZE, WIDTH
+from pcareport.support.arrays import Floats, Ints
 
 BAND = Pen(fill=BLUE, opacity=0.22)
 _STEPS = 300

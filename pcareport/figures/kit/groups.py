@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from plotnine import scale_color_manual, scale_shape_manual
 
-from pcareport.arrays import Ints
 from pcareport.figures.kit.wording import plain
 from pcareport.figures.theme import BLUE, GREY, OKABE_ITO, SHAPES
+from pcareport.support.arrays import Ints
 
 if TYPE_CHECKING:
-    from pcareport.results import Results
+    from pcareport.presentation.content import Content
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Groups:
         return cls(None, ("All rows",), (BLUE,), ("o",))
 
     @classmethod
-    def of(cls, results: "Results") -> "Groups":
-        if not results.table.group or not results.levels:
+    def of(cls, content: "Content") -> "Groups":
+        if not content.analysis.table.group or not content.analysis.levels:
             return cls.none()
-        strays = results.group_sizes.sum() < results.table.rows_used
-        return cls.named(results.label(results.table.group), results.levels, bool(strays))
+        strays = content.analysis.rows.group_sizes.sum() < content.analysis.table.rows_used
+        return cls.named(content.label(content.analysis.table.group), content.analysis.levels, bool(strays))
 
     @classmethod
     def named(cls, title: str, levels: Sequence[str], strays: bool = False) -> "Groups":

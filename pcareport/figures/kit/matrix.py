@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from plotnine import ggplot
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.artists import Mark
 from pcareport.figures.kit.cloud import PINNED_NOTE, Cloud, dot_layer, pinned
 from pcareport.figures.kit.key import Entry, Key
@@ -16,6 +15,7 @@ from pcareport.figures.kit.sheet import Frame, Sheet, ticks_up, widest
 from pcareport.figures.kit.styles import HEADING, OF_GROUP, TICK, ZERO, Pen
 from pcareport.figures.kit.wording import wrap_all
 from pcareport.figures.theme import MARGIN, TALLEST, WIDTH
+from pcareport.support.arrays import Floats
 
 _GAP = 5.0
 _FEWEST_FOR_DENSITY = 5

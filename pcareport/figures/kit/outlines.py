@@ -5,7 +5,7 @@ import math
 import numpy as np
 from contourpy import contour_generator
 
-from pcareport.arrays import Floats, Ints, Mask
+from pcareport.support.arrays import Floats, Ints, Mask
 
 NORMAL_95 = 2.4477
 """The radius, in standard deviations, that holds 95% of a normal distribution in two dimensions."""

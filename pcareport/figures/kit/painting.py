@@ -16,11 +16,11 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.styles import OF_GROUP, Pen, Type
 from pcareport.figures.kit.svg import SvgRenderer
 from pcareport.figures.kit.typeface import CAP_HEIGHT, properties, text_width
 from pcareport.figures.theme import INK, blend, legible
+from pcareport.support.arrays import Floats
 
 LINE_HEIGHT = 1.15
 _BEFORE = {"left": 0.0, "center": 0.5, "right": 1.0}

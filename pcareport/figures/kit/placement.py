@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcareport.arrays import Floats, Ints, Mask
+from pcareport.support.arrays import Floats, Ints, Mask
 
 _CELL = 1.5
 _NEAR = np.array([0.0, 6, 12, 19])

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.cloud import Limits
 from pcareport.figures.kit.sheet import Frame, Sheet, Ticks, widest
 from pcareport.figures.kit.styles import AXIS, GRID, HEADING, INTERVAL, TICK, Pen, Type
 from pcareport.figures.kit.wording import decimal, shorten_all, significant
 from pcareport.figures.theme import MARGIN, TEXT_SIZE, TITLE_SIZE, WASH, WHITE, WIDTH, blend, signed
+from pcareport.support.arrays import Floats
 
 UNIT_RANGE = (-1.04, 1.04)
 _GAP = 11.0

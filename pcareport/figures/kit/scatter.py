@@ -7,7 +7,6 @@ import numpy as np
 from plotnine import ggplot
 from plotnine.geoms.geom import geom
 
-from pcareport.arrays import Floats, Ints
 from pcareport.figures.kit.artists import FRAMES, Mark, Wish
 from pcareport.figures.kit.cloud import PINNED_NOTE, Cloud, dot_layer, padded, pinned
 from pcareport.figures.kit.key import Entry, Key
@@ -17,9 +16,10 @@ from pcareport.figures.kit.sketch import Sketch
 from pcareport.figures.kit.styles import OF_GROUP, RING, ZERO, Pen, Type
 from pcareport.figures.kit.wording import percent, shorten_all, significant
 from pcareport.figures.theme import MUTED
+from pcareport.support.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from pcareport.stats.axes import Axes
+    from pcareport.stats.model.axes import Axes
 
 ROW_NAME = Type(7.5, MUTED)
 

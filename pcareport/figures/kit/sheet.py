@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from plotnine import coord_cartesian, ggplot, labs, scale_x_continuous, scale_y_continuous
 from plotnine.geoms.geom import geom
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.cloud import Limits
 from pcareport.figures.kit.key import Key
 from pcareport.figures.kit.panel import group_scales
@@ -23,6 +22,7 @@ from pcareport.figures.kit.styles import AXIS, TICK, Pen, Type
 from pcareport.figures.kit.typeface import text_width
 from pcareport.figures.kit.wording import shorten, tick_labels, ticks
 from pcareport.figures.theme import WIDTH, theme_report
+from pcareport.support.arrays import Floats
 
 Ticks = tuple[Floats, list[str]]
 

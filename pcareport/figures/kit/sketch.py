@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from plotnine import aes
 from plotnine.geoms.geom import geom
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.artists import Wish
 from pcareport.figures.kit.geoms import geom_names, geom_shapes, geom_words
 from pcareport.figures.kit.groups import Groups
 from pcareport.figures.kit.styles import Pen, Type
+from pcareport.support.arrays import Floats
 
 
 class Sketch:

@@ -18,8 +18,8 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import BboxBase, Transform
 
-from pcareport.arrays import Floats, Mask
 from pcareport.figures.kit.typeface import EM, extents, face, sized_font
+from pcareport.support.arrays import Floats, Mask
 
 UNITS = 10
 """To a point."""

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.sheet import Frame, Sheet
 from pcareport.figures.kit.styles import TICK, Pen, Type
 from pcareport.figures.theme import INK, WHITE, diverging
+from pcareport.support.arrays import Floats
 
 
 def draw_tiles(sheet: Sheet, frame: Frame, values: Floats) -> tuple[Floats, Floats]:

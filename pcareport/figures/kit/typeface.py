@@ -10,7 +10,7 @@ from matplotlib import get_data_path
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager, get_font
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from pcareport.resources import templates_dir
+from pcareport.support.resources import templates_dir
 
 EM = 100
 """The size at which text is laid out, once for all sizes."""

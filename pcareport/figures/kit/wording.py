@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from pcareport.arrays import Floats
 from pcareport.figures.kit.typeface import text_width
+from pcareport.support.arrays import Floats
 
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 _LONGEST = 120

@@ -1,0 +1,266 @@
+"""The command line: arguments and exit codes. Commands import their work late, to keep --help quick."""
+
+import atexit
+import gc
+import logging
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pcareport.cli import terminal
+from pcareport.cli.flags import in_panels, switch, with_flags
+from pcareport.errors import InputError
+from pcareport.options import SPECS, Options
+from pcareport.version import __version__
+
+if TYPE_CHECKING:
+    from pcareport.publish.batch import Outcome
+    from pcareport.publish.config import Job
+    from pcareport.results import Results
+
+DRIFTED = 3
+
+logger = logging.getLogger(__name__)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A file, a folder of parts, a glob, or - for stdin.")
+]
+
+
+def _out(metavar: str, help: str) -> Any:
+    return typer.Option("--out", "-o", metavar=metavar, help=help, show_default=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        terminal.write_output(f"pcareport {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, switch("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Turn a table into a PCA report, in HTML and PDF. Start with: pcareport render data.csv"""
+
+
+@app.command()
+@with_flags(SPECS)
+def render(
+    data: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="DATA...", help="The tables. With none, those in pcareport.toml."),
+    ] = None,
+    out: Annotated[
+        Path | None, _out("DIR", "The report's folder, or the parent of several. Default: reports/NAME.")
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Read this in place of ./pcareport.toml.")
+    ] = None,
+    force: Annotated[
+        bool, switch("--force", help="Replace another dataset's report. Your own files are kept as .bak.")
+    ] = False,
+    show: Annotated[bool, switch("--open", help="Open the finished report.")] = False,
+    **given: Any,
+) -> None:
+    """Write a report on each table."""
+    from pcareport.publish.config import plan
+
+    jobs = plan(data or [], given, out, config)
+    if not all(job.options.to for job in jobs):
+        raise InputError("--to needs at least one format: html, pdf or docx.")
+    if data and len(jobs) == 1:
+        _render_one(jobs[0], force, show)
+    else:
+        _render_many(jobs, force, show)
+
+
+@app.command()
+@with_flags([*in_panels("Reading", "Columns", "Analysis"), "title", "labels"])
+def analyze(data: Data, **given: Any) -> None:
+    """Print results.json. Draws nothing and needs no Quarto."""
+    options = Options.from_mapping(given)
+    from pcareport import pipeline
+
+    results = pipeline.analyze(data, options)
+    _tell(results)
+    terminal.write_output(results.to_json())
+    _stop_on_drift(options, results)
+
+
+@app.command()
+@with_flags([*in_panels("Reading"), "id", "anonymous"])
+def project(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model.json of an earlier report.")],
+    data: Data,
+    out: Annotated[Path | None, _out("FILE", "The CSV file to write. Default: stdout.")] = None,
+    force: Annotated[bool, switch("--force", help="Keep a file that is in the way as .bak.")] = False,
+    **given: Any,
+) -> None:
+    """Score new rows on a saved model's axes."""
+    options = Options.from_mapping(given)
+    from pcareport.publish.scores import write_scores
+
+    write_scores(model, data, options, out, force=force)
+    if out is not None:
+        logger.info("Wrote %s", out)
+
+
+@app.command()
+@with_flags()
+def site(
+    reports: Annotated[
+        Path, typer.Argument(metavar="REPORTS_DIR", help="The folder that holds the report folders.")
+    ] = Path("reports"),
+    out: Annotated[Path, _out("DIR", "The site's folder. Default: _site.")] = Path("_site"),
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The site's title.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A _quarto.yml whose website settings to use.")
+    ] = None,
+    row_tables: Annotated[
+        bool, switch("--row-tables", help="Also publish the per-row files, unless anonymous.")
+    ] = False,
+    force: Annotated[bool, switch("--force", help="Keep files that are in the way as .bak.")] = False,
+) -> None:
+    """Build a website from report folders."""
+    from pcareport.publish.site import build_site
+
+    count = build_site(reports, out, title=title, config=config, row_tables=row_tables, force=force)
+    logger.info("Wrote %s, with %d %s.", out / "index.html", count, "report" if count == 1 else "reports")
+
+
+@app.command()
+@with_flags()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or existing project.")] = Path(),
+) -> None:
+    """Add the Quarto extension and a starter document."""
+    from pcareport.publish.extension import add_extension
+
+    add_extension(folder)
+    logger.info("Next: pcareport quarto render %s -M pca-data:YOUR.csv", folder / "pca.qmd")
+
+
+@app.command()
+@with_flags()
+def setup(
+    cjk: Annotated[bool, switch("--cjk", help="Also fetch a font for Chinese, Japanese and Korean.")] = False,
+) -> None:
+    """Fetch Quarto ahead of time, and print what will be used."""
+    from pcareport.figures.export.fonts import install_cjk_fonts
+    from pcareport.quarto.program import find_quarto
+
+    quarto = find_quarto()
+    lines = [f"Quarto {quarto.version()}: {quarto.executable}"]
+    if cjk:
+        lines.append(f"Noto CJK: {install_cjk_fonts()}")
+    terminal.write_output("\n".join(lines))
+
+
+@app.command(
+    add_help_option=False,
+    context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False},
+)
+def quarto(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS...")] = None) -> None:
+    """Run that Quarto with these arguments."""
+    from pcareport.quarto.program import find_quarto
+
+    with terminal.attached(quiet=False, verbose=False):
+        found = find_quarto()
+        terminal.clear_progress()
+        sys.exit(found.run(arguments or []))
+
+
+@app.command(hidden=True)
+@with_flags()
+def shortcode() -> None:
+    """Answer one call of the Quarto extension: JSON in, JSON out. An empty call asks for the names."""
+    import json
+
+    from pcareport.publish.shortcode import NAMES, Call, expand
+
+    answer: dict[str, object]
+    try:
+        call = json.load(sys.stdin.buffer)
+        answer = {"markdown": expand(Call(**call), _tell)} if call else {"names": NAMES}
+    except Exception as error:  # The extension prints it where Quarto's own output does not bury it.
+        answer = {"error": terminal.inert(terminal.explain(error))}
+    terminal.write_output(json.dumps(answer))
+
+
+def _render_one(job: "Job", force: bool, show: bool) -> None:
+    from pcareport.publish.report import render
+
+    report = render(job.data, job.options, job.folder if job.chosen else None, force=force)
+    from pcareport.document.messages import headline
+
+    _tell(report.results)
+    logger.info("%s", headline(report.results))
+    for path in report.paths.values():
+        logger.info("Wrote %s", path)
+    if show:
+        _open(job)
+    _stop_on_drift(job.options, report.results)
+
+
+def _render_many(jobs: list["Job"], force: bool, show: bool) -> None:
+    from pcareport.publish.batch import render_all
+
+    rows, codes = [("Dataset", "Result", "Details")], set()
+    for outcome in render_all(jobs, force=force):
+        if outcome.report:
+            _tell(outcome.report.results, f"{outcome.job.folder.name}: ")
+        if show and not outcome.error:
+            _open(outcome.job)
+        code, result, details = _verdict(outcome)
+        rows.append((outcome.job.data, result, details))
+        codes.add(code)
+    failures = codes - {0}
+    terminal.show_table(logging.ERROR if failures else logging.INFO, rows)
+    sys.exit(min(failures, default=0))
+
+
+def _verdict(outcome: "Outcome") -> tuple[int, str, str]:
+    if outcome.error:
+        return terminal.exit_code(outcome.error), "failed", terminal.explain(outcome.error)
+    result = ("written" if outcome.report else "unchanged") + (", drifted" if outcome.drifted else "")
+    stop = outcome.drifted and outcome.job.options.fail_on_drift
+    return DRIFTED if stop else 0, result, str(outcome.job.folder)
+
+
+def _open(job: "Job") -> None:
+    import webbrowser
+
+    path = job.folder / f"report.{'html' if 'html' in job.options.to else job.options.to[0]}"
+    if not webbrowser.open(path.absolute().as_uri()):
+        logger.warning("There is no browser here to open %s.", path)
+
+
+def _tell(results: "Results", prefix: str = "") -> None:
+    from pcareport.document.messages import terminal_lines
+
+    for level, line in terminal_lines(results):
+        logger.log(logging.WARNING if level == "warning" else logging.INFO, "%s%s", prefix, line)
+
+
+def _stop_on_drift(options: Options, results: "Results") -> None:
+    if options.fail_on_drift and results.drifted:
+        logger.error("The data has drifted from the baseline.")
+        sys.exit(DRIFTED)
+
+
+def main() -> None:
+    atexit.register(gc.freeze)  # Collecting pandas and SciPy object by object on the way out takes 0.3 s.
+    terminal.unwind_on_termination()
+    app(prog_name="pcareport")

@@ -1,0 +1,1 @@
+"""Cells to numbers and labels."""

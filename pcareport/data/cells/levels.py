@@ -1,0 +1,66 @@
+"""The levels of a categorical column."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from statistics import median
+
+from pcareport.data.cells.spelling import ALWAYS_MISSING, clean, is_missing
+from pcareport.data.paths import natural_key
+
+
+@dataclass(frozen=True)
+class Levels:
+    names: tuple[str, ...]
+    positions: dict[str, int]
+    """Each spelling's position in `names`."""
+
+
+def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str]) -> dict[str, int]:
+    """The labels that are not gaps. `gaps_elsewhere` are the table's spellings of missing among numbers."""
+    doubtful = [label for label in counts if is_missing(label)]
+    if not doubtful:
+        return counts
+    labels = {label: count for label, count in counts.items() if label not in doubtful}
+    if not labels:
+        return labels
+    usual = median(labels.values())
+    among_codes = all(re.fullmatch(r"[A-Z]{2,5}", label) for label in labels)
+    numbered = all(re.fullmatch(r"-?[\d.]+", label) for label in labels)
+    for label in doubtful:
+        # NA is North America or sodium, unless this file writes gaps so and the label is rare.
+        as_gap = label in gaps_elsewhere and not (among_codes and label == "NA") and 2 * counts[label] < usual
+        # In a column of names that never repeat, a repeated NA is no name.
+        if not (label.lower() in ALWAYS_MISSING or as_gap or numbered or (usual == 1 and counts[label] > 1)):
+            labels[label] = counts[label]
+    return labels
+
+
+def find_levels(counts: dict[str, int], order: tuple[str, ...] = ()) -> Levels:
+    """Spellings that differ only in Unicode form are one level, shown in the commonest."""
+    spellings: dict[str, Counter[str]] = {}
+    for label in sorted(counts):
+        spellings.setdefault(unicodedata.normalize("NFKC", label), Counter())[label] = counts[label]
+    shown = {group.most_common(1)[0][0]: group for group in spellings.values()}
+    declared = {clean(label): at for at, label in enumerate(order)}
+    numbered = all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in shown)
+    names = sorted(
+        shown,
+        key=lambda name: (
+            declared.get(name, len(declared)),
+            float(name) if numbered else 0,
+            natural_key(name),
+        ),
+    )
+    return Levels(tuple(names), {label: at for at, name in enumerate(names) for label in shown[name]})
+
+
+def similar_levels(names: tuple[str, ...]) -> list[list[str]]:
+    """Sets of levels that differ only in letter case, spaces or a final full stop."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(name.casefold().replace(" ", "").rstrip("."), []).append(name)
+    # Genotypes such as AA, Aa and aa differ in case on purpose.
+    return [group for key, group in groups.items() if len(group) > 1 and not re.fullmatch(r"(.)\1", key)]

@@ -1,0 +1,125 @@
+"""Parquet and Feather files, and Arrow tables."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from pcareport.data.formats.streams import reading
+from pcareport.data.raw_table import Cells, HeldPart, Part, Piece, RawTable, as_text, chunk_rows
+
+# A row group of up to this many chunks is read in one go; a larger one is read a chunk at a time.
+_WHOLE_GROUP_CHUNKS = 3
+
+
+def read_parquet(path: Path) -> RawTable:
+    import pyarrow.parquet
+
+    with reading(path), pyarrow.parquet.ParquetFile(path) as file:
+        schema, metadata = file.schema_arrow, file.metadata
+        sizes = [metadata.row_group(at).num_rows for at in range(metadata.num_row_groups)]
+        ordered = [field.name for field in schema if getattr(field.type, "ordered", False)]
+        sample = file.read_row_group(0, columns=ordered) if ordered and sizes else None
+    kept, step = _kept_columns(schema), chunk_rows(len(schema))
+    parts: list[Part] = []
+    first = rows = 0
+    for at, size in enumerate(sizes, 1):
+        rows += size
+        if at == len(sizes) or rows + sizes[at] > step:
+            parts.append(ParquetPart(path.absolute(), range(first, at), kept, rows, step))
+            first, rows = at, 0
+    return _described(schema, kept, parts, sum(sizes), sample)
+
+
+def read_feather(path: Path) -> RawTable:
+    with reading(path), pa.OSFile(str(path)) as file:
+        reader = pa.ipc.open_file(file)
+        sample = pa.Table.from_batches(
+            [reader.get_batch(0)] if reader.num_record_batches else [], reader.schema
+        )
+    kept = _kept_columns(sample.schema)
+    part = FeatherPart(path.absolute(), kept, chunk_rows(len(kept)))
+    return _described(sample.schema, kept, [part], len(sample) * reader.num_record_batches, sample)
+
+
+def read_arrow(table: pa.Table) -> RawTable:
+    kept = _kept_columns(table.schema)
+    part = HeldPart(table.select(kept).columns, chunk_rows(len(kept)))
+    return _described(table.schema, kept, [part], len(table), table)
+
+
+def _kept_columns(schema: pa.Schema) -> list[int]:
+    """All but a nameless pandas index of integers, which holds only old row positions."""
+    return [
+        at
+        for at, field in enumerate(schema)
+        if not (
+            pa.types.is_integer(field.type)
+            and re.fullmatch(r"__(index_level_\d+|null_dask_index)__", field.name)
+        )
+    ]
+
+
+def _described(schema: pa.Schema, kept: list[int], parts: list[Part], rows: int, sample: Any) -> RawTable:
+    fields = [schema.field(at) for at in kept]
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    orders = {}
+    for at, field in enumerate(fields):
+        if pa.types.is_dictionary(field.type):
+            chunks = sample[field.name].chunks if field.type.ordered and sample is not None else []
+            orders[at] = tuple(as_text(chunks[0].dictionary).drop_null().to_pylist()) if chunks else ()
+    return RawTable(
+        [re.sub(r"^__index_level_\d+__$", "index", field.name) for field in fields],
+        parts,
+        rows,
+        row_labels=frozenset(at for at, field in enumerate(fields) if field.name in index),
+        orders=orders,
+    )
+
+
+def _columns(batch: Any, kept: list[int]) -> Cells:
+    columns = batch.columns
+    return [columns[at] for at in kept]
+
+
+@dataclass(frozen=True)
+class ParquetPart:
+    path: Path
+    groups: range
+    kept: list[int]
+    rows: int
+    step: int
+
+    def pieces(self) -> Iterator[Piece]:
+        if self.rows <= _WHOLE_GROUP_CHUNKS * self.step:
+            yield self._whole
+            return
+        with reading(self.path), self._open(buffer_size=1 << 16) as file:
+            for batch in file.iter_batches(self.step, self.groups):
+                yield partial(_columns, batch, self.kept)
+
+    def _whole(self) -> Cells:
+        with reading(self.path), self._open() as file:
+            return _columns(file.read_row_groups(self.groups, use_threads=False), self.kept)
+
+    def _open(self, **settings: int) -> Any:
+        import pyarrow.parquet
+
+        return pyarrow.parquet.ParquetFile(self.path, pre_buffer=False, **settings)
+
+
+@dataclass(frozen=True)
+class FeatherPart:
+    path: Path
+    kept: list[int]
+    step: int
+
+    def pieces(self) -> Iterator[Piece]:
+        with reading(self.path), pa.OSFile(str(self.path)) as file:
+            reader = pa.ipc.open_file(file)
+            for at in range(reader.num_record_batches):
+                yield from HeldPart(_columns(reader.get_batch(at), self.kept), self.step).pieces()

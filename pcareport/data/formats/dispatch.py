@@ -1,0 +1,127 @@
+"""From a path to a raw table: one file by its format, or many files as one."""
+
+import zipfile
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from pcareport.data.cells.spelling import unique_names
+from pcareport.data.decisions import SHOWN
+from pcareport.data.formats.columnar import read_feather, read_parquet
+from pcareport.data.formats.json_records import read_json
+from pcareport.data.formats.statistical import read_labelled
+from pcareport.data.formats.streams import decompressed, reading
+from pcareport.data.formats.text import read_text
+from pcareport.data.formats.workbooks import read_workbook
+from pcareport.data.paths import format_by_name
+from pcareport.data.raw_table import Cells, Part, Piece, RawTable
+from pcareport.errors import InputError
+from pcareport.options import Options
+from pcareport.support.finding import Finding
+
+_SIGNATURES = {b"PAR1": "parquet", b"ARROW1": "feather", b"\xd0\xcf\x11\xe0": "workbook"}
+_NOT_TABLES = (
+    b"%PDF",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+    b"SQLite format",
+    b"\x89HDF",
+    b"\x93NUMPY",
+    b"RDX",
+)
+
+
+def read_file(path: Path, options: Options, expected: Collection[str] = ()) -> RawTable:
+    """`expected` holds names that the table should have, which settles where its header is."""
+    kind = _format(path)
+    if options.sheet is not None and kind != "workbook":
+        raise InputError(f"{path.name!r} is not a workbook, so it has no sheets. Leave out --sheet.")
+    match kind:
+        case "parquet":
+            return read_parquet(path)
+        case "feather":
+            return read_feather(path)
+        case "workbook":
+            return read_workbook(path, options, expected)
+        case "json":
+            return read_json(path, options, expected)
+        case "text":
+            return read_text(path, options, expected)
+    return read_labelled(path, options, set(expected))
+
+
+def _format(path: Path) -> str:
+    """By content first: exports named .xls are often plain text."""
+    with reading(path), path.open("rb") as file:
+        start = file.read(16)
+        if start.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(file) as archive:
+                if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
+                    return "workbook"
+    for signature, kind in _SIGNATURES.items():
+        if start.startswith(signature):
+            return kind
+    with decompressed(path) as stream:
+        start = stream.read(256).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not start and path.stat().st_size < 256:
+        raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
+    if start.startswith(_NOT_TABLES) or start[:9].lower().startswith(
+        (b"<?xml", b"<!doctype", b"<html", b"<table")
+    ):
+        raise InputError(f"{path.name!r} is not a table in a known format. Save it as CSV, Excel or Parquet.")
+    if start.startswith((*_SIGNATURES, b"PK\x03\x04")):
+        raise InputError(f"{path.name!r} is a compressed copy of a binary file. Unpack it first.")
+    if b"".join(start.split()).startswith((b'{"', b"[{", b"[[")):
+        return "json"
+    named = format_by_name(path)
+    return named if named and named != "workbook" else "text"
+
+
+def read_files(paths: list[Path], options: Options, expected: Collection[str]) -> RawTable:
+    """Files with the same columns, in any order, as one table. Folders named key=value add columns."""
+    first = read_file(paths[0], options, expected)
+    if len(paths) == 1:
+        return first
+    names = unique_names(first.names)
+    folders = [dict(part.split("=", 1) for part in path.parent.parts if "=" in part) for path in paths]
+    keys = [
+        key for key in folders[0] if key not in names and len({folder.get(key) for folder in folders}) > 1
+    ]
+    parts: list[Part] = []
+    rows = 0
+    for at, (path, folder) in enumerate(zip(paths, folders, strict=True)):
+        table = read_file(path, options, expected or names) if at else first
+        own = {name: position for position, name in enumerate(unique_names(table.names))}
+        if odd := own.keys() ^ set(names):
+            raise InputError(
+                f"{paths[0].name!r} and {path.name!r} differ in their columns: only one has {min(odd)!r}. "
+                "Name one file, or a pattern that matches only the parts of one table."
+            )
+        values = [unquote(folder.get(key, "")).replace("__HIVE_DEFAULT_PARTITION__", "") for key in keys]
+        parts += [_AlignedPart(part, [own[name] for name in names], values) for part in table.parts]
+        rows += table.rows
+    # With a file for each person, the files' names are theirs.
+    files = [] if options.anonymous else [path.name for path in paths[:SHOWN]]
+    found = Finding("files_combined", "info", {"count": len(paths), "files": files})
+    return replace(first, names=first.names + keys, parts=parts, rows=rows, findings=(found, *first.findings))
+
+
+@dataclass(frozen=True)
+class _AlignedPart:
+    part: Part
+    order: list[int]
+    constants: list[str]
+
+    def pieces(self) -> Iterator[Piece]:
+        return (partial(self._aligned, piece) for piece in self.part.pieces())
+
+    def _aligned(self, piece: Piece) -> Cells:
+        cells = piece()
+        return [cells[at] for at in self.order] + [
+            pa.repeat(value, len(cells[0])) for value in self.constants
+        ]

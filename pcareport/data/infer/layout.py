@@ -1,0 +1,129 @@
+"""Where the table lies in the first rows of a sheet or a text file: its header, its units and its data."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from pcareport.data.cells.spelling import clean
+from pcareport.data.infer.header import BRACKETED, DASHES, LEADING_COLUMNS, Head
+from pcareport.data.raw_table import numbered_names
+from pcareport.errors import InputError
+from pcareport.options import Options
+from pcareport.support.finding import Finding
+
+HEAD_ROWS = 400
+_FEWEST_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    start: int
+    """The first row of the grid that holds data."""
+    numeric: frozenset[int]
+    """The columns known to hold numbers."""
+    nameless: bool = False
+    row_labels: frozenset[int] = frozenset()
+    units: dict[int, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+
+
+def find_layout(
+    grid: Sequence[Sequence[str]],
+    lines: Sequence[int],
+    options: Options,
+    expected: Collection[str] = (),
+    delimiter: str = "",
+) -> Layout:
+    """`lines` numbers the rows as the user sees them. `expected` holds names that the header should have."""
+    head, header = Head(grid, (options.header or 0) + _FEWEST_ROWS), options.header
+    if not (rows := head.rows):
+        raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
+    numbers = [lines[row.at] for row in rows]
+    if header and header not in numbers:
+        raise InputError(f"Line {header} is empty or past the end of the file. Check --header.")
+    top = head.find_header(expected) if header is None else numbers.index(header) if header else None
+    below = [] if top is None else head.subheaders(top)
+    if options.transpose:  # There, a row of words is a variable that labels the samples.
+        below = list(takewhile(head.is_units_row, below))
+    start = head.first_data_row() if top is None else top + 1 + len(below)
+    body = [row.cells for row in rows[start:] if row.numbers]
+    width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
+    titles = start if top is None else top
+    findings = [Finding("title_rows", "info", {"rows": titles})] if titles else []
+    if top is None:
+        if header is None:
+            findings.append(Finding("no_header", "warning", {"line": numbers[start]}))
+        names = numbered_names(max(width, len(rows[start].cells)))
+        return Layout(names, rows[start].at, head.numeric, nameless=True, findings=tuple(findings))
+
+    if header is None and not expected and len(rows[top].numbers) > len(rows[top].words):
+        findings.append(Finding("numeric_header", "info", {"line": numbers[top]}))
+    units: dict[int, str] = {}
+    for at in below:
+        is_units = head.is_units_row(at)
+        findings.append(
+            Finding("units_row" if is_units else "description_row", "info", {"line": numbers[at]})
+        )
+        if is_units:
+            units |= _units(rows[at].cells)
+    above = rows[top - 1].cells if top and rows[top - 1].at == rows[top].at - 1 else []
+    names = _names(rows[top].cells, above, delimiter)
+    layout = Layout(names, rows[start - 1].at + 1, head.numeric, units=units, findings=tuple(findings))
+    return _fit_to_width(layout, body, width, numbers[top], delimiter)
+
+
+def _units(cells: Sequence[str]) -> dict[int, str]:
+    units = [text[1:-1].strip() if BRACKETED.fullmatch(text) else text for text in map(clean, cells)]
+    return {at: unit for at, unit in enumerate(units) if unit != "1" and not DASHES.fullmatch(unit)}
+
+
+def _names(cells: Sequence[str], above: Sequence[str], delimiter: str) -> list[str]:
+    names = [clean(cell) for cell in cells]
+    if delimiter == " " and names[0] == "#":
+        names = names[1:]
+    elif names[0].startswith("# ") and not names[0].startswith("# of"):
+        names[0] = names[0][2:]
+    if all(len(name) > 2 and name[0] == name[-1] == "'" for name in names):
+        names = [name[1:-1] for name in names]
+    upper = [clean(cell) for cell in above]
+    if sum(map(bool, upper)) < 2 or len(upper) != len(names):
+        return names
+    # A row of headings above completes the names that are blank or repeated without it.
+    counts, heading = Counter(names), ""
+    for at, name in enumerate(names):
+        heading = upper[at] or heading
+        if not name:
+            names[at] = upper[at]
+        elif counts[name] > 1:
+            names[at] = f"{heading} {name}".strip()
+    return names
+
+
+def _fit_to_width(layout: Layout, body: list[Sequence[str]], width: int, line: int, delimiter: str) -> Layout:
+    """Reconcile a header with rows that are longer than it."""
+    names = layout.names
+    surplus = width - len(names)
+    # Spaces cannot mark an empty cell, so a longer header means a name with a space in it.
+    is_split_name = surplus < 0 and bool(body) and delimiter == " "
+    if not is_split_name and not any(cell.strip() for cells in body for cell in cells[len(names) : width]):
+        return replace(layout, names=names + [""] * surplus)
+    firsts = [cells[0].strip() for cells in body]
+    are_row_names = len(set(firsts)) == len(firsts) and not any(
+        re.fullmatch(r"-?\d*\.\d+", cell) for cell in firsts
+    )
+    split_number = delimiter == "," and any(
+        all(re.fullmatch(r"-?\d{1,3},\d{3}(\.\d+)?", ",".join(cells[at : at + 2])) for cells in body)
+        for at in range(1, min(width, LEADING_COLUMNS))
+    )
+    if surplus == 1 and are_row_names and not split_number:
+        found = Finding("row_names", "info")
+        return replace(
+            layout, names=["", *names], row_labels=frozenset([0]), findings=(*layout.findings, found)
+        )
+    raise InputError(
+        f"The header on line {line} has {len(names)} cells, but the rows below it have {width}. "
+        "If numbers or names contain the separator, put them in quotes; else check --delimiter and --header."
+    )

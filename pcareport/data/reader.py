@@ -1,0 +1,103 @@
+"""The entry points: anything that holds a table becomes a Source."""
+
+import os
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pcareport.data import limits
+from pcareport.data.dask_cluster import connected, is_dask_frame, read_dask
+from pcareport.data.fold import Passes
+from pcareport.data.formats.dispatch import read_files
+from pcareport.data.formats.frames import read_frame
+from pcareport.data.formats.streams import reading
+from pcareport.data.infer.orientation import transposed
+from pcareport.data.metadata import join_metadata
+from pcareport.data.paths import STDIN, data_files, dataset_name, sha256
+from pcareport.data.source import Recipe, Source
+from pcareport.data.survey import Survey
+from pcareport.errors import InputError
+from pcareport.options import Options
+from pcareport.support.scratch import using_scratch
+
+
+@contextmanager
+def open_table(data: Any, options: Options) -> Iterator[Source]:
+    """`data` is a file, a folder, a glob, "-" for standard input, a data frame or an array."""
+    with ExitStack() as stack:
+        yield _open(stack, data, options, None, every_row=False)
+
+
+@contextmanager
+def open_with_recipe(data: Any, recipe: Recipe, options: Options, *, every_row: bool) -> Iterator[Source]:
+    """New rows, read as a model's own were. With `every_row`, none is dropped and no code is guessed."""
+    with ExitStack() as stack:
+        yield _open(stack, data, options, recipe, every_row=every_row)
+
+
+def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, *, every_row: bool) -> Source:
+    is_path = isinstance(data, str | os.PathLike)
+    on_dask = is_dask_frame(data) or (options.scheduler is not None and is_path and os.fspath(data) != STDIN)
+    if options.scheduler is not None and not on_dask:
+        raise InputError("--scheduler needs files that the workers can read, or a Dask DataFrame.")
+    cluster = stack.enter_context(connected(options.scheduler)) if on_dask else None
+    name, file, digest = "data", None, None
+    if is_path:
+        files = _files(stack, data)
+        expected = recipe.inputs or recipe.variables if recipe and not options.transpose else ()
+        name = dataset_name(data)
+        file = None if os.fspath(data) == STDIN else Path(data).name or name
+        raw = read_files(files, options, expected)
+        digest = _in_background(lambda: sha256(files))
+    else:
+        raw = read_dask(data) if cluster else read_frame(data)
+    if not raw.names:
+        raise InputError("The table is empty: it has no numeric columns, nor any other.")
+    limits.check_columns(len(raw.names))
+    passes = Passes(raw, cluster)
+    if options.transpose:
+        raw, excluded = transposed(raw, passes, options.exclude)
+        options = replace(options, exclude=tuple(name for name in options.exclude if name not in excluded))
+        passes = Passes(raw, None)
+    join = None
+    if options.metadata is not None:
+        raw, join = join_metadata(raw, passes, options.metadata, options)
+    return Survey(raw, passes, join, options, recipe, every_row).source(name, file, digest)
+
+
+def _files(stack: ExitStack, data: Any) -> list[Path]:
+    """A stream can be read only once, so it is kept in a temporary file."""
+    is_stdin = os.fspath(data) == STDIN
+    if is_stdin and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("'-' reads the table from standard input, but nothing is piped in.")
+    with reading(Path(data)):
+        files = [] if is_stdin else data_files(data)
+        if files and files[0].is_file():
+            return files
+        stream = sys.stdin.buffer if is_stdin else stack.enter_context(files[0].open("rb"))
+        with using_scratch():
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="pcareport-"))
+            with (copy := Path(scratch, "standard input")).open("wb") as target:
+                shutil.copyfileobj(stream, target)
+    return [copy]
+
+
+def _in_background(work: Callable[[], str]) -> Callable[[], str]:
+    """On a daemon thread, so that a refusal does not wait for it."""
+    future: Future[str] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except OSError as error:
+            future.set_exception(InputError(f"Cannot read the data: {error.strerror}."))
+
+    threading.Thread(target=run, daemon=True).start()
+    return future.result

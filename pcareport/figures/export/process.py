@@ -1,0 +1,135 @@
+"""Draws a report's figures in another process, which loads plotnine while this one does the statistics.
+
+It is a plain subprocess: multiprocessing would need a main guard, and fails in a daemonic process.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Self
+
+from pcareport.errors import PcaReportError
+from pcareport.support.scratch import using_scratch
+
+if TYPE_CHECKING:
+    from pcareport.presentation.content import Content
+
+_START = (
+    "import sys; sys.path[:] = [*sys.argv[2:], *sys.path, sys.argv[1]]; "
+    "from pcareport.figures.export.worker import serve; serve()"
+)
+# The first could name the current folder. The second would hide the shipped font too.
+_NOT_INHERITED = ("PYTHONPATH", "MPL_IGNORE_SYSTEM_FONTS")
+_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class DrawingProcess:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._cleanup = ExitStack()
+        self._worker: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        self._start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stop()
+
+    def draw(
+        self,
+        content: "Content",
+        names: Sequence[str],
+        folder: Path,
+        formats: Sequence[str] = ("svg",),
+        fonts: Sequence[Path] = (),
+    ) -> None:
+        """Writes NAME.svg for each name, and NAME.png if `formats` has "png"."""
+        if not names:
+            return
+        job = (
+            content,
+            list(names),
+            Path(folder).absolute(),
+            list(formats),
+            [Path(font).absolute() for font in fonts],
+        )
+        with self._lock:
+            worker = self._worker if self._worker and self._worker.poll() is None else self._start()
+            assert worker.stdin and worker.stdout
+            try:
+                pickle.dump(job, worker.stdin, pickle.HIGHEST_PROTOCOL)
+                worker.stdin.flush()
+                failure = pickle.load(worker.stdout)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                failure = f"The process that draws the figures stopped: {self._last_words()}"
+                self._stop()
+            except BaseException:
+                self._stop()  # Its answer would be taken for the next job's.
+                raise
+        if failure:
+            raise PcaReportError(failure)
+
+    @using_scratch()
+    def _start(self) -> "subprocess.Popen[bytes]":
+        self._stop()
+        try:
+            scratch = self._cleanup.enter_context(
+                TemporaryDirectory(prefix="pcareport-", ignore_cleanup_errors=True)
+            )
+            self._log = Path(scratch, "errors.txt")
+            with self._log.open("wb") as log:
+                self._worker = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3]), *_import_path()],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    cwd=Path(__file__).parent,  # Matplotlib reads a matplotlibrc in the current folder.
+                    env=_environment(scratch),
+                )
+        except OSError as error:
+            self._stop()
+            raise PcaReportError(f"Cannot start the process that draws the figures: {error}") from None
+        return self._worker
+
+    def _stop(self) -> None:
+        worker, self._worker = self._worker, None
+        with self._cleanup:
+            if worker is None:
+                return
+            worker.terminate()  # It takes its children with it.
+            try:
+                worker.wait(5)
+            except subprocess.TimeoutExpired:
+                worker.kill()
+            with suppress(OSError), worker:
+                pass
+
+    def _last_words(self) -> str:
+        lines = self._log.read_text(errors="replace").strip().splitlines() if self._log.exists() else []
+        return lines[-1] if lines else "it was killed, perhaps for lack of memory."
+
+
+def _import_path() -> list[str]:
+    """This process's, without the current folder, where a file of the user's could pass for a library."""
+    absolute = [entry for entry in map(str, sys.path) if Path(entry).is_absolute()]
+    with suppress(OSError):
+        return [entry for entry in absolute if Path(entry) != Path.cwd()]
+    return absolute
+
+
+def _environment(scratch: str) -> dict[str, str]:
+    own = {
+        "MPLCONFIGDIR": scratch,
+        "MATPLOTLIBRC": os.devnull,
+        "MPLBACKEND": "agg",
+        "PYTHONWARNINGS": "ignore",
+    }
+    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+    return inherited | own | dict.fromkeys(_ONE_THREAD, "1")

@@ -1,0 +1,170 @@
+"""Which of the summary's claims survive each refit, and whether the choice of scaling matters."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from pcareport import rules
+from pcareport.findings.evidence import found, numbered
+from pcareport.findings.groups import overlap_grade
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.diagnostics.refits import Refit
+from pcareport.stats.linalg import procrustes, unit_columns
+from pcareport.stats.model.axes import Axes
+from pcareport.support.arrays import Ints
+from pcareport.support.finding import Finding
+
+
+def judge_sensitivity(analysis: Analysis) -> Iterator[Finding]:
+    outcomes = [_outcome(analysis, refit) for refit in analysis.rows.refits]
+    yield found("refits_compared", refits=outcomes)
+    yield _scaling(analysis, outcomes[-1])
+    for outcome in outcomes[:-1]:
+        if not outcome["holds"]:
+            yield found("conclusion_fragile", "warning", **outcome)
+
+
+def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
+    readings = [_reading(analysis, refit, block) for block in _blocks(analysis)]
+    overlap = _overlap_that_moved(analysis, refit)
+    groups = overlap is None if analysis.rows.overlaps and refit.overlaps else None
+    count_holds = refit.above_noise == analysis.structure.noise.count
+    story_holds = groups is not False and all(reading["holds"] for reading in readings)
+    return {
+        "kind": refit.kind,
+        "rows": refit.rows,
+        "sampled": refit.kind != "other_scaling" and analysis.rows.sample_rows < analysis.table.rows_used,
+        "above_noise": refit.above_noise,
+        "first_share": refit.axes.proportion[analysis.axes.ranks[0]],
+        "count_holds": count_holds,
+        "readings": readings,
+        "changed": [
+            number for reading in readings if not reading["holds"] for number in reading["components"]
+        ],
+        "variable": next((reading["variable"] for reading in readings if reading["variable"]), None),
+        "reordered": any(reading["now"] for reading in readings),
+        "groups_hold": groups,
+        "overlap": overlap,
+        "holds": count_holds and story_holds,
+        # One component more or fewer is a footnote. Another story, or none, is not.
+        "decisive": not story_holds or bool(refit.above_noise) != bool(analysis.structure.noise.count),
+    }
+
+
+def _blocks(analysis: Analysis) -> list[Sequence[int]]:
+    """What the summary reads: single components, and tied ones together."""
+    planes = (
+        [plane.components for plane in analysis.structure.stability.planes]
+        if analysis.structure.stability
+        else []
+    )
+    count = min(analysis.retained, analysis.structure.noise.count, rules.MOST_READINGS)
+    blocks = [
+        next((plane for plane in planes if component in plane), (component,)) for component in range(count)
+    ]
+    return list(dict.fromkeys(blocks))
+
+
+def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> dict[str, Any]:
+    """Compares the variable-component correlations with those of the refit's most similar components."""
+    ours = np.linalg.qr(analysis.axes.correlations[:, block])[0]
+    theirs = unit_columns(refit.axes.correlations[:, : max(analysis.shown, refit.above_noise)])
+    partners = np.sort(np.argsort(-((ours.T @ theirs) ** 2).sum(axis=0), kind="stable")[: len(block)])
+    congruence = np.linalg.svd(ours.T @ np.linalg.qr(theirs[:, partners])[0], compute_uv=False)[-1]
+    # Correlations can stay alike while one variable takes over all the weight, or loses it.
+    before, after = _top_weight(analysis.axes, block), _top_weight(refit.axes, partners.tolist())
+    taken_over = (
+        max(before, after) >= rules.DOMINANT_WEIGHT and min(before, after) < rules.SINGLE_VARIABLE_SHARE
+    )
+    holds = congruence >= rules.SAME_COMPONENT and not (taken_over and len(block) == 1)
+    variable = _variable_that_moved(analysis, refit, block, partners) if holds else None
+    holds = holds and variable is None
+    numbers = np.sort(np.argsort(analysis.axes.ranks)[partners])  # As a baseline has them numbered.
+    moved = holds and numbers.tolist() != list(block)
+    return {
+        "components": numbered(block),
+        "congruence": congruence,
+        "holds": holds,
+        "variable": variable,
+        "now": numbered(numbers) if moved else None,
+    }
+
+
+def _variable_that_moved(
+    analysis: Analysis, refit: Refit, block: Sequence[int], partners: Ints
+) -> str | None:
+    """One wild value can take a single variable out of a component and leave the rest as they were."""
+    if refit.kind == "other_scaling":
+        return None
+    ours = analysis.axes.correlations[:, block]
+    shifts = np.linalg.norm(procrustes(refit.axes.correlations[:, partners], ours) - ours, axis=1)
+    error = np.sqrt(len(block) * (1 / refit.rows - 1 / analysis.table.rows_used))
+    by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
+    return (
+        analysis.variables[shifts.argmax()] if shifts.max() > max(rules.SAME_CORRELATION, by_chance) else None
+    )
+
+
+def _top_weight(axes: Axes, components: Sequence[int]) -> float:
+    return float((axes.eigenvectors[:, components] ** 2).max())
+
+
+def _overlap_that_moved(analysis: Analysis, refit: Refit) -> dict[str, Any] | None:
+    """The largest change of a pair's verdict that is beyond the noise of so many pairs."""
+    after = {overlap.groups: overlap for overlap in refit.overlaps}
+    pairs = [
+        (overlap, after[overlap.groups]) for overlap in analysis.rows.overlaps if overlap.groups in after
+    ]
+    z = -special.ndtri(rules.TEST_LEVEL / max(len(pairs), 1))
+    changed = [
+        (abs(old.share - new.share), old.groups, old.share, new.share)
+        for old, new in pairs
+        if overlap_grade(old) != overlap_grade(new)
+        and (old.beyond_chance or new.beyond_chance)
+        and abs(old.share - new.share) > max(rules.SAME_OVERLAP, z * 0.5 / np.sqrt(new.rows))
+    ]
+    if not changed:
+        return None
+    _, groups, before, now = max(changed)
+    return {"groups": [analysis.levels[group] for group in groups], "before": before, "after": now}
+
+
+def _scaling(analysis: Analysis, outcome: dict[str, Any]) -> Finding:
+    scaled, unscaled = analysis.both_scalings
+    spread = unscaled.sd[unscaled.sd > 0]
+    largest = int(unscaled.sd.argmax())
+    leader = int(np.abs(unscaled.eigenvectors[:, 0]).argmax())
+    alike = len(spread) == 0 or spread.max() <= rules.SAME_SPREAD_RATIO * spread.min()
+    counts = analysis.structure.noise.count, outcome["above_noise"]
+    if _top_weight(unscaled, [0]) >= rules.DOMINANT_WEIGHT > _top_weight(scaled, [0]) and not alike:
+        verdict = "dominated"
+    elif not analysis.structure.noise.count and not outcome["above_noise"]:
+        verdict = "nothing_either_way"
+    elif outcome["changed"] or 0 in counts or max(counts) - min(counts) > 1:
+        verdict = "different"
+    else:
+        verdict = "same" if alike else "similar"
+    return found(
+        "scaling_compared",
+        "warning" if verdict == "dominated" and not analysis.axes.scaled else "info",
+        verdict=verdict,
+        scaled=analysis.axes.scaled,
+        spreads_alike=alike,
+        spread_ratio=spread.max() / spread.min() if len(spread) else 1.0,
+        largest=analysis.variables[largest],
+        largest_share=unscaled.sd[largest] ** 2 / ((unscaled.sd**2).sum() or 1),
+        leader=analysis.variables[leader],
+        leader_weights={
+            "scaled": abs(scaled.eigenvectors[leader, 0]),
+            "unscaled": abs(unscaled.eigenvectors[leader, 0]),
+        },
+        more_balanced=(scaled.eigenvectors[:, 0] ** 4).sum() < 0.9 * (unscaled.eigenvectors[:, 0] ** 4).sum(),
+        first_shares={"scaled": scaled.proportion[0], "unscaled": unscaled.proportion[0]},
+        changed=outcome["changed"],
+        reordered=outcome["reordered"],
+        count_holds=outcome["count_holds"],
+        other_above_noise=outcome["above_noise"],
+        groups_hold=outcome["groups_hold"],
+    )

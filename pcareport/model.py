@@ -1,0 +1,84 @@
+"""A saved PCA, as users see it: it scores any table that pcareport can read."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcareport.data.paths import REPORT_MANIFEST
+from pcareport.data.reader import open_with_recipe
+from pcareport.data.source import Source
+from pcareport.document.messages import reading_sentences
+from pcareport.errors import InputError
+from pcareport.options import Options
+from pcareport.presentation.content import unused_name
+from pcareport.stats.model.fitted import FittedModel, component_names
+from pcareport.support.manifest import held
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Model:
+    fitted: FittedModel
+
+    def project(self, data: Any, **options: Any) -> pd.DataFrame:
+        """Scores, both distances and the outlier flag of a table's or file's rows. Nothing is refitted.
+
+        `options` are those for reading, such as `sheet` or `decimal`.
+        """
+        with self._opened(data, Options.from_mapping(options)) as source:
+            scores = pd.concat(self._scores(source), ignore_index=True)
+            # With the frame's own index, a join puts each score beside its row.
+            index = source.index(np.arange(1, len(scores) + 1))
+        return scores if index is None else scores.set_axis(index)
+
+    def project_in_parts(self, data: Any, options: Options) -> Iterator[pd.DataFrame]:
+        with self._opened(data, options) as source:
+            yield from self._scores(source)
+
+    def to_json(self) -> str:
+        """The content of model.json."""
+        return self.fitted.to_json()
+
+    @contextmanager
+    def _opened(self, data: Any, options: Options) -> Iterator[Source]:
+        with open_with_recipe(data, self.fitted.recipe, options, every_row=True) as source:
+            for finding in source.table.findings:
+                logger.log(finding.log_level, "%s", reading_sentences(finding))
+            yield source
+
+    def _scores(self, source: Source) -> Iterator[pd.DataFrame]:
+        id_column = next((column.name for column in source.table.columns if column.role == "id"), None)
+        for chunk in source.chunks():
+            placed = self.fitted.place(chunk.values)
+            frame = pd.DataFrame(placed.scores, columns=component_names(self.fitted.scored)).assign(
+                score_distance=placed.score_distance, orthogonal_distance=placed.orthogonal_distance
+            )
+            # Filling a row that has no value at all would pass it off as a perfectly average one.
+            frame.loc[np.isnan(chunk.values).all(axis=1)] = np.nan
+            frame["outlier"] = placed.flagged
+            if chunk.ids is None or id_column is None:
+                frame.insert(0, "row", chunk.rows)
+            else:
+                frame.insert(0, unused_name(id_column, frame), pd.Series(chunk.ids, dtype="str"))
+            yield frame
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a model.json, or the one in a report's folder."""
+    # The validator takes a tenth of a second to load, and most runs read no model.
+    from pcareport.stats.model.file import read_model
+
+    file = Path(os.path.realpath(Path(path, "model.json") if Path(path).is_dir() else path))
+    with held(file.parent / REPORT_MANIFEST) as manifest:
+        # The interrupted run was not replacing its own baseline, and the next one needs it.
+        if manifest.mixed and file.name in manifest.files.keys() - manifest.about.get("baselines", ()):
+            raise InputError(f"A run was killed while it replaced {file.parent}. Render that report again.")
+        return Model(read_model(path))

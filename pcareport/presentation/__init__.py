@@ -1,0 +1,1 @@
+"""What the figures, the document and results.json share."""

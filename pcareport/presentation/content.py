@@ -1,0 +1,55 @@
+"""The one input to figures, prose and JSON, so that they cannot disagree."""
+
+import json
+from collections.abc import Container
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pcareport.presentation.display import Display
+from pcareport.presentation.labels import Labels
+from pcareport.stats.analysis import Analysis
+from pcareport.support.finding import Finding
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Content:
+    analysis: Analysis
+    findings: tuple[Finding, ...]
+    labels: Labels
+    display: Display
+
+    def finding(self, code: str) -> Finding | None:
+        """The first finding with this code."""
+        return next((finding for finding in self.findings if finding.code == code), None)
+
+    def label(self, column: str) -> str:
+        return self.labels.names.get(column, column)
+
+    def label_with_unit(self, column: str) -> str:
+        """A transformed variable has lost its unit."""
+        table = self.analysis.table
+        transformed = table.recipe.transform and column in table.recipe.variables
+        unit = None if transformed else self.labels.units.get(column) or table.units.get(column)
+        return f"{self.label(column)} ({unit})" if unit else self.label(column)
+
+    def user_text(self) -> str:
+        """All of the user's own text that a report can show, for choosing fonts."""
+        options, table, scored = self.analysis.options, self.analysis.table, self.analysis.rows.scored
+        ids = pd.concat(
+            [scored.points.loc[scored.points["drawn"], "id"], scored.ends["id"], scored.points["id"][:10]]
+        )
+        texts = [
+            *(text or "" for text in (options.title, options.author, options.date, table.file, table.name)),
+            *(self.label_with_unit(column.name) + column.name for column in table.columns),
+            *(level for category in table.categories for level in category.levels),
+            *ids.dropna(),
+            *options.arguments(),
+            json.dumps([finding.evidence for finding in table.findings], ensure_ascii=False),
+        ]
+        return " ".join(texts)
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """A column's name, changed only if it is taken."""
+    return unused_name(f"{name}_", taken) if name in taken else name

@@ -1,0 +1,89 @@
+"""The full tables, as CSV files that a spreadsheet opens without running anything in them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from pcareport.results import Results
+
+PER_ROW_TABLES = ("scores.csv", "row-contributions.csv", "row-cos2.csv", "outliers.csv")
+_MOST_VARIABLES_IN_A_MATRIX = 500
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+_NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
+
+
+def write_tables(results: "Results", folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, frame in _tables(results):
+        with (folder / f"{name}.csv").open("wb") as file:
+            write_csv([frame.reset_index(allow_duplicates=True)], file)
+
+
+def write_csv(frames: Iterable["pd.DataFrame"], file: IO[bytes]) -> None:
+    """The parts of one table, under one header."""
+    # Imported here because the website needs only the names above.
+    import pyarrow as pa
+    from pyarrow import csv
+
+    for index, frame in enumerate(frames):
+        columns = [frame.iloc[:, at] for at in range(frame.shape[1])]
+        arrays = [
+            pa.array(column if column.dtype.kind in "biuf" else column.astype("str")) for column in columns
+        ]
+        names = _inert(pa.array(list(map(str, frame.columns)))).to_pylist()
+        csv.write_csv(
+            pa.table(list(map(_inert, arrays)), names), file, csv.WriteOptions(include_header=not index)
+        )
+
+
+def _inert(column: "pa.Array") -> "pa.Array":
+    """An apostrophe makes a spreadsheet take a cell as text."""
+    import pyarrow as pa
+    from pyarrow import compute
+
+    if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
+        return column
+    quoted = compute.replace_substring_regex(column, _FORMULA, r"'\1", max_replacements=1)
+    return compute.if_else(compute.match_substring_regex(column, _NUMBER), column, quoted)
+
+
+def _tables(results: "Results") -> Iterator[tuple[str, "pd.DataFrame"]]:
+    import pandas as pd
+
+    # The files count rows as the report does. A frame's index could also name people.
+    analysis = replace(results.analysis, rows=replace(results.analysis.rows, index=None))
+    results = replace(results, content=replace(results.content, analysis=analysis))
+    yield "columns", results.columns
+    yield "statistics", results.statistics
+    if analysis.structure.moments and len(results.variables) <= _MOST_VARIABLES_IN_A_MATRIX:
+        names = pd.Index(results.variables, name="variable")
+        yield "covariance", pd.DataFrame(analysis.structure.moments.covariance, names, names)
+        yield "correlation", pd.DataFrame(analysis.structure.moments.correlation, names, names)
+    yield "variance", results.variance
+    yield "eigenvectors", results.eigenvectors
+    yield "variable-correlations", results.correlations
+    yield "variable-contributions", results.contributions
+    yield "variable-cos2", results.cos2
+    if results.rotated_loadings is not None:
+        yield "varimax", results.rotated_loadings
+    if analysis.rows.associations:
+        yield "supplementary", results.supplementary
+    if compared := results.finding("groups_compared"):
+        pairs = [(*pair["groups"], pair["overlap"], pair["grade"]) for pair in compared.evidence["pairs"]]
+        yield (
+            "overlap",
+            pd.DataFrame(pairs, columns=["group", "other", "overlap", "grade"]).set_index("group"),
+        )
+    if analysis.rows.scored.outlier_count:
+        yield "outliers", results.outliers
+
+    # All of a row's scores, with the eigenvectors, would give back its values.
+    minor = [f"PC{number}" for number in range(analysis.shown + 1, analysis.model.scored + 1)]
+    yield "scores", results.scores.drop(columns=minor if analysis.options.anonymous else [])
+    yield "row-contributions", results.row_contributions.drop(columns=minor)
+    yield "row-cos2", results.row_cos2.drop(columns=minor)

@@ -1,0 +1,150 @@
+"""Finding Quarto and running it."""
+
+import logging
+import math
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from pcareport.errors import InputError, PcaReportError
+from pcareport.support.conda import ensure_installed
+from pcareport.support.processes import supervised
+from pcareport.support.resources import cache_dir
+from pcareport.support.scratch import scratch_folder
+
+PINNED = "1.9.38"
+OLDEST = (1, 9)
+TIME_LIMIT = 300.0
+
+logger = logging.getLogger(__name__)
+
+_WINDOWS = sys.platform == "win32"
+_TOOLS = {"DENO": "deno", "PANDOC": "pandoc", "TYPST": "typst", "ESBUILD": "esbuild", "DART_SASS": "sass"}
+# An outer Quarto, running us as a script or a shortcode, exports these for its own project.
+_INHERITED = re.compile(r"QUARTO_(PROJECT|DOCUMENT|PROFILE|FILTER|EXECUTE|LOG|USE_FILE)")
+
+
+@dataclass(frozen=True)
+class Quarto:
+    executable: Path
+
+    def environment(self) -> dict[str, str]:
+        """Ours, plus the paths that conda's Quarto needs to run without activation."""
+        root = self.executable.resolve().parent.parent
+        prefix = root.parent if _WINDOWS else root
+        if not (prefix / "conda-meta").is_dir():
+            return dict(os.environ)
+        folders = os.pathsep.join(str(folder) for folder in (root / "bin", prefix / "bin", prefix))
+        found = {f"QUARTO_{name}": shutil.which(tool, path=folders) for name, tool in _TOOLS.items()}
+        found["QUARTO_SHARE_PATH"] = str(root / "share" / "quarto")
+        found["QUARTO_DENO_DOM"] = next(map(str, root.glob("lib/deno_dom.*")), None)
+        return os.environ | {name: path for name, path in found.items() if path}
+
+    def version(self) -> str:
+        """Read from Quarto's own files where they are in their usual place, which saves a process."""
+        share = self.executable.resolve().parent.parent / "share"
+        for file in (share / "version", share / "quarto" / "version"):
+            if file.is_file():
+                return file.read_text().strip()
+        answer = subprocess.run(
+            [self.executable, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+        )
+        return answer.stdout.decode(errors="replace").strip()
+
+    def run(self, arguments: Sequence[str]) -> int:
+        """Run a user's own command, on their terminal and with no time limit."""
+        # The shortcode and project scripts call pcareport back, whether or not it is on the PATH.
+        path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
+        environment = self.environment() | {"PCAREPORT_PYTHON": sys.executable, "PATH": path}
+        command = [str(self.executable), *arguments]
+        with supervised(command, env=environment, stdin=None, stderr=None) as process:
+            return process.wait()
+
+    def render(self, jobs: Mapping[Path, Sequence[str]]) -> None:
+        """Run `quarto render ARGUMENTS` in each folder, all at once."""
+        limit = _time_limit()
+        deadline = time.monotonic() + limit
+        with scratch_folder() as scratch, ExitStack() as stack:
+            environment = self._isolated(scratch)
+            running = {}
+            for number, (folder, arguments) in enumerate(jobs.items()):
+                log = Path(scratch, f"{number}.log")
+                command = [str(self.executable), "render", *arguments]
+                output = stack.enter_context(log.open("wb"))
+                running[log] = stack.enter_context(
+                    supervised(command, cwd=folder, env=environment, stdout=output)
+                )
+            for log, process in running.items():
+                try:
+                    _check(process.wait(deadline - time.monotonic()), log)
+                except subprocess.TimeoutExpired:
+                    raise PcaReportError(
+                        f"Quarto did not finish within {limit:g} seconds and was stopped. "
+                        "Set PCAREPORT_TIMEOUT to allow more."
+                    ) from None
+
+    def _isolated(self, scratch: Path) -> dict[str, str]:
+        """An environment in which Quarto writes only to the scratch folder and, if it can, our cache."""
+        # A lasting cache keeps Deno's compiled code between runs.
+        state = cache_dir() / "state"
+        try:
+            state.mkdir(parents=True, exist_ok=True)
+        except OSError:
+            state = scratch
+        own = {name: value for name, value in self.environment().items() if not _INHERITED.match(name)}
+        temporary = ("TMPDIR", "TEMP", "TMP", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_CACHE_HOME")
+        if not os.access(own.get("HOME", ""), os.W_OK):
+            own["HOME"] = str(scratch)
+        deno = state if os.access(state, os.W_OK) else scratch
+        return own | dict.fromkeys(temporary, str(scratch)) | {"DENO_DIR": str(deno), "NO_COLOR": "1"}
+
+
+def find_quarto() -> Quarto:
+    """QUARTO_PATH, else a recent enough one on the PATH, else our own, installed if need be."""
+    if chosen := os.environ.get("QUARTO_PATH"):
+        found = shutil.which(chosen) or shutil.which("quarto", path=chosen)
+        if not found:
+            raise InputError(f"QUARTO_PATH is {chosen!r}, where there is no Quarto. Correct it or unset it.")
+        return Quarto(Path(found).absolute())
+    if found := shutil.which("quarto"):
+        quarto = Quarto(Path(found).absolute())
+        if tuple(map(int, re.findall(r"\d+", quarto.version()))) >= OLDEST:
+            return quarto
+        logger.debug("Passing over %s, which is older than %d.%d.", found, *OLDEST)
+    prefix = ensure_installed(
+        "quarto",
+        PINNED,
+        what=f"Quarto {PINNED}",
+        instead="set QUARTO_PATH to your own Quarto {}.{} or later".format(*OLDEST),
+    )
+    folder = prefix / "Library" / "bin" if _WINDOWS else prefix / "bin"
+    if not (found := shutil.which("quarto", path=folder)):
+        raise PcaReportError(f"The Quarto in {prefix} is damaged. Delete that folder and run this again.")
+    return Quarto(Path(found))
+
+
+def _time_limit() -> float:
+    text = os.environ.get("PCAREPORT_TIMEOUT") or str(TIME_LIMIT)
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise InputError(f"PCAREPORT_TIMEOUT takes a positive number of seconds, not {text!r}.")
+
+
+def _check(code: int, log: Path) -> None:
+    output = log.read_text(encoding="utf-8", errors="replace").strip()
+    logger.debug("Quarto said:\n%s", output)
+    if code != 0:
+        said = output.partition("Stack trace:")[0]
+        start = re.search(r"^\s*error\b", said, re.IGNORECASE | re.MULTILINE)
+        lines = said[start.start() :].strip().splitlines()[:12] if start else said.splitlines()[-12:]
+        raise PcaReportError("\n".join([f"Quarto failed with exit code {code}.", *lines]))

@@ -1,0 +1,176 @@
+"""How the group and the supplementary columns relate to the components."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from pcareport import rules
+from pcareport.data.source import Chunk, Table
+from pcareport.stats.linalg import nonzero, standardised
+from pcareport.stats.randomness import repeats
+from pcareport.support.arrays import Floats, Ints
+
+_BUDGET = 2e7
+
+
+@dataclass(frozen=True)
+class Design:
+    """One column: a category's codes, or a number (as a single level), with -1 for missing."""
+
+    codes: Ints
+    levels: int
+    number: Floats | None = None
+
+
+def designs(chunk: Chunk, levels: Sequence[int], origins: Floats) -> Iterator[Design]:
+    for codes, count in zip(chunk.codes.T, levels, strict=True):
+        yield Design(codes, count)
+    for number in (chunk.numbers - origins).T:
+        yield Design(np.where(np.isnan(number), -1, 0), 1, np.nan_to_num(number))
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Mergeable sums over the rows that have a value in one column."""
+
+    counts: Floats
+    sums: Floats
+    """Levels by components."""
+    squares: Floats
+    number: Floats
+    """For a numeric column: its sum, its sum of squares, then its products with each component."""
+
+    @classmethod
+    def of(cls, design: Design, scores: Floats) -> "Totals":
+        shifted, bins = (design.codes + 1).astype(np.intp), design.levels + 1
+        sums = np.column_stack([np.bincount(shifted, column, bins) for column in scores.T]).astype(float)
+        number, x = np.zeros(0), design.number
+        if x is not None:
+            number = np.concatenate([[x.sum(), x @ x], x @ scores])
+        return cls(
+            np.bincount(shifted, minlength=bins)[1:] * 1.0, sums[1:], (shifted > 0) @ scores**2, number
+        )
+
+    def merge(self, other: "Totals") -> "Totals":
+        return Totals(
+            self.counts + other.counts,
+            self.sums + other.sums,
+            self.squares + other.squares,
+            self.number + other.number,
+        )
+
+    @property
+    def means(self) -> Floats:
+        return self.sums / np.maximum(self.counts, 1)[:, None]
+
+    @property
+    def strength(self) -> Floats:
+        """Eta squared for a category, the correlation for a number."""
+        count, total = max(self.counts.sum(), 1), self.sums.sum(axis=0)
+        spread = nonzero(self.squares - total**2 / count)
+        if not len(self.number):
+            between: Floats = (self.sums * self.means).sum(axis=0) - total**2 / count
+            return (between / spread).clip(0, 1)
+        own, own_squares, products = self.number[0], self.number[1], self.number[2:]
+        own_spread = nonzero(np.asarray(own_squares - own**2 / count))
+        correlations: Floats = (products - own * total / count) / np.sqrt(spread * own_spread)
+        return correlations.clip(-1, 1)
+
+
+@dataclass(frozen=True)
+class Association:
+    name: str
+    categorical: bool
+    strength: Floats
+    """Per component: eta squared for a category, the correlation for a number."""
+    p_values: Floats
+    """Adjusted for all the columns and components tested."""
+    counts: Ints
+    means: Floats
+    """Levels by components."""
+    permutations: int
+
+    @property
+    def explained(self) -> Floats:
+        return self.strength if self.categorical else self.strength**2
+
+    @property
+    def real(self) -> list[int]:
+        """The components with which the column is related, beyond chance and by a visible amount."""
+        found = (self.p_values <= rules.TEST_LEVEL) & (self.explained >= rules.SMALLEST_EFFECT)
+        return [int(component) for component in np.flatnonzero(found)]
+
+
+def associate(
+    table: Table, totals: Sequence[Totals], sample: Chunk, scores: Floats, rng: np.random.Generator
+) -> tuple[Association, ...]:
+    if not totals:
+        return ()
+    levels = [len(category.levels) for category in table.categories]
+    origins = np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0))
+    p_values, permutations = _adjusted_p_values(list(designs(sample, levels, origins)), scores, rng)
+    names = [category.name for category in table.categories] + list(table.numbers)
+    return tuple(
+        Association(
+            name, index < len(levels), total.strength, p, total.counts.astype(int), total.means, permutations
+        )
+        for index, (name, total, p) in enumerate(zip(names, totals, p_values, strict=True))
+    )
+
+
+def variable_effects(observed: Floats, groups: Ints, levels: int) -> tuple[Floats, Floats]:
+    """Each variable's own eta squared by the group, and its F test's p-value."""
+    z = standardised(observed[groups >= 0])
+    members = groups[groups >= 0] == np.arange(levels)[:, None]
+    sizes = members.sum(axis=1)
+    between = ((members @ z) ** 2 / np.maximum(sizes, 1)[:, None]).sum(axis=0) / max(len(z) - 1, 1)
+    used = np.count_nonzero(sizes) - 1
+    if not 0 < used < len(z) - 2:
+        return np.zeros_like(between), np.ones_like(between)
+    return between, special.betainc((len(z) - used - 1) / 2, used / 2, np.clip(1 - between, 0, 1))
+
+
+def _adjusted_p_values(columns: list[Design], scores: Floats, rng: np.random.Generator) -> tuple[Floats, int]:
+    """Westfall and Young's (1993) minimum-p adjustment. The F test only puts unlike columns on one scale."""
+    rows, components = scores.shape
+    bases = [_basis(design) for design in columns]
+    seen = np.array([design.codes >= 0 for design in columns], dtype=float)
+    stacked = np.vstack([*bases, seen])
+    owner = np.repeat(np.eye(len(columns)), [len(basis) for basis in bases], axis=1)
+    count = repeats(rows * components * (1 + len(stacked) / 10), _BUDGET, 199, 999)
+
+    explained = np.empty((count + 1, len(columns), components))
+    observed = np.maximum(seen.sum(axis=1, keepdims=True), 1)
+    scores = np.ascontiguousarray(scores)
+    for index in range(count + 1):
+        sums = stacked @ scores
+        spread = seen @ scores**2 - sums[-len(columns) :] ** 2 / observed
+        explained[index] = owner @ sums[: -len(columns)] ** 2 / nonzero(spread)
+        scores = scores.take(rng.permutation(rows), axis=0)
+
+    used = np.array([[_degrees(design)] for design in columns])
+    testable = (used > 0) & (observed - used > 1)
+    free = np.maximum(observed - used - 1, 1)
+    plain = special.betainc(free / 2, np.maximum(used, 1) / 2, np.clip(1 - explained, 0, 1))
+    plain = np.where(testable, plain, 1)
+    smallest = plain.min(axis=(1, 2))
+    return (smallest[:, None, None] <= plain[0] * (1 + 1e-9)).mean(axis=0), count
+
+
+def _degrees(design: Design) -> int:
+    return 1 if design.number is not None else len(np.unique(design.codes[design.codes >= 0])) - 1
+
+
+def _basis(design: Design) -> Floats:
+    """Rows whose squared products with a score add up to the sum of squares that the column explains."""
+    seen = design.codes >= 0
+    count = max(int(seen.sum()), 1)
+    if design.number is not None:
+        centred = np.where(seen, design.number - design.number.sum() / count, 0)
+        return (centred / (np.linalg.norm(centred) or 1))[None]
+    members = design.codes == np.arange(design.levels)[:, None]
+    sizes = members.sum(axis=1, keepdims=True)
+    basis: Floats = (members - seen * sizes / count) / np.sqrt(np.maximum(sizes, 1))
+    return basis

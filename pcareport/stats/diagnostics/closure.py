@@ -1,0 +1,52 @@
+"""Rows with a fixed total: percentages, centred log-ratios, standard normal variates.
+
+A fixed total makes even independent parts correlate. Shuffled rows must be given one too, or noise would pass
+for structure.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcareport.stats.linalg import nonzero
+from pcareport.support.arrays import Floats
+
+_ROUNDING = 0.02  # Of the spread that the total would have if the parts were independent.
+_MOST_SOLVED = 300
+
+
+@dataclass(frozen=True)
+class Closure:
+    forbidden: Floats
+    """Orthogonal directions in which the rows cannot vary: not at all if of length 1, else only less."""
+    spreads: Floats
+    """Of independent parts that would, once closed, have the variables' spreads."""
+
+    def impose(self, table: Floats) -> Floats:
+        """`table` has a row of length 1 for each variable, and so has the result."""
+        parts = table * self.spreads[:, None]
+        parts -= self.forbidden @ (self.forbidden.T @ parts)
+        return parts / nonzero(np.linalg.norm(parts, axis=1))[:, None]
+
+
+def find_closure(values: Floats, transform: str | None) -> Closure | None:
+    variables = values.shape[1]
+    totals = values.sum(axis=1)
+    complete = ~np.isnan(totals)
+    if variables < 3 or complete.sum() < 3:
+        return None
+    variances = values[complete].var(axis=0)
+    if totals[complete].var() >= _ROUNDING**2 * variances.sum():
+        return None
+    forbidden = np.full((variables, 1), variables**-0.5)
+    if transform == "snv" and (profile := values[complete].mean(axis=0)).any():
+        # Dividing by a row's spread also fixes its match with the mean row, as far as the rows resemble that.
+        free = np.sqrt(variances.sum() / (variances.sum() + profile @ profile))
+        forbidden = np.column_stack([forbidden, profile * np.sqrt((1 - free) / (profile @ profile))])
+    if variables < forbidden.shape[1] + 3:
+        # So few parts can be given spreads that explain any correlations, which would leave nothing to test.
+        variances = np.ones(variables)
+    elif variables <= _MOST_SOLVED:
+        keeps = np.eye(variables) - forbidden @ forbidden.T
+        variances = np.maximum(np.linalg.lstsq(keeps**2, variances)[0], variances / 20)
+    return Closure(forbidden, np.sqrt(variances))

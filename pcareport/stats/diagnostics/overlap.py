@@ -1,0 +1,67 @@
+"""How much two groups overlap: the share of rows whose nearest neighbours are in the other group."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from pcareport import rules
+from pcareport.support.arrays import Floats, Ints
+
+_MOST_ROWS = 400
+_ROWS_OF_ALL_GROUPS = 2400
+_MOST_NEIGHBOURS = 15
+
+
+@dataclass(frozen=True)
+class Overlap:
+    groups: tuple[int, int]
+    share: float
+    """0 for groups that stand apart; about a half for groups that cannot be told apart."""
+    rows: int
+    beyond_chance: bool
+
+
+def measure_overlaps(scores: Floats, groups: Ints) -> tuple[Overlap, ...]:
+    """The rows must be in random order. Neighbours make no assumption about a group's shape."""
+    codes, sizes = np.unique(groups[groups >= 0], return_counts=True)
+    largest = np.sort(np.argsort(-sizes, kind="stable")[: rules.MOST_GROUPS_COMPARED])
+    codes = codes[largest][sizes[largest] >= rules.FEWEST_ROWS_FOR_OVERLAP]
+    if len(codes) < 2:
+        return ()
+    most = int(np.clip(_ROWS_OF_ALL_GROUPS // len(codes), 10, _MOST_ROWS))
+    members = {int(code): scores[groups == code][:most] for code in codes}
+    # Each row's nearest distances in its own group, less the one to itself.
+    own = {code: _nearest(_distances(rows, rows))[:, 1:] for code, rows in members.items()}
+    pairs = list(combinations(members, 2))
+    found = []
+    for first, second in pairs:
+        between = _distances(members[first], members[second])
+        share = (_misplaced(own[first], between) + _misplaced(own[second], between.T)) / 2
+        # Neighbours' errors are not independent, which about doubles their variance.
+        error = np.sqrt(2 * (1 / between.shape[0] + 1 / between.shape[1])) / 4
+        beyond_chance = special.ndtr((share - 0.5) / error) <= rules.TEST_LEVEL / 2 / len(pairs)
+        found.append(Overlap((first, second), min(share, 0.5), sum(between.shape), bool(beyond_chance)))
+    return tuple(found)
+
+
+def _distances(first: Floats, second: Floats) -> Floats:
+    squares: Floats = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
+    return squares
+
+
+def _nearest(distances: Floats) -> Floats:
+    return np.sort(distances, axis=1)[:, : _MOST_NEIGHBOURS + 1]
+
+
+def _misplaced(own: Floats, between: Floats) -> float:
+    size, other_size = between.shape
+    count = min(int(np.sqrt(min(size, other_size))) | 1, _MOST_NEIGHBOURS)
+    both = np.hstack([own[:, :count], _nearest(between)[:, :count]])
+    reach = np.sort(both, axis=1)[:, count - 1 : count]
+    near = both <= reach + 1e-9 * np.abs(both).max()
+    # Votes are weighted so that a large group does not outvote a small one by size alone.
+    for_own, for_other = near[:, :count].sum(axis=1) / (size - 1), near[:, count:].sum(axis=1) / other_size
+    even = near[:, :count].all(axis=1) & near[:, count:].all(axis=1)  # Identical rows in both groups.
+    return float(np.where(even, 0.5, for_other > for_own).mean())

@@ -1,0 +1,57 @@
+"""The analysis done again in other defensible ways, to see which conclusions survive."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
+from pcareport.stats.diagnostics.parallel_analysis import judge, shuffle
+from pcareport.stats.model.axes import Axes, from_rows
+from pcareport.stats.model.fitted import FittedModel
+from pcareport.stats.randomness import resampling_size
+from pcareport.support.arrays import Floats, Ints, Mask
+
+Kind = Literal["without_outliers", "complete_rows", "other_scaling"]
+
+
+@dataclass(frozen=True)
+class Refit:
+    kind: Kind
+    rows: int
+    axes: Axes
+    above_noise: int
+    overlaps: tuple[Overlap, ...]
+
+
+@dataclass(frozen=True)
+class Refitter:
+    """Holds the sample, in random order, and the choices that every refit shares with the main analysis."""
+
+    observed: Floats
+    filled: Floats
+    groups: Ints | None
+    model: FittedModel
+    shown: int
+
+    def described(self, kind: Kind, rows: int, axes: Axes, above_noise: int, kept: Mask | slice) -> Refit:
+        axes = axes.leading(self.model.axes.count)
+        overlaps: tuple[Overlap, ...] = ()
+        if self.groups is not None:
+            overlaps = measure_overlaps(axes.scores(self.filled[kept], self.shown), self.groups[kept])
+        return Refit(kind, rows, axes, above_noise, overlaps)
+
+    def on_rows(self, kind: Kind, kept: Mask, rng: np.random.Generator) -> Refit | None:
+        """None when too few rows remain for a refit to mean anything."""
+        rows = int(kept.sum())
+        enough = min(len(kept) / 2, rules.FEWEST_ROWS_TO_REFIT)
+        if rows < max(rules.FEWEST_ROWS_TO_RESAMPLE, self.shown + 2, enough):
+            return None
+        lost = self.model.imputer.lost_squares(np.isnan(self.observed[kept]).sum(axis=0))
+        axes = from_rows(self.filled[kept], lost, self.model.recipe.variables, self.model.axes.scaled)
+        resampled = self.observed[kept][: resampling_size(rows, len(self.model.recipe.variables))]
+        noise = judge(
+            shuffle(resampled, None if axes.scaled else axes.sd, self.model.recipe.transform, rng), axes
+        )
+        return self.described(kind, rows, axes, noise.count, kept)

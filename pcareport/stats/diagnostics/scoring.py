@@ -1,0 +1,210 @@
+"""Pass two: scores every row, and keeps the totals, the extremes and the rows to draw."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from pcareport import rules
+from pcareport.data.source import Chunk, Source
+from pcareport.stats.diagnostics.association import Totals, designs
+from pcareport.stats.model.fitted import FittedModel, Placed, component_names
+from pcareport.stats.randomness import row_keys
+from pcareport.stats.summary import Summary
+from pcareport.support.arrays import Floats, Ints, Mask
+
+MOST_ROWS_KEPT = 200_000
+MOST_OUTLIERS_LISTED = 10_000
+ROWS_AT_AN_END = 3
+_ROWS_OF_A_RARE_GROUP = 200
+_MOST_BLAMED = 3
+
+
+@dataclass(frozen=True)
+class Outlier:
+    row: int
+    name: str | int
+    group: int
+    score_distance: float
+    orthogonal_distance: float
+    severity: float
+    variables: tuple[int, ...]
+    shares: tuple[float, ...]
+    """Of the row's distance, for each of `variables`; negative where the value is too low."""
+    relative: bool
+    """Whether that is too low or high for the row's other values, and not in itself."""
+    far_values: int
+
+
+@dataclass(frozen=True)
+class Scored:
+    points: pd.DataFrame
+    """In row order: `row`, `id`, `group` (a position in the levels, or -1), `PC1`..., `squared_length`,
+    `score_distance`, `orthogonal_distance`, `outlier`, `sampled` (in the uniform sample), `drawn` (sampled,
+    flagged or of a rare group), and `x0`... (the observed values of the featured variables)."""
+    complete: bool
+    """Whether `points` has every row."""
+    ends: pd.DataFrame
+    """The rows at either end of the components that may be read, with the columns of `points`."""
+    outliers: tuple[Outlier, ...]
+    """The most extreme first."""
+    outlier_count: int
+    outliers_by_group: Ints
+    totals: tuple[Totals, ...]
+    """For each categorical supplementary column, then each numeric one."""
+    score_squares: Floats
+
+
+@dataclass(frozen=True)
+class _Plan:
+    model: FittedModel
+    featured: Ints
+    seed: int
+    last_key: float
+    group_shares: Floats
+    """The share of each group's rows to draw, then that of the rows without a group."""
+    keep_all: bool
+    levels: tuple[int, ...]
+    origins: Floats
+
+    @property
+    def readable(self) -> int:
+        return min(max(self.model.retained, 2), rules.MOST_READINGS, self.model.scored)
+
+
+@dataclass(frozen=True)
+class _Part:
+    points: tuple[pd.DataFrame, ...]
+    ends: pd.DataFrame
+    outliers: tuple[Outlier, ...]
+    flagged_points: pd.DataFrame
+    outliers_by_group: Ints
+    totals: tuple[Totals, ...]
+    score_squares: Floats
+
+
+def score_rows(source: Source, summary: Summary, model: FittedModel, featured: Ints, seed: int) -> Scored:
+    sample = summary.sample
+    keep_all = summary.rows == len(sample) or (summary.rows <= MOST_ROWS_KEPT and not source.remote)
+    plan = _Plan(
+        model,
+        featured,
+        seed,
+        float(row_keys(sample.rows[-1:], seed)[0]),
+        np.append(_ROWS_OF_A_RARE_GROUP / np.maximum(summary.group_sizes, 1), 0),
+        keep_all,
+        tuple(len(category.levels) for category in source.table.categories),
+        np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0)),
+    )
+    part = source.fold(partial(_score, plan), partial(_merge, plan), "Scoring the rows")
+    points = pd.concat([*part.points, part.flagged_points], ignore_index=True)
+    points = points.drop_duplicates("row").sort_values("row", ignore_index=True)
+    points["drawn"] |= points["row"].isin(part.flagged_points["row"])
+    by_group = part.outliers_by_group
+    return Scored(
+        points,
+        keep_all,
+        part.ends,
+        part.outliers,
+        int(by_group.sum()),
+        by_group[1:],
+        part.totals,
+        part.score_squares,
+    )
+
+
+def _score(plan: _Plan, chunk: Chunk) -> _Part:
+    placed = plan.model.place(chunk.values)
+    groups = len(plan.group_shares) - 1
+    group = chunk.codes[:, 0] if groups else np.full(len(chunk), -1)
+    keys = row_keys(chunk.rows, plan.seed)
+    sampled = keys <= plan.last_key
+    drawn = sampled | (keys < plan.group_shares[group])
+    frame = partial(_frame, plan, chunk, placed, group, sampled, drawn)
+
+    flagged = np.flatnonzero(placed.flagged)
+    worst = flagged[np.argsort(-placed.severity[flagged], kind="stable")[:MOST_OUTLIERS_LISTED]]
+    return _Part(
+        (frame(np.flatnonzero(drawn | plan.keep_all)),),
+        frame(_at_the_ends(placed.scores[:, : plan.readable])),
+        _outliers(plan.model, chunk.take(worst), placed, worst, group[worst]),
+        frame(worst),
+        np.bincount(group[flagged] + 1, minlength=groups + 1),
+        tuple(Totals.of(design, placed.scores) for design in designs(chunk, plan.levels, plan.origins)),
+        np.einsum("ij,ij->j", placed.scores, placed.scores),
+    )
+
+
+def _merge(plan: _Plan, first: _Part, second: _Part) -> _Part:
+    ends = pd.concat([first.ends, second.ends], ignore_index=True)
+    outliers, flagged_points = first.outliers, first.flagged_points
+    if second.outliers:
+        both = first.outliers + second.outliers
+        worst = np.argsort([-outlier.severity for outlier in both], kind="stable")[:MOST_OUTLIERS_LISTED]
+        outliers = tuple(both[index] for index in worst)
+        flagged_points = pd.concat([flagged_points, second.flagged_points], ignore_index=True).iloc[worst]
+    return _Part(
+        first.points + second.points,
+        ends.iloc[_at_the_ends(ends[component_names(plan.readable)].to_numpy())],
+        outliers,
+        flagged_points,
+        first.outliers_by_group + second.outliers_by_group,
+        tuple(one.merge(other) for one, other in zip(first.totals, second.totals, strict=True)),
+        first.score_squares + second.score_squares,
+    )
+
+
+def _at_the_ends(scores: Floats) -> Ints:
+    """In row order. Of rows with equal scores the first are taken, however the table is chunked."""
+    count = min(ROWS_AT_AN_END, len(scores))
+    found = []
+    for column in np.ascontiguousarray(scores.T):
+        # The extremes of a small part bound those of the whole, which saves sorting it.
+        some = np.sort(column[:2000])
+        for near, sign in ((column <= some[count - 1], 1), (column >= some[-count], -1)):
+            at = np.flatnonzero(near)
+            found.append(at[np.argsort(sign * column[at], kind="stable")[:count]])
+    return np.unique(np.concatenate(found))
+
+
+def _frame(
+    plan: _Plan, chunk: Chunk, placed: Placed, group: Ints, sampled: Mask, drawn: Mask, at: Ints
+) -> pd.DataFrame:
+    ids = [None] * len(at) if chunk.ids is None else chunk.ids.take(at)
+    return pd.DataFrame(
+        {
+            "row": chunk.rows[at],
+            "id": pd.array(ids, dtype="str"),
+            "group": group[at],
+            **dict(zip(component_names(plan.model.scored), placed.scores[at].T, strict=True)),
+            "squared_length": placed.squared_length[at],
+            "score_distance": placed.score_distance[at],
+            "orthogonal_distance": placed.orthogonal_distance[at],
+            "outlier": placed.severity[at] > 1,
+            "sampled": sampled[at],
+            "drawn": drawn[at],
+            **{f"x{index}": chunk.values[at, variable] for index, variable in enumerate(plan.featured)},
+        }
+    )
+
+
+def _outliers(model: FittedModel, rows: Chunk, placed: Placed, at: Ints, group: Ints) -> tuple[Outlier, ...]:
+    if model.limits is None or not len(at):
+        return ()
+    shares, relative, far_values = model.limits.blame(placed.filled[at])
+    shares = np.where(np.isnan(rows.values), 0, shares)
+    blamed = np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :_MOST_BLAMED]
+    columns = (
+        rows.rows.tolist(),
+        rows.names(),
+        group.tolist(),
+        placed.score_distance[at].tolist(),
+        placed.orthogonal_distance[at].tolist(),
+        placed.severity[at].tolist(),
+        map(tuple, blamed.tolist()),
+        map(tuple, np.take_along_axis(shares, blamed, axis=1).tolist()),
+        relative.tolist(),
+        far_values.tolist(),
+    )
+    return tuple(Outlier(*fields) for fields in zip(*columns, strict=True))

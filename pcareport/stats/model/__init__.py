@@ -1,0 +1,1 @@
+"""What scores a row, and the file that stores it."""

@@ -1,0 +1,125 @@
+"""The decomposition itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pcareport.stats.linalg import match, nonzero
+from pcareport.stats.moments import Moments
+from pcareport.support.arrays import Floats, Ints
+
+_ROUNDING = 1e-13
+_NEAR_TIE = 1e-6
+
+
+@dataclass(frozen=True)
+class Axes:
+    scaled: bool
+    center: Floats
+    sd: Floats
+    variances: Floats
+    """Of every component, including those whose eigenvectors are not kept."""
+    eigenvectors: Floats
+    """Variables by components."""
+
+    @property
+    def count(self) -> int:
+        return int(self.eigenvectors.shape[1])
+
+    @property
+    def scale(self) -> Floats:
+        return nonzero(self.sd) if self.scaled else np.ones_like(self.sd)
+
+    @property
+    def sdev(self) -> Floats:
+        return np.sqrt(self.variances)
+
+    @property
+    def proportion(self) -> Floats:
+        return self.variances / (self.variances.sum() or 1)
+
+    @property
+    def correlations(self) -> Floats:
+        """Of each variable with each component's scores."""
+        loadings = self.eigenvectors * self.sdev[: self.count]
+        return np.clip(loadings * (self.scale / nonzero(self.sd))[:, None], -1, 1)
+
+    def scores(self, values: Floats, count: int) -> Floats:
+        return (values - self.center) @ (self.eigenvectors[:, :count] / self.scale[:, None])
+
+    def leading(self, count: int) -> "Axes":
+        return replace(self, eigenvectors=np.ascontiguousarray(self.eigenvectors[:, :count]))
+
+    def aligned_to(self, baseline: "Axes", movable: int) -> "Axes":
+        """The first `movable` components put in the baseline's order, and all given its signs."""
+        shared = min(self.count, baseline.count)
+        movable = min(movable, shared)
+        cosines = baseline.eigenvectors[:, :shared].T @ self.eigenvectors[:, :shared]
+        order = np.arange(len(self.variances))
+        order[:movable] = match(cosines[:movable, :movable])[0]
+        signs = np.ones(self.count)
+        signs[:shared] = np.where(cosines[np.arange(shared), order[:shared]] < 0, -1, 1)
+        ordered = self.reordered(order)
+        return replace(ordered, eigenvectors=ordered.eigenvectors * signs)
+
+    def reordered(self, order: Ints) -> "Axes":
+        return replace(
+            self, variances=self.variances[order], eigenvectors=self.eigenvectors[:, order[: self.count]]
+        )
+
+    @property
+    def ranks(self) -> Ints:
+        """Each component's place by variance. Only alignment to a baseline disturbs the order."""
+        return np.argsort(np.argsort(-self.variances, kind="stable"))
+
+
+def from_moments(moments: Moments, names: Sequence[str], scaled: bool) -> Axes:
+    variances, vectors = np.linalg.eigh(moments.correlation)
+    variances, vectors = _without_rounding(variances[::-1]), vectors[:, ::-1]
+    if not scaled:
+        # Decomposing the covariances directly would lose the small components when the units differ widely.
+        rank = np.count_nonzero(variances)
+        _, singular, rows = np.linalg.svd(np.sqrt(variances)[:, None] * vectors.T * moments.sd)
+        variances, vectors = np.where(np.arange(len(singular)) < rank, singular**2, 0), rows.T
+    count = min(moments.count - 1, len(names))
+    return Axes(scaled, moments.mean, moments.sd, variances[:count], oriented(vectors[:, :count], names))
+
+
+def from_rows(values: Floats, lost_squares: Floats, names: Sequence[str], scaled: bool) -> Axes:
+    """`lost_squares` is the variation that each variable lost when its gaps were filled."""
+    rows, variables = values.shape
+    if variables <= rows:
+        return from_moments(Moments.of(values).widened(lost_squares), names, scaled)
+    centred = values - values[0]
+    mean = centred.mean(axis=0)
+    centred -= mean
+    sd = np.sqrt((np.einsum("ij,ij->j", centred, centred) + lost_squares) / (rows - 1))
+    scale = nonzero(sd) if scaled else 1.0
+    variances, vectors = _wide(centred / scale)
+    # Among more variables than rows, unshared variation falls on all the components alike.
+    variances = variances[: rows - 1] + (lost_squares / scale**2).sum() / (rows - 1) ** 2
+    return Axes(scaled, values[0] + mean, sd, variances, oriented(vectors[:, : rows - 1], names))
+
+
+def _wide(centred: Floats) -> tuple[Floats, Floats]:
+    rows = len(centred)
+    squares, left = np.linalg.eigh(centred @ centred.T)
+    squares, left = squares[:0:-1], left[:, :0:-1]
+    if squares[-1] > 1e-6 * squares[0]:
+        return squares / (rows - 1), centred.T @ (left / np.sqrt(squares))
+    # Squaring has cost the small components their accuracy, so pay for the direct decomposition.
+    right, singular, _ = np.linalg.svd(centred.T, full_matrices=False)
+    return _without_rounding(singular) ** 2 / (rows - 1), right
+
+
+def _without_rounding(falling: Floats) -> Floats:
+    return np.where(falling > _ROUNDING * falling[0], falling, 0)
+
+
+def oriented(vectors: Floats, names: Sequence[str]) -> Floats:
+    """Each column turned so that its largest weight is positive. Near-ties go to the first name."""
+    sizes = np.abs(vectors)
+    by_name = np.argsort(np.array(names, dtype=object), kind="stable")
+    largest = by_name[(sizes >= sizes.max(axis=0) * (1 - _NEAR_TIE))[by_name].argmax(axis=0)]
+    return vectors * np.where(vectors[largest, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)

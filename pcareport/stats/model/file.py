@@ -1,0 +1,228 @@
+"""model.json: its layout, and reading it."""
+
+import json
+import os
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from pcareport.data.source import Notation, Recipe, whole_digits
+from pcareport.data.transforms import ROW_WISE
+from pcareport.errors import InputError
+from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.fitted import FORMAT, FORMAT_VERSION, FittedModel
+from pcareport.stats.model.imputation import Imputer
+from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
+from pcareport.stats.model.reference import Reference
+from pcareport.version import __version__
+
+Positive = Annotated[float, Field(gt=0)]
+NotNegative = Annotated[float, Field(ge=0)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, extra="forbid", use_attribute_docstrings=True)
+
+
+class SavedNotation(Part):
+    """How the fitted table wrote its numbers, by column."""
+
+    delimiter: str
+    decimal_marks: dict[str, Literal[".", ","]]
+    digits: dict[str, Annotated[int, Field(ge=0)]]
+    """Before the decimal mark of the largest value."""
+    truths: tuple[str, ...]
+    """The columns in which yes and no count as 1 and 0."""
+
+
+class SavedRecipe(Part):
+    """How cells become the analysed numbers."""
+
+    variables: Annotated[tuple[str, ...], Field(min_length=2)]
+    id: str | None
+    transform: Literal["log", "log1p", "clr", "snv"] | None
+    inputs: tuple[str, ...]
+    """The columns that a row-wise transform reads, where they are more than the variables."""
+    na: tuple[str, ...]
+    missing_codes: dict[str, tuple[float, ...]]
+    units: dict[str, str]
+    notation: SavedNotation
+    constants: dict[str, float]
+    """The measurements that had one value in every row."""
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for names in (self.variables, self.inputs):
+            if repeated := [name for name, count in Counter(names).items() if count > 1]:
+                raise ValueError(f"the variable {repeated[0]!r} is named twice")
+        if self.inputs and not set(self.variables) <= set(self.inputs):
+            raise ValueError("the inputs do not include all the variables")
+        return self
+
+
+class SavedImputer(Part):
+    """A gap gets its expected value under standardised x = loadings * factors + noise.
+
+    Standardised values enter cut to -3..3, and the result is cut to low..high.
+    """
+
+    center: list[float]
+    scale: list[NotNegative]
+    loadings: list[list[float]]
+    noise: Positive
+    low: list[float]
+    high: list[float]
+
+
+class SavedAxes(Part):
+    """Scores are (x - center) / scale * eigenvectors, where scale is sd if scaled and sd > 0, else 1."""
+
+    scaled: bool
+    center: list[float]
+    sd: list[NotNegative]
+    variances: list[NotNegative]
+    eigenvectors: list[list[float]]
+
+
+class SavedScaler(Part):
+    """z = (x - center) / spread; then log1p(bend * z) / bend where bend * z > 0; then times weight."""
+
+    center: list[float]
+    spread: list[Positive]
+    bend: list[float]
+    weight: list[Positive]
+
+
+class SavedSubspace(Part):
+    mean: list[float]
+    variances: list[Positive]
+    vectors: list[list[float]]
+
+
+class SavedLimits(Part):
+    """The robust fit and the limits beyond which a row is flagged."""
+
+    yardstick: SavedScaler
+    subspace: SavedSubspace
+    score_limit: Positive
+    orthogonal_limit: Positive
+
+
+class SavedReference(Part):
+    """Summaries of the fitted batch, for the drift tests."""
+
+    rows: Annotated[int, Field(ge=3)]
+    observed: list[Annotated[int, Field(ge=0)]]
+    mean: list[float]
+    sd: list[NotNegative]
+    kurtosis: list[NotNegative]
+    link_inflation: list[Positive]
+    outlier_share: Annotated[float, Field(ge=0, le=1)]
+    rows_read: Annotated[int, Field(ge=3)] | None
+    """With those that were left out for their gaps. Null if it was not recorded."""
+    present: list[Annotated[int, Field(ge=0)]]
+    """How many of the rows read had a value."""
+
+
+class SavedModel(Part):
+    """Everything needed to score new rows. Lists and matrix rows follow recipe.variables."""
+
+    model_config = ConfigDict(title="pcareport model.json")
+
+    format: Literal["pcareport model"]
+    format_version: Literal[2]
+    written_by: str
+    recipe: SavedRecipe
+    retained: Annotated[int, Field(ge=0)]
+    imputer: SavedImputer
+    axes: SavedAxes
+    screen: SavedLimits | None
+    reference: SavedReference
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        variables = len(self.recipe.variables)
+        parts = [self.imputer, self.axes, self.reference]
+        for part in parts + ([self.screen.yardstick, self.screen.subspace] if self.screen else []):
+            for name, value in part:
+                if isinstance(value, list) and name != "variances" and len(value) != variables:
+                    raise ValueError(f"{name} has {len(value)} entries for {variables} variables")
+                if isinstance(value, list) and len({len(row) for row in value if isinstance(row, list)}) > 1:
+                    raise ValueError(f"the rows of {name} differ in length")
+        if not max(self.retained, 2) <= len(self.axes.eigenvectors[0]) <= len(self.axes.variances):
+            raise ValueError("the eigenvectors do not match the variances or the number retained")
+        if not np.allclose(np.linalg.norm(self.axes.eigenvectors, axis=0), 1, atol=1e-6):
+            raise ValueError("the eigenvectors do not have length 1")
+        reference = self.reference
+        if max(reference.observed) > reference.rows or max(reference.present) > (
+            reference.rows_read or reference.rows
+        ):
+            raise ValueError("a variable has more values than there are rows")
+        if self.screen and len(self.screen.subspace.vectors[0]) != len(self.screen.subspace.variances):
+            raise ValueError("the outlier screen's vectors do not match its variances")
+        return self
+
+
+def read_model(path: str | os.PathLike[str]) -> FittedModel:
+    file = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+    try:
+        content = json.loads(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read the model {file}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The model {file} is damaged: it is not JSON ({error}). Render it again.") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError(f"{file} is not a pcareport model. Use the model.json in a report's folder.")
+    version = content.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"The model {file} has format version {version}, newer than the {FORMAT_VERSION} that "
+            f"pcareport {__version__} reads. Upgrade pcareport."
+        )
+    try:
+        return _from_version_1(content) if version == 1 else _built(SavedModel.model_validate(content))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "its parts disagree"
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise InputError(f"The model {file} is damaged ({place}: {cause}). Render it again.") from None
+
+
+def _from_version_1(content: dict[str, Any]) -> FittedModel:
+    """It recorded no notation, no constants and no rows left out, but its statistics tell some of that."""
+    recipe, reference = content.get("recipe"), content.get("reference")
+    if isinstance(recipe, dict) and isinstance(reference, dict):
+        recipe |= {"notation": asdict(Notation()), "constants": {}}
+        reference |= {"rows_read": None, "present": reference.get("observed")}
+    model = _built(SavedModel.model_validate(content | {"format_version": 2}))
+    saved, names = model.recipe, model.recipe.variables
+    largest = np.maximum(np.abs(model.imputer.low), np.abs(model.imputer.high))
+    if saved.transform in ("log", "log1p"):
+        largest = np.exp(model.imputer.high.clip(max=700))
+    digits = {} if saved.transform in ROW_WISE else dict(zip(names, map(whole_digits, largest), strict=True))
+    stuck = (model.reference.sd == 0) & (saved.transform is None)
+    constants = {names[at]: float(model.reference.mean[at]) for at in np.flatnonzero(stuck)}
+    notation = Notation(digits=digits, truths=saved.inputs or names)
+    return replace(model, recipe=replace(saved, notation=notation, constants=constants))
+
+
+def _built(saved: SavedModel) -> FittedModel:
+    def arrays(part: Part) -> dict[str, Any]:
+        return {name: np.array(value) if isinstance(value, list) else value for name, value in part}
+
+    limits = None
+    if kept := saved.screen:
+        scaler, subspace = RobustScaler(**arrays(kept.yardstick)), Subspace(**arrays(kept.subspace))
+        limits = OutlierLimits(scaler, subspace, kept.score_limit, kept.orthogonal_limit)
+    return FittedModel(
+        replace(Recipe(**dict(saved.recipe)), notation=Notation(**dict(saved.recipe.notation))),
+        saved.retained,
+        Imputer(**arrays(saved.imputer)),
+        Axes(**arrays(saved.axes)),
+        limits,
+        Reference(**arrays(saved.reference)),
+    )

@@ -1,0 +1,79 @@
+"""Everything needed to score a row. Fitted rows and new rows go through the same method."""
+
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pcareport.data.source import Recipe
+from pcareport.stats.linalg import row_blocks
+from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.imputation import Imputer
+from pcareport.stats.model.outlier_limits import OutlierLimits
+from pcareport.stats.model.reference import Reference
+from pcareport.support.arrays import Floats, Mask
+from pcareport.support.jsonable import jsonable
+from pcareport.version import __version__
+
+FORMAT = "pcareport model"
+FORMAT_VERSION = 2
+_SCORED_COMPONENTS = 10
+
+
+def component_names(count: int) -> list[str]:
+    return [f"PC{number}" for number in range(1, count + 1)]
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Where some rows lie. Without outlier limits the distances are NaN and no row is flagged."""
+
+    filled: Floats
+    scores: Floats
+    squared_length: Floats
+    score_distance: Floats
+    orthogonal_distance: Floats
+    severity: Floats
+
+    @property
+    def flagged(self) -> Mask:
+        return self.severity > 1
+
+
+@dataclass(frozen=True)
+class FittedModel:
+    recipe: Recipe
+    retained: int
+    imputer: Imputer
+    axes: Axes
+    limits: OutlierLimits | None = field(metadata={"key": "screen"})
+    """None when there were too few rows to say what is typical."""
+    reference: Reference
+
+    @property
+    def scored(self) -> int:
+        """How many components get scores."""
+        return min(self.axes.count, max(_SCORED_COMPONENTS, self.retained))
+
+    def place(self, values: Floats) -> Placed:
+        axes, limits, rows = self.axes, self.limits, len(values)
+        filled = self.imputer.fill(values)
+        scores, length = np.empty((rows, self.scored)), np.empty(rows)
+        within, off = np.full((2, rows), np.nan)
+        weights, squared_weights = axes.eigenvectors[:, : self.scored] / axes.scale[:, None], axes.scale**-2
+        for block in row_blocks(filled):
+            centred = filled[block] - axes.center
+            scores[block] = centred @ weights
+            length[block] = np.square(centred, out=centred) @ squared_weights
+            if limits:
+                within[block], off[block] = limits.distances(filled[block])
+        # A component without variance is an exact relation between variables; its scores are rounding error.
+        scores[:, axes.variances[: self.scored] == 0] = 0
+        return Placed(
+            filled, scores, length, within, off, limits.severity(within, off) if limits else np.zeros(rows)
+        )
+
+    def to_json(self) -> str:
+        """The content of model.json."""
+        header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
+        return json.dumps(header | jsonable(self), ensure_ascii=False, allow_nan=False) + "\n"

@@ -1,0 +1,43 @@
+"""What a model remembers of its own batch, so that a later batch can be compared with it fairly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcareport.data.margins import Margins
+from pcareport.data.source import Table
+from pcareport.stats.linalg import standardised
+from pcareport.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Reference:
+    rows: int
+    observed: Ints
+    mean: Floats
+    sd: Floats
+    """Of the observed values, which filling has not narrowed."""
+    kurtosis: Floats
+    link_inflation: Floats
+    """How much more a variable's correlation with the rest varies than it would in normal data."""
+    rows_read: int | None
+    """With those left out for their gaps. None where an old model did not record it."""
+    present: Ints
+    """How many of the rows read have a value."""
+    outlier_share: float = 0.0
+
+    @property
+    def gap_shares(self) -> Floats:
+        return 1 - self.present / (self.rows_read or self.rows)
+
+
+def describe_batch(table: Table, margins: Margins, filled: Floats, loadings: Floats) -> Reference:
+    z = standardised(filled)
+    rest = standardised((z @ loadings) @ loadings.T - z * (loadings**2).sum(axis=1))
+    products, squares = z * rest, z * z
+    link = products.sum(axis=0) / (len(z) - 1)
+    influence = products - link * (squares + rest * rest) / 2
+    inflation = influence.var(axis=0) / np.maximum(1 - link**2, 1e-6) ** 2
+    kurtosis = np.einsum("ij,ij->j", squares, squares) / len(z)
+    described = (margins.count, margins.mean, margins.sd, kurtosis, np.maximum(inflation, 1))
+    return Reference(table.rows_used, *described, table.rows_read, np.array(table.present))

@@ -1,0 +1,209 @@
+"""Fits the outlier limits to the bulk of the rows, so that a cluster of outliers cannot hide itself.
+
+The steps follow ROBPCA (Hubert, Rousseeuw and Vanden Branden 2005): start from the least outlying rows,
+concentrate, then take back every row that fits.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from pcareport import rules
+from pcareport.stats.linalg import nonzero, principal, skewness
+from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
+from pcareport.support.arrays import Floats, Ints, Mask
+
+_DIRECTIONS = 250
+_MOST_DIMENSIONS = 10
+_MAD_TO_SD = 1.4826
+_DECILE_Z = 1.2816
+_STRONGEST_BEND = 2.0
+_TAKE_BACK_LEVELS = (0.01, 0.002, 0.001)
+_SMALL_SAMPLE_ROWS = 4  # Set by simulation, for 12 to 40 rows.
+_COARSE_SHARE = 0.4
+_FEWEST_ORDINARY = 3
+_WILD = 8.0  # Robust standard deviations.
+
+
+@dataclass(frozen=True)
+class RobustFit:
+    limits: OutlierLimits
+    skewness: Floats
+    """Of each variable, without the rows that are flagged."""
+
+
+def fit_limits(
+    values: Floats, groups: Ints | None, total_rows: int, rank: int, scaled: bool, rng: np.random.Generator
+) -> RobustFit:
+    rows, variables = values.shape
+    dimensions = min(max(rank, 2), _MOST_DIMENSIONS, variables - 1, rows // 4)
+    strata = _strata(groups, rows)
+    level = rules.FALSE_OUTLIER_LEVEL / 2 / total_rows
+    linear, coarse = _linear_scaler(values, scaled)
+
+    def limits_by(scaler: RobustScaler) -> OutlierLimits:
+        z = scaler.transform(values)
+        core = _core(z, coarse, strata, dimensions, rng)
+        tame = core & (np.abs(z / scaler.weight)[:, coarse] <= _WILD).all(axis=1)
+        return OutlierLimits(scaler, *_fit(z, tame if tame.sum() > rows / 2 else core, dimensions, level))
+
+    limits = limits_by(linear)
+    flagged = limits.flags(values)
+
+    # A skewed variable is still skewed without its most extreme rows. One with outliers is not.
+    skew = skewness(values[~flagged])
+    error, typical = np.sqrt(6 / rows), np.median(skew)
+    lopsided = np.abs(skew) > max(rules.BENDING_SKEW, 2 * error)
+    if variables > 2 and abs(typical) > max(rules.BENDING_SKEW, error):
+        # Few rows cannot prove it of each variable, but a table that leans one way throughout does.
+        lopsided |= skew * typical > 0
+    if lopsided.any():
+        bent = limits_by(_bent(linear, values, np.sign(skew) * lopsided))
+        still_flagged = bent.flags(values)
+        if still_flagged.sum() <= flagged.sum():
+            return RobustFit(bent, skewness(values[~still_flagged]))
+    return RobustFit(limits, skew)
+
+
+def _strata(groups: Ints | None, rows: int) -> list[Ints]:
+    """Each sizeable group takes part in the fit: being in a distinct group does not make a row an outlier."""
+    if groups is None:
+        return [np.arange(rows)]
+    sizes = np.bincount(groups + 1)[groups + 1]
+    codes = np.where(sizes >= max(rules.FEWEST_ROWS_FOR_ELLIPSE, rows / 50), groups, -1)
+    return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+
+def _linear_scaler(values: Floats, scaled: bool) -> tuple[RobustScaler, Mask]:
+    """Also says which variables are coarse: mostly one value, as a yes/no column or a sparse count is."""
+    center = np.median(values, axis=0)
+    deviations = np.abs(values - center)
+    typical = _MAD_TO_SD * np.median(deviations, axis=0)
+    spread = np.sqrt((np.minimum(deviations, 4 * typical) ** 2).mean(axis=0))
+    at_an_end = np.maximum(
+        (values == values.min(axis=0)).mean(axis=0), (values == values.max(axis=0)).mean(axis=0)
+    )
+    coarse = (typical == 0) | (at_an_end >= _COARSE_SHARE)
+    for column in np.flatnonzero(typical == 0):
+        # Its other values are ordinary too, unless there are hardly any.
+        others = deviations[deviations[:, column] > 0, column]
+        if len(others) < _FEWEST_ORDINARY:
+            spread[column] = values[:, column].std()
+        else:
+            spread[column] = np.quantile(others, 0.75, method="lower")
+    spread = nonzero(spread)
+    return RobustScaler(
+        center, spread, np.zeros_like(center), np.ones_like(center) if scaled else spread
+    ), coarse
+
+
+def _bent(linear: RobustScaler, values: Floats, side: Floats) -> RobustScaler:
+    """Matches a shifted lognormal to the median and the outer deciles (Tukey's g distribution)."""
+    low, high = np.abs(np.quantile(values, [0.1, 0.9], axis=0) - linear.center)
+    long, short = np.where(side > 0, high, low), np.where(side > 0, low, high)
+    usable = (side != 0) & (long > short)
+    ratio = np.where(usable, long / np.maximum(short, nonzero(long) * 1e-3), 2)
+    # Without a short side, as in counts with many zeros, the ratio says nothing about the tail.
+    bend = np.minimum(np.log(ratio) / _DECILE_Z, np.where(short > 0, _STRONGEST_BEND, 1))
+    spread = np.where(usable, long * bend / np.expm1(bend * _DECILE_Z), linear.spread)
+    return replace(linear, spread=spread, bend=np.where(usable, bend * side, 0))
+
+
+def _fit(z: Floats, core: Mask, dimensions: int, level: float) -> tuple[Subspace, float, float]:
+    inside = core
+    for take_back in _TAKE_BACK_LEVELS:
+        fit = _Fit.to(z, inside, dimensions)
+        score_limit, orthogonal_limit = fit.limits(take_back)
+        inside = core | ((fit.score <= score_limit) & (fit.orthogonal <= orthogonal_limit))
+    if not np.array_equal(inside, fit.inside):
+        fit = _Fit.to(z, inside, dimensions)
+    return fit.subspace, *fit.limits(level)
+
+
+def _core(z: Floats, coarse: Mask, strata: list[Ints], dimensions: int, rng: np.random.Generator) -> Mask:
+    """The rows to trust at first.
+
+    Trimming on a variable that is mostly one value would keep that value alone and make every other an
+    outlier, so such a variable only rules out its wild values.
+    """
+    graded = z[:, ~coarse] if coarse.any() else z
+    inside = np.ones(len(z), dtype=bool)
+    if graded.shape[1] > 1:
+        dimensions = min(dimensions, graded.shape[1] - 1)
+        inside = _least(_outlyingness(graded, rng), strata)
+        for _ in range(2):
+            fit = _Fit.to(graded, inside, dimensions)
+            per_dimension = max(fit.residual.sum() / (graded.shape[1] - dimensions), fit.floor**2)
+            inside = _least(fit.score**2 + fit.orthogonal**2 / per_dimension, strata)
+    return inside
+
+
+def _outlyingness(z: Floats, rng: np.random.Generator) -> Floats:
+    """Stahel and Donoho's: the furthest a row stands out along lines through pairs of rows."""
+    first, second = rng.integers(len(z), size=(2, _DIRECTIONS))
+    along = (z[first] - z[second]) @ z.T
+    judges = slice(500)  # The rows are in random order.
+    along = np.abs(along - np.median(along[:, judges], axis=1, keepdims=True))
+    spread = np.median(along[:, judges], axis=1, keepdims=True)
+    along *= np.where(spread > 0, 1 / nonzero(spread), 0)
+    # Among many variables, every row is extreme on a line drawn through itself.
+    along[np.arange(_DIRECTIONS), first] = along[np.arange(_DIRECTIONS), second] = 0
+    furthest: Floats = along.max(axis=0)
+    return furthest
+
+
+def _least(distance: Floats, strata: list[Ints]) -> Mask:
+    chosen = np.zeros(len(distance), dtype=bool)
+    for rows in strata:
+        chosen[
+            rows[np.argsort(distance[rows], kind="stable")[: round(rules.CLEAN_SHARE * len(rows) - 0.01)]]
+        ] = True
+    return chosen
+
+
+@dataclass(frozen=True)
+class _Fit:
+    subspace: Subspace
+    inside: Mask
+    residual: Floats
+    """The variances of the components left out."""
+    score: Floats
+    orthogonal: Floats
+    floor: float
+    """Distances below this are rounding."""
+
+    @classmethod
+    def to(cls, z: Floats, inside: Mask, dimensions: int) -> "_Fit":
+        count = int(inside.sum())
+        mean = z[inside].mean(axis=0)
+        variances, vectors = principal(z[inside] - mean, dimensions)
+        floor = 1e-6 * float(np.sqrt(variances.sum()) or 1)
+        subspace = Subspace(mean, np.maximum(variances[:dimensions], floor**2), vectors)
+        score, orthogonal = subspace.distances(z)
+        # A fit leans towards its own rows. Judge them as if each had been left out, like any other row.
+        leverage = np.minimum(1 / count + score**2 / (count - 1), 0.5)
+        orthogonal = np.where(inside, orthogonal / (1 - leverage), orthogonal)
+        return cls(subspace, inside, variances[dimensions:], score, orthogonal, floor)
+
+    def limits(self, level: float) -> tuple[float, float]:
+        """The distances that a clean row exceeds with probability `level` each."""
+        count, dimensions = int(self.inside.sum()), len(self.subspace.variances)
+        free = count - dimensions
+        hotelling = special.fdtri(dimensions, free, 1 - level) * dimensions * (count**2 - 1) / (count * free)
+
+        # Wilson and Hilferty's cube root makes the squared distance nearly normal.
+        roots = self.orthogonal[self.inside] ** (2 / 3)
+        by_spread = (roots.mean() - roots.std(ddof=1) * special.stdtrit(count - 1, level)) ** 1.5
+        # Its far tail is too light when a few left-out components dominate. Pearson's three moments are not.
+        first, second, third = ((self.residual / self.floor**2) ** power for power in (1, 2, 3))
+        by_moments = 0.0
+        if first.sum() > 1:
+            degrees = second.sum() ** 3 / third.sum() ** 2
+            excess = (special.chdtri(degrees, level) - degrees) * np.sqrt(second.sum() / degrees)
+            by_moments = self.floor * np.sqrt(first.sum() + excess)
+        # Of few rows, the tightest three quarters are far tighter than the population.
+        allowance = 1 + _SMALL_SAMPLE_ROWS / len(self.inside)
+        return allowance * float(np.sqrt(hotelling)), allowance * float(
+            max(by_spread, by_moments, self.floor)
+        )

@@ -1,0 +1,48 @@
+"""The base of every finding: a verdict or a decision, as data. The templates hold its sentences."""
+
+import logging
+import re
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Literal, dataclass_transform
+
+from pcareport.support.jsonable import jsonable
+
+Level = Literal["info", "warning"]
+
+
+@dataclass_transform(frozen_default=True)
+class Record:
+    """Its subclasses are frozen dataclasses whose fields JSON can hold."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
+
+
+class Finding(Record):
+    """A subclass's fields are the evidence, and its name in snake case is the code."""
+
+    code: ClassVar[str]
+    _: KW_ONLY
+    level: Level = "info"
+    sample: int | None = None
+    """The size of the sample that it rests on, or None when it rests on all rows."""
+
+    def __init_subclass__(cls, code: str | None = None) -> None:
+        super().__init_subclass__()
+        cls.code = code or re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+
+    @property
+    def evidence(self) -> dict[str, Any]:
+        """As in results.json."""
+        return {key: value for key, value in jsonable(self).items() if key not in ("level", "sample")}
+
+    @property
+    def log_level(self) -> int:
+        return logging.WARNING if self.level == "warning" else logging.INFO
+
+
+class Caution(Finding):
+    """The base of the findings that are warnings."""
+
+    _: KW_ONLY
+    level: Level = "warning"

@@ -1,0 +1,10 @@
+"""Progress travels as log records, so the library never touches the terminal."""
+
+import logging
+
+logger = logging.getLogger("pcareport.support.progress")
+
+
+def report_progress(step: str, done: float = 0, total: float | None = None) -> None:
+    """Say that `step` is under way. A handler finds `(step, done, total)` in `record.progress`."""
+    logger.debug("%s: %s of %s", step, done, total, extra={"progress": (step, done, total)})

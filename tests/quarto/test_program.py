@@ -1,0 +1,84 @@
+import psutil
+import pytest
+
+from pcareport.errors import InputError, PcaReportError
+from pcareport.quarto.program import Quarto, find_quarto
+from pcareport.quarto.typesetting import typeset
+
+PLAIN = "---\nformat:\n  html:\n    theme: none\n---\n\nSome text.\n"
+
+
+def program(path, script):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
+def nothing_installed(tmp_path, monkeypatch):
+    monkeypatch.delenv("QUARTO_PATH", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("PCAREPORT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PCAREPORT_NO_INSTALL", "1")
+
+
+@pytest.mark.parametrize("named", ["own/quarto", "own"])
+def test_quarto_path_comes_first(nothing_installed, tmp_path, monkeypatch, named):
+    program(tmp_path / "bin" / "quarto", "echo 1.9.1")
+    own = program(tmp_path / "own" / "quarto", "")
+    monkeypatch.setenv("QUARTO_PATH", str(tmp_path / named))
+    assert find_quarto().executable == own
+
+
+def test_a_wrong_quarto_path_is_an_error(nothing_installed, tmp_path, monkeypatch):
+    monkeypatch.setenv("QUARTO_PATH", str(tmp_path / "absent"))
+    with pytest.raises(InputError, match="QUARTO_PATH"):
+        find_quarto()
+
+
+def test_a_recent_quarto_on_the_path_is_used_without_running_it(nothing_installed, tmp_path):
+    found = program(tmp_path / "bin" / "quarto", "exit 1")
+    (tmp_path / "share").mkdir()
+    (tmp_path / "share" / "version").write_text("1.10.2")
+    assert find_quarto().executable == found
+
+
+@pytest.mark.parametrize("script", ["echo 1.4.557", "exit 1"])
+def test_an_old_or_broken_quarto_on_the_path_is_passed_over(nothing_installed, tmp_path, script):
+    program(tmp_path / "bin" / "quarto", script)
+    with pytest.raises(PcaReportError, match="is not installed"):
+        find_quarto()
+
+
+def test_the_time_limit_stops_quarto_and_its_children(tmp_path, monkeypatch):
+    monkeypatch.setenv("PCAREPORT_TIMEOUT", "2")
+    stuck = Quarto(program(tmp_path / "bin" / "quarto", "sleep 600 & echo $! > child; wait"))
+    with pytest.raises(PcaReportError, match=r"within 2 seconds.*PCAREPORT_TIMEOUT"):
+        stuck.render({tmp_path: []})
+    child = int((tmp_path / "child").read_text())
+    assert not [p for p in psutil.process_iter(["cmdline"]) if p.pid == child and p.info["cmdline"]]
+
+
+@pytest.mark.parametrize("limit", ["soon", "0", "nan"])
+def test_a_bad_time_limit_is_an_error(tmp_path, monkeypatch, limit):
+    monkeypatch.setenv("PCAREPORT_TIMEOUT", limit)
+    with pytest.raises(InputError, match="positive number"):
+        Quarto(tmp_path / "quarto").render({tmp_path: []})
+
+
+def test_a_failure_quotes_quarto_without_its_stack(quarto, tmp_path):
+    (tmp_path / "report.qmd").write_text("```{=typst}\n#no-such-function()\n```\n")
+    with pytest.raises(PcaReportError, match="unknown variable: no-such-function") as error:
+        typeset(quarto, tmp_path, ["pdf"])
+    assert "Stack trace" not in str(error.value)
+
+
+def test_a_project_further_up_has_no_say(quarto, tmp_path, monkeypatch):
+    (tmp_path / "_quarto.yml").write_text("project:\n  pre-render: touch ran\nauthor: Outer\n")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    (tmp_path / "report").mkdir()
+    (tmp_path / "report" / "report.qmd").write_text(PLAIN)
+    typeset(quarto, tmp_path / "report", ["html"])
+    assert "Outer" not in (tmp_path / "report" / "report.html").read_text()
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from pcareport.stats.diagnostics import stability
+from tests.simulated import analyze, blocks, evidence, with_gaps
+
+
+def widths(results):
+    return np.diff(results.analysis.structure.stability.correlation_intervals[:6, 0]).mean()
+
+
+def test_intervals_hold_the_estimate_and_mostly_the_truth():
+    results = analyze(blocks(400, [8, 3]))
+    low, high = np.moveaxis(results.analysis.structure.stability.correlation_intervals, -1, 0)
+    assert ((low <= results.axes.correlations[:, :2]) & (results.axes.correlations[:, :2] <= high)).all()
+    truth = np.sqrt((1 + 7 * 0.64) / 8)
+    assert ((low[:8, 0] < truth) & (truth < high[:8, 0])).sum() >= 6
+    assert widths(results) < 0.1
+
+
+def test_a_sample_gives_the_intervals_of_the_whole_table():
+    small, large = analyze(blocks(4_000, [6, 2])), analyze(blocks(64_000, [6, 2]))
+    assert large.analysis.structure.stability.rows < 64_000
+    assert widths(small) / widths(large) == pytest.approx(4, rel=0.2)
+
+
+def test_filling_gaps_widens_the_intervals():
+    frame = blocks(300, [6, 2])
+    assert widths(analyze(with_gaps(frame, 0.3))) > 1.15 * widths(analyze(frame))
+
+
+def test_the_iterative_solver_agrees_with_the_direct_one(monkeypatch):
+    frame = blocks(60, [60, 30])
+    monkeypatch.setattr(stability, "repeats", lambda *_: 99)
+    iterative = analyze(frame).stability
+    monkeypatch.setattr(stability, "_MOST_VARIABLES_DIRECT", 100)
+    direct = analyze(frame).stability
+    assert_allclose(iterative.correlation_intervals, direct.correlation_intervals, atol=0.01)
+
+
+def test_equal_components_are_read_together_and_their_themes_recovered():
+    results = analyze(blocks(300, [4, 4]))
+    assert evidence(results, "components_tied")["components"] == [1, 2]
+    assert not results.finding("component_read")
+    themes = {frozenset(theme["main"]["names"]) for theme in evidence(results, "plane_read")["themes"]}
+    assert themes == {frozenset(["v0", "v1", "v2", "v3"]), frozenset(["v4", "v5", "v6", "v7"])}
+
+
+def test_unequal_components_are_not_tied():
+    assert not analyze(blocks(300, [9, 3])).finding("components_tied")
+
+
+def test_too_few_rows_get_no_intervals_and_no_reading():
+    results = analyze(blocks(6, [8], loading=0.99))
+    assert results.retained == 1
+    assert results.to_dict()["stability"] is None
+    assert results.finding("too_few_rows_to_read")
