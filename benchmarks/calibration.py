@@ -123,7 +123,7 @@ trial("Correlation intervals cover the truth, 30,000 rows", 40, 0.9, 0.99)(
 
 @trial("Share intervals cover the truth", 300, 0.9, 0.98)
 def _(rng):
-    low, high = analyze(blocks(rng, 150, [9, 3])).stability.proportion_intervals[0]
+    low, high = analyze(blocks(rng, 150, [9, 3])).analysis.structure.stability.proportion_intervals[0]
     return low <= (1 + 8 * LOADING**2) / 12 <= high
 
 

@@ -16,11 +16,10 @@ from pcareport.presentation.content import Content, unused_name
 from pcareport.presentation.display import Display
 from pcareport.presentation.results_json import results_dict
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
 
 if TYPE_CHECKING:
     from pcareport.figures.catalog import Plot
@@ -106,12 +105,12 @@ class Results:
     @property
     def contributions(self) -> pd.DataFrame:
         """Each variable's share in each component. Columns sum to 1."""
-        return self._by_variable(self.axes.eigenvectors**2)
+        return self._by_variable(self.analysis.model.contributions)
 
     @property
     def cos2(self) -> pd.DataFrame:
         """The share of each variable's variance that each component holds."""
-        return self._by_variable(self.axes.correlations**2)
+        return self._by_variable(self.analysis.model.cos2)
 
     @property
     def rotated_loadings(self) -> pd.DataFrame | None:
@@ -132,33 +131,26 @@ class Results:
         ]
         frame = self.analysis.rows.scored.points[names]
         if self.analysis.rows.clusters and self.analysis.rows.clusters.count:
-            frame = frame.assign(cluster=self.analysis.rows.clusters.assign(self._scores) + 1)
+            frame = frame.assign(cluster=self.analysis.rows.clusters.assign(frame.to_numpy(float)) + 1)
         return self._by_row(frame)
 
     @property
     def row_contributions(self) -> pd.DataFrame:
         """Each row's share in each component's variance."""
-        squares = nonzero(self.analysis.rows.scored.score_squares)
-        return self._by_row(
-            pd.DataFrame(self._scores**2 / squares, columns=component_names(self.analysis.model.scored))
-        )
+        return self._by_component(self.analysis.rows.contributions(self.analysis.rows.scored.points))
 
     @property
     def row_cos2(self) -> pd.DataFrame:
         """The share of each row's squared distance from the centre that each component holds."""
-        lengths = nonzero(self.analysis.rows.scored.points[["squared_length"]].to_numpy())
-        return self._by_row(
-            pd.DataFrame(self._scores**2 / lengths, columns=component_names(self.analysis.model.scored))
-        )
+        return self._by_component(self.analysis.rows.cos2(self.analysis.rows.scored.points))
 
     @property
     def outliers(self) -> pd.DataFrame:
         """The flagged rows, the most extreme first."""
-        rows = [described_outlier(self.analysis, outlier) for outlier in self.analysis.rows.scored.outliers]
-        for row in rows:
-            row["variables"] = "; ".join(
-                f"{cause['name']} {cause['direction']}" for cause in row["variables"]
-            )
+        rows = [
+            vars(row) | {"variables": "; ".join(f"{one.name} {one.direction}" for one in row.variables)}
+            for row in (described_outlier(self.analysis, one) for one in self.analysis.rows.scored.outliers)
+        ]
         columns = ["row", "row_number", "group", "score_distance", "orthogonal_distance", "kind", "variables"]
         frame = pd.DataFrame(rows, columns=columns)
         if self.analysis.rows.index is None:
@@ -191,7 +183,7 @@ class Results:
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
-        return results_dict(self.analysis, self.findings)
+        return results_dict(self.content)
 
     def to_json(self) -> str:
         parts = (
@@ -217,14 +209,13 @@ class Results:
             + "</div>"
         )
 
-    @property
-    def _scores(self) -> Floats:
-        return np.asarray(self.analysis.rows.scored.points[component_names(self.analysis.model.scored)])
-
     def _by_variable(self, matrix: Floats) -> pd.DataFrame:
         return pd.DataFrame(
             matrix, pd.Index(self.variables, name="variable"), component_names(matrix.shape[1])
         )
+
+    def _by_component(self, matrix: Floats) -> pd.DataFrame:
+        return self._by_row(pd.DataFrame(matrix, columns=component_names(matrix.shape[1])))
 
     def _by_row(self, frame: pd.DataFrame) -> pd.DataFrame:
         points, table = self.analysis.rows.scored.points, self.analysis.table

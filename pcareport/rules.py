@@ -3,6 +3,16 @@
 Those without a source are this project's conventions.
 """
 
+from typing import Literal, TypeVar
+
+Grade = TypeVar("Grade")
+Grades = tuple[tuple[float, Grade], ...]
+KmoGrade = Literal["good", "fair", "weak", "poor"]
+PlaneGrade = Literal["faithful", "rough", "partial"]
+CorrelationGrade = Literal["strong", "moderate", "weak"]
+EffectGrade = Literal["most", "large", "medium", "small"]
+OverlapGrade = Literal["mixed", "partly", "little", "apart"]
+
 # How many components.
 NOISE_LEVEL = 0.05  # Horn (1965), with the 95th percentile of permutations (Buja and Eyuboglu 1992).
 CLOSE_CALL = (0.02, 0.12)  # P-values that another sample could easily put on the other side.
@@ -10,7 +20,8 @@ KAISER_EIGENVALUE = 1.0  # Kaiser (1960), as a multiple of the mean eigenvalue.
 CUMULATIVE_SHARE = 0.80  # The middle of Jolliffe's (2002) 70% to 90%.
 LARGE_SHARE = 0.15  # A reader will ask about a component this large, even below the noise.
 FOLLOWS_CLOSELY = 0.7  # Several variables this close to a component below the noise suggest that it is real.
-KMO_GRADES = ((0.795, "good"), (0.695, "fair"), (0.495, "weak"), (0.0, "poor"))  # Kaiser (1974), as rounded.
+# Kaiser (1974), as rounded.
+KMO_GRADES: Grades[KmoGrade] = ((0.795, "good"), (0.695, "fair"), (0.495, "weak"), (0.0, "poor"))
 TEST_LEVEL = 0.05
 
 # Stability.
@@ -31,11 +42,16 @@ MINOR_SHARE = 0.05  # A component below the noise and below this share is never 
 MANY_VARIABLES = 30  # Past this, a correlation must also beat the largest that chance gives among them.
 MOST_READINGS = 6
 MOST_VARIABLES_READ_TWICE = 10  # Up to here, the other scaling's components are put into words too.
-PLANE_GRADES = ((0.8, "faithful"), (0.495, "rough"), (0.0, "partial"))  # The variance on PC1 and PC2.
+PLANE_GRADES: Grades[PlaneGrade] = ((0.8, "faithful"), (0.495, "rough"), (0.0, "partial"))  # Of the variance.
 POORLY_SHOWN = 0.3  # Of a variable's variance, on those two.
 
 # Relationships and shapes.
-CORRELATION_GRADES = ((0.7, "strong"), (0.4, "moderate"), (0.0, "weak"))
+STRONG_CORRELATION = 0.7
+CORRELATION_GRADES: Grades[CorrelationGrade] = (
+    (STRONG_CORRELATION, "strong"),
+    (0.4, "moderate"),
+    (0.0, "weak"),
+)
 REVERSAL_CORRELATION = 0.15  # Overall and within every group, with opposite signs.
 CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance to enter the summary.
 FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
@@ -62,14 +78,15 @@ WHOLE_GROUP_SHARE = 0.8
 MANY_OUTLIERS = 0.05
 
 # Groups and supplementary columns.
-EFFECT_GRADES = ((0.5, "most"), (0.14, "large"), (0.06, "medium"), (0.0, "small"))  # After Cohen (1988).
+# After Cohen (1988).
+EFFECT_GRADES: Grades[EffectGrade] = ((0.5, "most"), (0.14, "large"), (0.06, "medium"), (0.0, "small"))
 SMALLEST_EFFECT = 0.01
 LATER_EFFECT = 0.14  # For a minor component, or a variable's lead over the components, to be mentioned.
 SINGLE_VARIABLE_LEVEL = 0.001  # Strict, because that test assumes normal data.
 NOTABLE_EFFECT = 0.3  # A component with such a relation is not called unworthy of reading.
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
-OVERLAP_GRADES = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
+OVERLAP_GRADES: Grades[OverlapGrade] = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
 MOST_GROUPS_COMPARED = 50  # The pairs grow with its square.
 
 # The fewest rows that anything in an anonymous report may describe.
@@ -98,6 +115,6 @@ DRIFT_SHARE = 0.1  # A rise in the share of rows that lack a value, or that lie 
 WEAK_DRIFT_TEST = 0.6  # Say so when a shift of this many standard deviations would be missed.
 
 
-def grade(value: float, grades: tuple[tuple[float, str], ...]) -> str:
+def grade(value: float, grades: Grades[Grade]) -> Grade:
     """The first grade whose floor `value` exceeds, else the last."""
     return next((name for floor, name in grades if value > floor), grades[-1][1])

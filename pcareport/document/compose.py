@@ -79,6 +79,7 @@ def _context(results: Subject, prefix: str, figure_path: str, standalone: bool =
     context = Context(results, prefix, figure_path)
     context.variables |= {
         "standalone": standalone,
+        "short_sha256": results.content.analysis.table.sha256[:16],
         "versions": versions() | {"plotnine": version("plotnine")},
         "command": _command(results.content),
     }

@@ -10,11 +10,12 @@ from jinja2 import TemplateError, TemplateSyntaxError
 
 from pcareport.document.environment import environment
 from pcareport.document.escaping import Markdown, escape
-from pcareport.document.exhibits import Exhibits
 from pcareport.document.markup import listing, paragraph, wrappable
+from pcareport.document.outline import Outline
+from pcareport.document.tables import Tables
 from pcareport.errors import InputError
 from pcareport.presentation.content import Content
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
 
 _POINTER = re.compile("\0([\\w-]+)\0")
 _LONG_NAME = 30
@@ -42,8 +43,9 @@ class Context:
             "options": content.analysis.options,
             "table": content.analysis.table,
             "display": content.display,
-            "rows": Exhibits(content),
-            "found": self.found,
+            "rows": Tables(content),
+            "outline": Outline(content),
+            "found": content.finding,
             "all_found": self.all_found,
             "say": self.say,
             "name": self.name,
@@ -70,10 +72,6 @@ class Context:
         text = _POINTER.sub(lambda to: f" ({self.ref(to[1])})" * (to[1] in self._anchors), markdown)
         return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
-    def found(self, code: str) -> dict[str, Any] | None:
-        finding = self._content.finding(code)
-        return None if finding is None else finding.evidence
-
     def all_found(self, *codes: str) -> list[Finding]:
         return [finding for finding in self._content.findings if finding.code in codes]
 
@@ -85,7 +83,7 @@ class Context:
         file = "reading.j2" if chosen in self._content.analysis.table.findings else "verdicts.j2"
         # A user's own file of sentences need not have them all.
         macro = getattr(self.macros(file), chosen.code, None) or getattr(self._shipped(file), chosen.code)
-        return paragraph(macro(chosen.evidence))
+        return paragraph(macro(chosen))
 
     def _shipped(self, template: str) -> Any:
         return environment(None).get_template(template).make_module(self.variables)

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -90,10 +90,20 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "yaml": yaml_text,
         "pc": lambda number: f"PC{number}",
         "entry_of": lambda key, mapping: mapping[key],
+        "plural": lambda some, one, many: one if _size(some) == 1 else many,
+        "each": lambda items, macro: [markup.paragraph(macro(item)) for item in items],
     }
-    jinja.tests["wordlike"] = lambda text: len(text) > 1 and any(map(str.isalpha, text))
+    jinja.tests |= {
+        "one": lambda some: _size(some) == 1,
+        "long_run": lambda numbers: len(numbers) > 3 and numbers[-1] - numbers[0] == len(numbers) - 1,
+        "row_numbers": lambda ids: not any(isinstance(name, str) for name in ids),
+    }
     jinja.globals |= {"rules": rules, "pipe_tables": markup.pipe_tables, "code_block": markup.code_block}
     return jinja
+
+
+def _size(some: int | Sized) -> int:
+    return len(some) if isinstance(some, Sized) else some
 
 
 @pass_eval_context  # Keeps Jinja from escaping constants as it compiles, which the cache would then freeze.

@@ -40,14 +40,17 @@ def capital(text: str) -> Markdown:
     return Markdown(phrase[:1].upper() + phrase[1:])
 
 
-def listing(items: Iterable[object], most: int | None = None, total: int | None = None) -> Markdown:
+def listing(
+    items: Iterable[object], most: int | None = None, total: int | None = None, separator: str = ","
+) -> Markdown:
     """ "a, b and c", or "a, b and 7 more". `total` counts items that the list itself leaves out."""
     words: list[str] = [escape(item) for item in items]
     total = len(words) if total is None else total
     if total > len(words) or (most is not None and total > most + 1):
         words = words[:most]
         words.append(f"{total - len(words):,} more")
-    return Markdown(" and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])))
+    last = " and " if separator == "," else f"{separator} and "
+    return Markdown(last.join(filter(None, [f"{separator} ".join(words[:-1]), *words[-1:]])))
 
 
 def wrappable(text: object) -> Markdown:

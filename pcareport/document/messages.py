@@ -3,7 +3,7 @@
 from pcareport.document.context import Context, Subject, explained_template_errors
 from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
-from pcareport.support.finding import Finding, Level
+from pcareport.support.evidence import Finding, Level
 
 
 def terminal_lines(results: Subject) -> list[tuple[Level, str]]:
@@ -21,7 +21,7 @@ def terminal_lines(results: Subject) -> list[tuple[Level, str]]:
 def reading_sentences(finding: Finding) -> str:
     """For rows that are only scored, and so have no Results."""
     macro = getattr(environment(None).get_template("reading.j2").module, finding.code)
-    return plain_text(macro(finding.evidence))
+    return plain_text(macro(finding))
 
 
 def headline(results: Subject) -> str:

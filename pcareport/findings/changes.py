@@ -1,54 +1,114 @@
 """Whether the data has drifted from a baseline. The finding names the variables responsible and no others."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.evidence import found, named
+from pcareport.findings.common import named
 from pcareport.stats.analysis import Analysis
 from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Caution, Finding, Record
+
+_MOST_TOLD = 3
+
+
+class ConstantChange(Record):
+    name: str
+    before: float
+    after: float
+    """The mean of the rows that differ, which are `share` of all."""
+    share: float
+
+
+class MeanChange(Record):
+    name: str
+    shift: float
+    """In the baseline's standard deviations."""
+    rose: bool
+
+
+class SpreadChange(Record):
+    name: str
+    ratio: float
+    rose: bool
+
+
+class LinkChange(Record):
+    name: str
+    before: float
+    after: float
+    gained: bool
+    """Whether the correlation is with the variables that it follows now, and not those of the baseline."""
+
+
+class GapChange(Record):
+    name: str
+    before: float
+    after: float
+
+
+class Drifted(Caution, code="drift"):
+    variables: list[str]
+    constants: list[ConstantChange]
+    means: list[MeanChange]
+    spreads: list[SpreadChange]
+    links: list[LinkChange]
+    gaps: list[GapChange]
+    more_rows_beyond_limits: bool
+    baseline_rows: int
+    rows: int
+
+    @property
+    def changes(self) -> list[tuple[str, Record]]:
+        """Each with the name of its list."""
+        kinds = ("constants", "means", "spreads", "links", "gaps")
+        return [(kind, change) for kind in kinds for change in getattr(self, kind)]
+
+    @property
+    def first_changes(self) -> list[tuple[str, Record]]:
+        return self.changes[:_MOST_TOLD]
+
+    @property
+    def has_more(self) -> bool:
+        return len(self.changes) > _MOST_TOLD
+
+
+class NoDrift(Finding):
+    detectable_shift: float
+    weak: bool
+    baseline_rows: int
+    rows: int
 
 
 def judge_changes(analysis: Analysis) -> Iterator[Finding]:
-    drift = analysis.rows.drift
-    if drift is None:
+    if (drift := analysis.rows.drift) is None:
         return
-    rows: dict[str, Any] = {"baseline_rows": drift.baseline.reference.rows, "rows": analysis.table.rows_used}
+    sizes = drift.baseline.reference.rows, analysis.table.rows_used
     if not drift.responsible and not drift.departures:
-        weak = drift.detectable_shift > rules.WEAK_DRIFT_TEST
-        yield found("no_drift", detectable_shift=drift.detectable_shift, weak=weak, **rows)
+        yield NoDrift(drift.detectable_shift, drift.detectable_shift > rules.WEAK_DRIFT_TEST, *sizes)
         return
     names, left = analysis.variables, drift.departures
     gaps_before, gaps_after = drift.baseline.reference.gap_shares, analysis.model.reference.gap_shares
-    ratio, before, after = drift.spread_ratio, drift.link_before, drift.link_after
-    yield found(
-        "drift",
-        "warning",
-        variables=list(dict.fromkeys([*named(analysis, drift.responsible), *(one.name for one in left)])),
-        constants=[
-            {"name": one.name, "before": one.constant, "after": one.mean, "share": one.share} for one in left
-        ],
-        means=[
-            {"name": names[at], "shift": drift.mean_shift[at], "rose": drift.mean_shift[at] > 0}
-            for at in _largest_first(drift.mean_moved, drift.mean_shift)
-        ],
-        spreads=[
-            {"name": names[at], "ratio": ratio[at], "rose": ratio[at] > 1}
+    shift, ratio, before, after = drift.mean_shift, drift.spread_ratio, drift.link_before, drift.link_after
+    yield Drifted(
+        list(dict.fromkeys([*named(analysis, drift.responsible), *(one.name for one in left)])),
+        [ConstantChange(one.name, one.constant, one.mean, one.share) for one in left],
+        [MeanChange(names[at], shift[at], shift[at] > 0) for at in _largest_first(drift.mean_moved, shift)],
+        [
+            SpreadChange(names[at], ratio[at], ratio[at] > 1)
             for at in _largest_first(drift.spread_moved, np.log(np.maximum(ratio, 1e-9)))
         ],
-        links=[
-            {"name": names[at], "before": before[at], "after": after[at], "gained": drift.link_gained[at]}
+        [
+            LinkChange(names[at], before[at], after[at], drift.link_gained[at])
             for at in _largest_first(drift.link_moved, after - before)
         ],
-        gaps=[
-            {"name": names[at], "before": gaps_before[at], "after": gaps_after[at]}
+        [
+            GapChange(names[at], gaps_before[at], gaps_after[at])
             for at in _largest_first(drift.gaps_rose, gaps_after - gaps_before)
         ],
-        more_rows_beyond_limits=bool(drift.beyond_blamed),
-        **rows,
+        bool(drift.beyond_blamed),
+        *sizes,
     )
 
 

@@ -5,28 +5,84 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.evidence import basis, found, numbered
+from pcareport.findings.common import basis, numbered
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Caution, Finding
+
+
+class NoStructure(Caution):
+    share: float
+    noise_share: float
+    """What unrelated columns give PC1."""
+    when_standardised: int
+    """How many components the standardised table has above the noise."""
+
+
+class StructureHiddenByUnits(NoStructure):
+    pass
+
+
+class ComponentsRetained(Finding):
+    count: int
+    chosen_by_user: bool
+    above_noise: int
+    share: float
+    beyond_noise: list[int]
+    """Kept as requested, though no larger than noise."""
+    left_out: list[int]
+    carried: list[int]
+    """Below the noise, but kept because a later one is above it."""
+    rules: dict[str, int]
+    rules_with_more: list[str]
+    rules_with_fewer: list[str]
+
+    @property
+    def overridden(self) -> bool:
+        return self.count != self.above_noise
+
+
+class ComponentOvershadowed(Finding):
+    component: int
+    share: float
+    followers: int
+
+
+class LargeButNotAboveNoise(Finding):
+    component: int
+    share: float
+    noise_share: float
+
+
+class CloseCall(Finding):
+    component: int
+    p_value: float
+    above: bool
+
+
+class ComponentsTied(Finding):
+    components: list[int]
+    shares: list[float]
+
+
+class Adequacy(Finding):
+    kmo: float
+    grade: rules.KmoGrade
+    p_value: float
+    """Of Bartlett's test."""
+    correlated: bool
 
 
 def judge_components(analysis: Analysis) -> Iterator[Finding]:
-    axes, noise, retained = analysis.axes, analysis.structure.noise, analysis.retained
+    axes, structure, retained = analysis.axes, analysis.structure, analysis.retained
+    noise, total = structure.noise, axes.variances.sum() or 1
     sample = basis(analysis, noise.rows)
     if not noise.count:
-        standardised = 0 if axes.scaled else analysis.rows.refits[-1].above_noise
-        yield found(
-            "structure_hidden_by_units" if standardised else "no_structure",
-            "warning",
-            sample=sample,
-            share=axes.proportion[0],
-            noise_share=noise.high[0] / (axes.variances.sum() or 1),
-            when_standardised=standardised,
-        )
+        standardised = 0 if axes.scaled else structure.other_above_noise
+        verdict = StructureHiddenByUnits if standardised else NoStructure
+        yield verdict(axes.proportion[0], noise.high[0] / total, standardised, sample=sample)
     others = rules_of_thumb(axes)
-    yield found(
-        "components_retained",
+    yield ComponentsRetained(
         sample=sample,
         count=retained,
         chosen_by_user=analysis.options.components is not None,
@@ -43,33 +99,20 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
     if noise.count and following < len(noise.high) and not noise.above[following]:
         share = axes.proportion[following]
         if followers := _close_followers(analysis, following):
-            yield found("component_overshadowed", component=following + 1, share=share, followers=followers)
+            yield ComponentOvershadowed(following + 1, share, followers)
         elif share >= rules.LARGE_SHARE:
-            noise_share = noise.high[following] / axes.variances.sum()
-            yield found(
-                "large_but_not_above_noise", component=following + 1, share=share, noise_share=noise_share
-            )
+            yield LargeButNotAboveNoise(following + 1, share, noise.high[following] / total)
     low, high = rules.CLOSE_CALL
-    for component in (noise.count - 1, noise.count):
-        if 0 <= component < len(noise.high) and low <= noise.p_values[component] <= high:
-            p_value, above = noise.p_values[component], noise.above[component]
-            yield found("close_call", sample=sample, component=component + 1, p_value=p_value, above=above)
+    for at in (noise.count - 1, noise.count):
+        if 0 <= at < len(noise.high) and low <= noise.p_values[at] <= high:
+            yield CloseCall(at + 1, noise.p_values[at], noise.above[at], sample=sample)
             break
-    if analysis.structure.stability and noise.count:
-        for plane in analysis.structure.stability.planes:
-            shares = axes.proportion[list(plane.components)]
-            yield found(
-                "components_tied", sample=sample, components=numbered(plane.components), shares=shares
-            )
-    if adequacy := analysis.structure.adequacy:
-        yield found(
-            "adequacy",
-            sample=basis(analysis, adequacy.rows),
-            kmo=adequacy.kmo,
-            grade=rules.grade(adequacy.kmo, rules.KMO_GRADES),
-            p_value=adequacy.p_value,
-            correlated=adequacy.p_value <= rules.TEST_LEVEL,
-        )
+    for plane in structure.stability.planes if structure.stability and noise.count else ():
+        shares = axes.proportion[list(plane.components)].tolist()
+        yield ComponentsTied(numbered(plane.components), shares, sample=sample)
+    if found := structure.adequacy:
+        grade, correlated = rules.grade(found.kmo, rules.KMO_GRADES), found.p_value <= rules.TEST_LEVEL
+        yield Adequacy(found.kmo, grade, found.p_value, correlated, sample=basis(analysis, found.rows))
 
 
 def _close_followers(analysis: Analysis, component: int) -> int:

@@ -1,16 +1,127 @@
 """Whether the groups separate, what else relates to the components, and whether there are clusters."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from typing import Literal
 
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.evidence import MOST_NAMED, basis, found, named
+from pcareport.findings.common import MOST_NAMED, basis, named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.association import Association
 from pcareport.stats.diagnostics.overlap import Overlap
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding, Record
+
+PairGrade = rules.OverlapGrade | Literal["uncertain"]
+GroupVerdict = Literal["too_small", "alike", "means_differ", "shifted", "all_apart", "some_overlap"]
+
+_MOST_PAIRS_NAMED = _MOST_RELATIONS_TOLD = 3
+
+
+class Relation(Record):
+    """Of a column that is not analysed with one component."""
+
+    name: str
+    categorical: bool
+    component: int
+    strength: float
+    """Eta squared for a category, the correlation for a number."""
+    rising: bool
+    grade: rules.EffectGrade
+    p_value: float
+    p_at_floor: bool
+    """Whether no permutation came near it."""
+    lowest: str | None
+    highest: str | None
+    of_all: bool
+    """Whether those two are the extremes of all levels, and not only of the larger ones."""
+
+
+class TellingVariable(Record):
+    name: str
+    eta2: float
+
+
+class Pair(Record):
+    groups: list[str]
+    overlap: float
+    grade: PairGrade
+    rows: int
+    sampled: bool
+
+
+class GroupsCompared(Finding):
+    group: str
+    verdict: GroupVerdict
+    components: int
+    strongest: Relation | None
+    also: list[Relation]
+    later: Relation | None
+    variable: TellingVariable | None
+    apart: list[str]
+    """The groups that are clear of all others."""
+    too_small: list[str]
+    compared: int
+    not_compared: int
+    grade_counts: dict[str, int]
+    pairs: list[Pair]
+    """Those that overlap most come first."""
+
+    @property
+    def overlapping(self) -> list[tuple[PairGrade, list[Pair]]]:
+        """By grade. Empty if there are too many to name."""
+        pairs = [pair for pair in self.pairs if pair.grade != "apart"]
+        alike = groupby(pairs * (len(pairs) <= _MOST_PAIRS_NAMED), lambda pair: pair.grade)
+        return [(grade, list(some)) for grade, some in alike]
+
+    @property
+    def clear_pairs(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.grade == "apart"]
+
+    @property
+    def lesser_components(self) -> list[int]:
+        return [one.component for one in self.also if one != self.strongest]
+
+    @property
+    def along_first(self) -> Relation | None:
+        return next((one for one in self.also if one.component == 1), None)
+
+
+class SupplementaryCompared(Finding):
+    related: list[Relation]
+    only_later: list[Relation]
+    unrelated: list[str]
+    outranks_group: Relation | None
+
+    @property
+    def strongest(self) -> list[Relation]:
+        return self.related[:_MOST_RELATIONS_TOLD]
+
+    @property
+    def weaker(self) -> list[str]:
+        return [one.name for one in self.related[_MOST_RELATIONS_TOLD:]]
+
+    @property
+    def notable(self) -> Relation | None:
+        return next((one for one in self.related[:1] if one.grade in ("most", "large")), None)
+
+
+class Cluster(Record):
+    number: int
+    share: float
+    high: list[str]
+    high_count: int
+    low: list[str]
+    low_count: int
+
+
+class ClustersFound(Finding):
+    clusters: list[Cluster]
+
+
+class NoClusters(Finding):
+    pass
 
 
 def judge_groups(analysis: Analysis) -> Iterator[Finding]:
@@ -22,7 +133,7 @@ def judge_groups(analysis: Analysis) -> Iterator[Finding]:
         yield _clusters(analysis)
 
 
-def overlap_grade(overlap: Overlap) -> str:
+def overlap_grade(overlap: Overlap) -> PairGrade:
     """apart, little, partly, mixed, or uncertain when so few rows could look that separate by chance."""
     grade = rules.grade(overlap.share, rules.OVERLAP_GRADES)
     return grade if overlap.beyond_chance or grade == "mixed" else "uncertain"
@@ -38,37 +149,35 @@ def ranked(analysis: Analysis, associations: tuple[Association, ...]) -> list[As
     return sorted(associations, key=lambda association: -explained_share(analysis, association))
 
 
-def _relation(analysis: Analysis, association: Association, components: list[int]) -> dict[str, Any] | None:
+def _relation(analysis: Analysis, association: Association, components: list[int]) -> Relation | None:
     """The strongest of the given components' relations with a column."""
     if not components:
         return None
     component = max(components, key=lambda component: association.explained[component])
-    relation = {
-        "name": association.name,
-        "categorical": association.categorical,
-        "component": component + 1,
-        "strength": association.strength[component],
-        "rising": association.strength[component] > 0,
-        "grade": rules.grade(association.explained[component], rules.EFFECT_GRADES),
-        "p_value": association.p_values[component],
-        "p_at_floor": association.p_values[component] * (association.permutations + 1) < 1.5,
-    }
+    lowest, highest, of_all = None, None, True
     if association.categorical:
-        levels = next(
-            category.levels for category in analysis.table.categories if category.name == association.name
-        )
+        levels = next(one.levels for one in analysis.table.categories if one.name == association.name)
         counts = association.counts
         sizeable = np.flatnonzero(counts >= min(rules.FEWEST_ROWS_FOR_OVERLAP, np.sort(counts)[-2]))
         order = sizeable[np.argsort(association.means[sizeable, component], kind="stable")]
-        relation |= {
-            "lowest": levels[order[0]],
-            "highest": levels[order[-1]],
-            "of_all": len(order) == len(levels),
-        }
-    return relation
+        lowest, highest, of_all = levels[order[0]], levels[order[-1]], len(order) == len(levels)
+    strength, p_value = association.strength[component], association.p_values[component]
+    return Relation(
+        name=association.name,
+        categorical=association.categorical,
+        component=component + 1,
+        strength=strength,
+        rising=strength > 0,
+        grade=rules.grade(association.explained[component], rules.EFFECT_GRADES),
+        p_value=p_value,
+        p_at_floor=p_value * (association.permutations + 1) < 1.5,
+        lowest=lowest,
+        highest=highest,
+        of_all=of_all,
+    )
 
 
-def _relations(analysis: Analysis, association: Association) -> tuple[list[int], dict[str, Any] | None]:
+def _relations(analysis: Analysis, association: Association) -> tuple[list[int], Relation | None]:
     """The shown components that a column relates to, and a later one if it shows the column better."""
     shown = [component for component in association.real if component < analysis.shown]
     best = association.explained[shown].max(initial=rules.LATER_EFFECT)
@@ -76,14 +185,14 @@ def _relations(analysis: Analysis, association: Association) -> tuple[list[int],
     return shown, _relation(analysis, association, later)
 
 
-def _telling_variable(analysis: Analysis, association: Association) -> dict[str, Any] | None:
+def _telling_variable(analysis: Analysis, association: Association) -> TellingVariable | None:
     """A variable that shows the groups far better than any component shown."""
     assert analysis.rows.variable_effects is not None
     effects, p_values = analysis.rows.variable_effects
     at = int(effects.argmax())
     better = effects[at] >= association.explained[: analysis.shown].max() + rules.LATER_EFFECT
     certain = p_values[at] * len(effects) <= rules.SINGLE_VARIABLE_LEVEL
-    return {"name": analysis.variables[at], "eta2": effects[at]} if better and certain else None
+    return TellingVariable(analysis.variables[at], effects[at]) if better and certain else None
 
 
 def _separation(analysis: Analysis) -> Finding:
@@ -98,6 +207,7 @@ def _separation(analysis: Analysis) -> Finding:
         for group in measured
         if all(grade == "apart" for pair, grade in grades.items() if group in pair)
     ]
+    verdict: GroupVerdict
     if not shown and not any(overlap.beyond_chance for overlap in pairs):
         verdict = "alike" if pairs else "too_small"
     elif not pairs or all(grade == "uncertain" for grade in grades.values()):
@@ -108,13 +218,12 @@ def _separation(analysis: Analysis) -> Finding:
         verdict = "shifted"
     else:
         verdict = "some_overlap"
-    return found(
-        "groups_compared",
+    return GroupsCompared(
         group=association.name,
         verdict=verdict,
         components=analysis.shown,
         strongest=_relation(analysis, association, shown),
-        also=[_relation(analysis, association, [component]) for component in shown],
+        also=[one for component in shown if (one := _relation(analysis, association, [component]))],
         later=later,
         variable=_telling_variable(analysis, association),
         apart=[levels[group] for group in apart],
@@ -123,13 +232,13 @@ def _separation(analysis: Analysis) -> Finding:
         not_compared=int(sizeable.sum()) - len(measured) if pairs else 0,
         grade_counts={grade: list(grades.values()).count(grade) for grade in dict.fromkeys(grades.values())},
         pairs=[
-            {
-                "groups": [levels[group] for group in overlap.groups],
-                "overlap": overlap.share,
-                "grade": grades[overlap.groups],
-                "rows": overlap.rows,
-                "sampled": overlap.rows < analysis.rows.group_sizes[list(overlap.groups)].sum(),
-            }
+            Pair(
+                [levels[group] for group in overlap.groups],
+                overlap.share,
+                grades[overlap.groups],
+                overlap.rows,
+                overlap.rows < analysis.rows.group_sizes[list(overlap.groups)].sum(),
+            )
             for overlap in pairs
         ],
     )
@@ -150,41 +259,22 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     stronger = {
         other.name for other in others if other.categorical and explained_share(analysis, other) > floor
     }
-    rival = next((relation for relation in related if relation["name"] in stronger), None)
-    return found(
-        "supplementary_compared",
-        "warning" if rival else "info",
-        related=related,
-        only_later=only_later,
-        unrelated=unrelated,
-        outranks_group=rival,
-    )
+    rival = next((relation for relation in related if relation.name in stronger), None)
+    return SupplementaryCompared(related, only_later, unrelated, rival, level="warning" if rival else "info")
 
 
 def _clusters(analysis: Analysis) -> Finding:
     clusters = analysis.rows.clusters
     assert clusters is not None
     if not clusters.count:
-        sample = (
-            clusters.rows
-            if clusters.rows < analysis.table.rows_used - analysis.rows.scored.outlier_count
-            else None
-        )
-        return found("no_clusters", sample=sample)
+        typical = analysis.table.rows_used - analysis.rows.scored.outlier_count
+        return NoClusters(sample=clusters.rows if clusters.rows < typical else None)
     described = []
     for number, (share, profile) in enumerate(zip(clusters.shares, clusters.profiles, strict=True), start=1):
         traits = np.argsort(-np.abs(profile), kind="stable")
         # The largest cluster holds the overall mean near itself, so judge each against the other rows.
         marked = traits[np.abs(profile[traits]) / (1 - share) >= rules.CLUSTER_TRAIT]
         high, low = marked[profile[marked] > 0], marked[profile[marked] < 0]
-        described.append(
-            {
-                "number": number,
-                "share": share,
-                "high": named(analysis, high[:MOST_NAMED]),
-                "high_count": len(high),
-                "low": named(analysis, low[:MOST_NAMED]),
-                "low_count": len(low),
-            }
-        )
-    return found("clusters_found", sample=basis(analysis, analysis.rows.sample_rows), clusters=described)
+        highs, lows = named(analysis, high[:MOST_NAMED]), named(analysis, low[:MOST_NAMED])
+        described.append(Cluster(number, share, highs, len(high), lows, len(low)))
+    return ClustersFound(described, sample=basis(analysis, analysis.rows.sample_rows))

@@ -1,32 +1,77 @@
 """Which rows are unusual, and in which variables."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.evidence import MOST_NAMED, found
+from pcareport.findings.common import MOST_NAMED
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import Outlier
 from pcareport.stats.model.fitted import component_names
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Caution, Finding, Record
+
+
+class OutliersFound(Caution):
+    count: int
+    share: float
+    marginal: int
+    """How many are only just past the limit."""
+    share_of_first: float
+    make_first: bool
+    many: bool
+    rows: list[str | int]
+    cluster: int | None
+    whole_groups: list[str]
+
+    @property
+    def all_marginal(self) -> bool:
+        return self.marginal == self.count
+
+
+class NoOutliers(Finding):
+    pass
+
+
+class TooFewRowsToScreen(Finding):
+    rows: int
+    needed: int
+
+
+class Cause(Record):
+    name: str
+    direction: Literal["high", "low"]
+    share: float
+
+
+class FlaggedRow(Record):
+    row: str | int
+    """The id, else the row's number, counted from 1."""
+    row_number: int
+    group: str | None
+    score_distance: float
+    orthogonal_distance: float
+    kind: Literal["extreme", "off_pattern", "both"]
+    spread_out: bool
+    """No single variable is responsible; those listed are only the largest."""
+    relative: bool
+    """High and low are relative to what the row's other values predict."""
+    variables: list[Cause]
 
 
 def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
     scored, rows = analysis.rows.scored, analysis.table.rows_used
     if analysis.model.limits is None:
-        yield found("too_few_rows_to_screen", rows=rows, needed=rules.FEWEST_ROWS_TO_SCREEN)
+        yield TooFewRowsToScreen(rows, rules.FEWEST_ROWS_TO_SCREEN)
     elif not scored.outlier_count:
-        yield found("no_outliers")
+        yield NoOutliers()
     else:
         sizes = analysis.rows.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
         marginal = sum(outlier.severity < rules.MARGINAL_OUTLIER for outlier in scored.outliers)
         of_first = share_of_first(analysis)
-        yield found(
-            "outliers_found",
-            "warning",
+        yield OutliersFound(
             count=scored.outlier_count,
             share=scored.outlier_count / rows,
             marginal=marginal,
@@ -60,7 +105,7 @@ def _their_cluster(analysis: Analysis) -> int | None:
     return theirs + 1 if whole else None
 
 
-def described_outlier(analysis: Analysis, outlier: Outlier) -> dict[str, Any]:
+def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
     limits = analysis.model.limits
     assert limits is not None
     off = outlier.orthogonal_distance > limits.orthogonal_limit
@@ -68,21 +113,17 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> dict[str, Any]:
     blamed = list(zip(outlier.variables, outlier.shares, strict=True))
     responsible = [(variable, share) for variable, share in blamed if abs(share) >= rules.RESPONSIBLE_SHARE]
     explained = sum(abs(share) for _, share in responsible)
-    return {
-        "row": outlier.name,
-        "row_number": outlier.row,
-        "group": analysis.levels[outlier.group] if outlier.group >= 0 else None,
-        "score_distance": outlier.score_distance,
-        "orthogonal_distance": outlier.orthogonal_distance,
-        "kind": "both" if off and far else "off_pattern" if off else "extreme",
-        "spread_out": explained < rules.RESPONSIBLE_TOGETHER or outlier.far_values > len(blamed),
-        "relative": outlier.relative,
-        "variables": [
-            {
-                "name": analysis.variables[variable],
-                "direction": "high" if share > 0 else "low",
-                "share": abs(share),
-            }
+    return FlaggedRow(
+        row=outlier.name,
+        row_number=outlier.row,
+        group=analysis.levels[outlier.group] if outlier.group >= 0 else None,
+        score_distance=outlier.score_distance,
+        orthogonal_distance=outlier.orthogonal_distance,
+        kind="both" if off and far else "off_pattern" if off else "extreme",
+        spread_out=explained < rules.RESPONSIBLE_TOGETHER or outlier.far_values > len(blamed),
+        relative=outlier.relative,
+        variables=[
+            Cause(analysis.variables[variable], "high" if share > 0 else "low", abs(share))
             for variable, share in responsible or blamed
         ],
-    }
+    )

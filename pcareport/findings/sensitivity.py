@@ -1,56 +1,138 @@
 """Which of the summary's claims survive each refit, and whether the choice of scaling matters."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import groupby
+from typing import Literal
 
 import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.findings.evidence import found, numbered
+from pcareport.findings.common import numbered
 from pcareport.findings.groups import overlap_grade
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.diagnostics.refits import Refit
+from pcareport.stats.diagnostics.refits import Kind, Refit
 from pcareport.stats.linalg import procrustes, unit_columns
 from pcareport.stats.model.axes import Axes
 from pcareport.support.arrays import Ints
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Caution, Finding, Record
+
+ScalingVerdict = Literal["dominated", "nothing_either_way", "different", "same", "similar"]
+
+
+class ReadingRefitted(Record):
+    components: list[int]
+    congruence: float
+    holds: bool
+    variable: str | None
+    """One whose part changes, where the others' do not."""
+    now: list[int] | None
+    """The components' numbers in the refit, if they differ."""
+
+
+class OverlapChange(Record):
+    groups: list[str]
+    before: float
+    after: float
+
+
+class Outcome(Record):
+    kind: Kind
+    rows: int
+    sampled: bool
+    above_noise: int
+    first_share: float
+    count_holds: bool
+    readings: list[ReadingRefitted]
+    changed: list[int]
+    variable: str | None
+    reordered: bool
+    groups_hold: bool | None
+    overlap: OverlapChange | None
+    holds: bool
+    decisive: bool
+    """One component more or fewer is a footnote. Another story, or none, is not."""
+
+
+class RefitsCompared(Finding):
+    refits: list[Outcome]
+
+    def of(self, kind: Kind) -> Outcome | None:
+        return next((refit for refit in self.refits if refit.kind == kind), None)
+
+    @property
+    def failing(self) -> list[list[Outcome]]:
+        """Neighbours that change the same things stand together."""
+        failing = (refit for refit in self.refits if not refit.holds)
+        alike = groupby(failing, lambda one: (one.above_noise, one.changed, one.variable, one.overlap))
+        return [list(refits) for _, refits in alike]
+
+
+class ConclusionFragile(Caution, Outcome):
+    pass
+
+
+class EitherScaling(Record):
+    scaled: float
+    unscaled: float
+
+
+class ScalingCompared(Finding):
+    verdict: ScalingVerdict
+    scaled: bool
+    spreads_alike: bool
+    spread_ratio: float
+    largest: str
+    """The variable with the largest variance."""
+    largest_share: float
+    leader: str
+    """The variable with the largest weight in the unscaled PC1."""
+    leader_weights: EitherScaling
+    more_balanced: bool
+    first_shares: EitherScaling
+    changed: list[int]
+    reordered: bool
+    count_holds: bool
+    other_above_noise: int
+    groups_hold: bool | None
+
+    @property
+    def largest_leads(self) -> bool:
+        return self.leader == self.largest
+
+    @property
+    def other_is_worth_reading(self) -> bool:
+        return self.verdict in ("similar", "different") or (self.verdict == "dominated" and not self.scaled)
 
 
 def judge_sensitivity(analysis: Analysis) -> Iterator[Finding]:
     outcomes = [_outcome(analysis, refit) for refit in analysis.rows.refits]
-    yield found("refits_compared", refits=outcomes)
+    yield RefitsCompared(outcomes)
     yield _scaling(analysis, outcomes[-1])
-    for outcome in outcomes[:-1]:
-        if not outcome["holds"]:
-            yield found("conclusion_fragile", "warning", **outcome)
+    yield from (ConclusionFragile(**vars(outcome)) for outcome in outcomes[:-1] if not outcome.holds)
 
 
-def _outcome(analysis: Analysis, refit: Refit) -> dict[str, Any]:
+def _outcome(analysis: Analysis, refit: Refit) -> Outcome:
     readings = [_reading(analysis, refit, block) for block in _blocks(analysis)]
-    overlap = _overlap_that_moved(analysis, refit)
+    overlap, count = _overlap_that_moved(analysis, refit), analysis.structure.noise.count
     groups = overlap is None if analysis.rows.overlaps and refit.overlaps else None
-    count_holds = refit.above_noise == analysis.structure.noise.count
-    story_holds = groups is not False and all(reading["holds"] for reading in readings)
-    return {
-        "kind": refit.kind,
-        "rows": refit.rows,
-        "sampled": refit.kind != "other_scaling" and analysis.rows.sample_rows < analysis.table.rows_used,
-        "above_noise": refit.above_noise,
-        "first_share": refit.axes.proportion[analysis.axes.ranks[0]],
-        "count_holds": count_holds,
-        "readings": readings,
-        "changed": [
-            number for reading in readings if not reading["holds"] for number in reading["components"]
-        ],
-        "variable": next((reading["variable"] for reading in readings if reading["variable"]), None),
-        "reordered": any(reading["now"] for reading in readings),
-        "groups_hold": groups,
-        "overlap": overlap,
-        "holds": count_holds and story_holds,
-        # One component more or fewer is a footnote. Another story, or none, is not.
-        "decisive": not story_holds or bool(refit.above_noise) != bool(analysis.structure.noise.count),
-    }
+    story_holds = groups is not False and all(reading.holds for reading in readings)
+    return Outcome(
+        kind=refit.kind,
+        rows=refit.rows,
+        sampled=refit.kind != "other_scaling" and analysis.rows.sample_rows < analysis.table.rows_used,
+        above_noise=refit.above_noise,
+        first_share=refit.axes.proportion[analysis.axes.ranks[0]],
+        count_holds=refit.above_noise == count,
+        readings=readings,
+        changed=[number for reading in readings if not reading.holds for number in reading.components],
+        variable=next((reading.variable for reading in readings if reading.variable), None),
+        reordered=any(reading.now for reading in readings),
+        groups_hold=groups,
+        overlap=overlap,
+        holds=refit.above_noise == count and story_holds,
+        decisive=not story_holds or bool(refit.above_noise) != bool(count),
+    )
 
 
 def _blocks(analysis: Analysis) -> list[Sequence[int]]:
@@ -67,7 +149,7 @@ def _blocks(analysis: Analysis) -> list[Sequence[int]]:
     return list(dict.fromkeys(blocks))
 
 
-def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> dict[str, Any]:
+def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingRefitted:
     """Compares the variable-component correlations with those of the refit's most similar components."""
     ours = np.linalg.qr(analysis.axes.correlations[:, block])[0]
     theirs = unit_columns(refit.axes.correlations[:, : max(analysis.shown, refit.above_noise)])
@@ -83,13 +165,7 @@ def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> dict[str
     holds = holds and variable is None
     numbers = np.sort(np.argsort(analysis.axes.ranks)[partners])  # As a baseline has them numbered.
     moved = holds and numbers.tolist() != list(block)
-    return {
-        "components": numbered(block),
-        "congruence": congruence,
-        "holds": holds,
-        "variable": variable,
-        "now": numbered(numbers) if moved else None,
-    }
+    return ReadingRefitted(numbered(block), congruence, holds, variable, numbered(numbers) if moved else None)
 
 
 def _variable_that_moved(
@@ -111,7 +187,7 @@ def _top_weight(axes: Axes, components: Sequence[int]) -> float:
     return float((axes.eigenvectors[:, components] ** 2).max())
 
 
-def _overlap_that_moved(analysis: Analysis, refit: Refit) -> dict[str, Any] | None:
+def _overlap_that_moved(analysis: Analysis, refit: Refit) -> OverlapChange | None:
     """The largest change of a pair's verdict that is beyond the noise of so many pairs."""
     after = {overlap.groups: overlap for overlap in refit.overlaps}
     pairs = [
@@ -128,27 +204,27 @@ def _overlap_that_moved(analysis: Analysis, refit: Refit) -> dict[str, Any] | No
     if not changed:
         return None
     _, groups, before, now = max(changed)
-    return {"groups": [analysis.levels[group] for group in groups], "before": before, "after": now}
+    return OverlapChange([analysis.levels[group] for group in groups], before, now)
 
 
-def _scaling(analysis: Analysis, outcome: dict[str, Any]) -> Finding:
+def _scaling(analysis: Analysis, outcome: Outcome) -> Finding:
     scaled, unscaled = analysis.both_scalings
     spread = unscaled.sd[unscaled.sd > 0]
     largest = int(unscaled.sd.argmax())
     leader = int(np.abs(unscaled.eigenvectors[:, 0]).argmax())
     alike = len(spread) == 0 or spread.max() <= rules.SAME_SPREAD_RATIO * spread.min()
-    counts = analysis.structure.noise.count, outcome["above_noise"]
+    counts = analysis.structure.noise.count, outcome.above_noise
+    verdict: ScalingVerdict
     if _top_weight(unscaled, [0]) >= rules.DOMINANT_WEIGHT > _top_weight(scaled, [0]) and not alike:
         verdict = "dominated"
-    elif not analysis.structure.noise.count and not outcome["above_noise"]:
+    elif not analysis.structure.noise.count and not outcome.above_noise:
         verdict = "nothing_either_way"
-    elif outcome["changed"] or 0 in counts or max(counts) - min(counts) > 1:
+    elif outcome.changed or 0 in counts or max(counts) - min(counts) > 1:
         verdict = "different"
     else:
         verdict = "same" if alike else "similar"
-    return found(
-        "scaling_compared",
-        "warning" if verdict == "dominated" and not analysis.axes.scaled else "info",
+    return ScalingCompared(
+        level="warning" if verdict == "dominated" and not analysis.axes.scaled else "info",
         verdict=verdict,
         scaled=analysis.axes.scaled,
         spreads_alike=alike,
@@ -156,15 +232,12 @@ def _scaling(analysis: Analysis, outcome: dict[str, Any]) -> Finding:
         largest=analysis.variables[largest],
         largest_share=unscaled.sd[largest] ** 2 / ((unscaled.sd**2).sum() or 1),
         leader=analysis.variables[leader],
-        leader_weights={
-            "scaled": abs(scaled.eigenvectors[leader, 0]),
-            "unscaled": abs(unscaled.eigenvectors[leader, 0]),
-        },
+        leader_weights=EitherScaling(*(abs(axes.eigenvectors[leader, 0]) for axes in (scaled, unscaled))),
         more_balanced=(scaled.eigenvectors[:, 0] ** 4).sum() < 0.9 * (unscaled.eigenvectors[:, 0] ** 4).sum(),
-        first_shares={"scaled": scaled.proportion[0], "unscaled": unscaled.proportion[0]},
-        changed=outcome["changed"],
-        reordered=outcome["reordered"],
-        count_holds=outcome["count_holds"],
-        other_above_noise=outcome["above_noise"],
-        groups_hold=outcome["groups_hold"],
+        first_shares=EitherScaling(scaled.proportion[0], unscaled.proportion[0]),
+        changed=outcome.changed,
+        reordered=outcome.reordered,
+        count_holds=outcome.count_holds,
+        other_above_noise=outcome.above_noise,
+        groups_hold=outcome.groups_hold,
     )

@@ -2,15 +2,83 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.evidence import MOST_NAMED, basis, found, named
+from pcareport.findings.common import MOST_NAMED, basis, named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import Pair
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Caution, Finding, Record
+
+
+class Gaps(Record):
+    name: str
+    cells: int
+    share: float
+
+
+class ValuesImputed(Caution):
+    cells: int
+    share: float
+    rows: int
+    rank: int
+    """How many components predicted the values. With none, they are means."""
+    heavy: bool
+    variable_count: int
+    variables: list[Gaps]
+
+
+class SkewedVariables(Finding):
+    count: int
+    variables: list[str]
+    skewness: list[float]
+    suggestion: Literal["log", "log1p"] | None
+
+
+class Correlated(Record):
+    variables: list[str]
+    correlation: float
+    rising: bool
+    grade: rules.CorrelationGrade
+    beyond_chance: bool
+
+
+class StrongestPair(Finding, Correlated):
+    by_chance: float
+    stands_alone: bool
+    faint: bool
+    of_all: bool
+    """Whether every pair was searched."""
+    opposed: Correlated | None
+
+
+class FeaturedPairs(Finding):
+    pairs: int
+    beyond_chance: int
+    strong: int
+
+    @property
+    def all_real(self) -> bool:
+        return self.beyond_chance == self.pairs
+
+    @property
+    def some_strong(self) -> bool:
+        return 0 < self.strong < self.beyond_chance
+
+
+class VariableDerived(Caution):
+    name: str
+    determined: float
+
+
+class CorrelationReverses(Finding):
+    variables: list[str]
+    overall: float
+    rising: bool
+    within: list[float]
+    """The lowest and the highest correlation within a group."""
 
 
 def judge_variables(analysis: Analysis) -> Iterator[Finding]:
@@ -29,19 +97,14 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
     worst = np.argsort(-missing, kind="stable")[: min(np.count_nonzero(missing), MOST_NAMED)]
     share = missing.sum() / rows / len(missing)
     heavy = share >= rules.HEAVY_IMPUTATION or missing.max() >= rules.HEAVY_IMPUTATION_OF_VARIABLE * rows
-    yield found(
-        "values_imputed",
-        "warning",
+    yield ValuesImputed(
         cells=missing.sum(),
         share=share,
         rows=rows - analysis.rows.complete_rows,
         rank=analysis.model.imputer.rank,
         heavy=heavy,
-        variable_count=np.count_nonzero(missing),
-        variables=[
-            {"name": analysis.variables[at], "cells": missing[at], "share": missing[at] / rows}
-            for at in worst
-        ],
+        variable_count=int(np.count_nonzero(missing)),
+        variables=[Gaps(analysis.variables[at], missing[at], missing[at] / rows) for at in worst],
     )
 
 
@@ -59,14 +122,15 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     after = np.abs(analysis.rows.skewness_after_log)
     cured, spoilt = (after[skewed] < rules.SYMMETRIC_SKEW).sum(), (after >= rules.MARKED_SKEW).sum()
     helps = (margins.low >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
-    suggestion = "log" if (margins.low > 0).all() else "log1p"
-    yield found(
-        "skewed_variables",
-        "warning" if abs(skew[skewed[0]]) >= rules.SEVERE_SKEW or len(skewed) > len(skew) / 2 else "info",
+    suggestion: Literal["log", "log1p"] = "log" if (margins.low > 0).all() else "log1p"
+    yield SkewedVariables(
+        level="warning"
+        if abs(skew[skewed[0]]) >= rules.SEVERE_SKEW or len(skewed) > len(skew) / 2
+        else "info",
         sample=basis(analysis, analysis.structure.noise.rows),
         count=len(skewed),
         variables=named(analysis, skewed[:MOST_NAMED]),
-        skewness=skew[skewed[:MOST_NAMED]],
+        skewness=skew[skewed[:MOST_NAMED]].tolist(),
         suggestion=suggestion if helps and analysis.model.recipe.transform is None else None,
     )
 
@@ -74,20 +138,15 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
 def _pairs(analysis: Analysis) -> Iterator[Finding]:
     relationships = analysis.structure.relationships
 
-    def described(pair: Pair) -> dict[str, Any]:
-        return {
-            "variables": named(analysis, pair.variables),
-            "correlation": pair.correlation,
-            "rising": pair.correlation > 0,
-            "grade": rules.grade(abs(pair.correlation), rules.CORRELATION_GRADES),
-            "beyond_chance": abs(pair.correlation) > relationships.by_chance,
-        }
+    def described(pair: Pair) -> Correlated:
+        r = pair.correlation
+        grade = rules.grade(abs(r), rules.CORRELATION_GRADES)
+        return Correlated(named(analysis, pair.variables), r, r > 0, grade, abs(r) > relationships.by_chance)
 
     strongest, negative = relationships.strongest, relationships.most_negative
     opposed = negative != strongest and negative.correlation < -relationships.by_chance
-    yield found(
-        "strongest_pair",
-        **described(strongest),
+    yield StrongestPair(
+        **vars(described(strongest)),
         by_chance=relationships.by_chance,
         stands_alone=abs(strongest.correlation) > relationships.by_chance + rules.CLEAR_OF_CHANCE,
         faint=analysis.structure.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION,
@@ -98,8 +157,8 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     places = np.searchsorted(relationships.tabulated, relationships.featured)
     drawn = np.abs([relationships.correlation[pair] for pair in combinations(places, 2)])
     real = drawn[drawn > relationships.by_chance]
-    strong = (real > rules.CORRELATION_GRADES[0][0]).sum()
-    yield found("featured_pairs", pairs=len(drawn), beyond_chance=len(real), strong=strong)
+    strong = (real > rules.STRONG_CORRELATION).sum()
+    yield FeaturedPairs(len(drawn), len(real), int(strong))
 
 
 def _derived(analysis: Analysis) -> Iterator[Finding]:
@@ -109,9 +168,7 @@ def _derived(analysis: Analysis) -> Iterator[Finding]:
         return
     at = int(adequacy.determined.argmax())
     if adequacy.determined[at] >= rules.DERIVED_VARIABLE and adequacy.closest_partner[at] < rules.NEAR_COPY:
-        yield found(
-            "variable_derived", "warning", name=analysis.variables[at], determined=adequacy.determined[at]
-        )
+        yield VariableDerived(analysis.variables[at], adequacy.determined[at])
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:
@@ -131,8 +188,7 @@ def _reversal(analysis: Analysis) -> Iterator[Finding]:
             reversals.append((abs(overall) + opposite.min(), first, second, overall, within))
     if reversals:
         _, first, second, overall, within = max(reversals, key=lambda reversal: reversal[0])
-        yield found(
-            "correlation_reverses",
+        yield CorrelationReverses(
             sample=basis(analysis, analysis.rows.sample_rows),
             variables=named(analysis, relationships.featured[[first, second]]),
             overall=overall,

@@ -7,12 +7,12 @@ import numpy as np
 from pcareport.findings.changes import judge_changes
 from pcareport.findings.components import judge_components
 from pcareport.findings.groups import judge_groups
-from pcareport.findings.meaning import judge_first_plane, judge_meaning, judge_other_scaling, judge_rotation
+from pcareport.findings.meaning import first_plane, judge_meaning, judge_other_scaling, judge_rotation
 from pcareport.findings.outliers import judge_outliers
 from pcareport.findings.sensitivity import judge_sensitivity
 from pcareport.findings.variables import judge_variables
 from pcareport.stats.analysis import Analysis
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
 
 
 def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
@@ -23,7 +23,7 @@ def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
         *judge_variables(analysis),
         *judge_components(analysis),
         *judge_meaning(analysis, labels),
-        *judge_first_plane(analysis, np.arange(len(analysis.variables))),
+        first_plane(analysis, np.arange(len(analysis.variables))),
         *judge_rotation(analysis, labels),
         *judge_groups(analysis),
         *judge_outliers(analysis),

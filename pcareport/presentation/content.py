@@ -3,13 +3,16 @@
 import json
 from collections.abc import Container
 from dataclasses import dataclass
+from typing import TypeVar
 
 import pandas as pd
 
 from pcareport.presentation.display import Display
 from pcareport.presentation.labels import Labels
 from pcareport.stats.analysis import Analysis
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
+
+F = TypeVar("F", bound=Finding)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -22,6 +25,12 @@ class Content:
     def finding(self, code: str) -> Finding | None:
         """The first finding with this code."""
         return next((finding for finding in self.findings if finding.code == code), None)
+
+    def find(self, kind: type[F]) -> F | None:
+        return next(iter(self.find_all(kind)), None)
+
+    def find_all(self, kind: type[F]) -> list[F]:
+        return [finding for finding in self.findings if isinstance(finding, kind)]
 
     def label(self, column: str) -> str:
         return self.labels.names.get(column, column)

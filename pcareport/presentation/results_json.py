@@ -1,20 +1,177 @@
-"""The layout of results.json. docs/schemas/results.schema.json describes it."""
+"""The layout of results.json. docs/schemas/generate.py makes its JSON Schema from these records."""
 
 import platform
-from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 import scipy
+from numpy.typing import NDArray
 
-from pcareport.findings.outliers import described_outlier
+from pcareport.data.source import Role
+from pcareport.findings.outliers import FlaggedRow, described_outlier
+from pcareport.presentation.content import Content
 from pcareport.stats.analysis import Analysis
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Record
 from pcareport.support.jsonable import jsonable
 from pcareport.version import __version__
 
-SCHEMA_VERSION = 1
+# The fields hold arrays, which JSON and its schema see as lists.
+if TYPE_CHECKING:
+    Vector = NDArray[Any]
+    Matrix = Vector
+    Cube = Vector
+else:
+    Vector = list[float | None]
+    Matrix = list[Vector]
+    Cube = list[Matrix]
+
+
+class Input(Record):
+    name: str
+    file: str | None
+    """Without its folder; null for a data frame."""
+    sha256: str
+    """Of the file, or of the content of a frame or a set of files."""
+
+
+class RowCounts(Record):
+    read: int
+    used: int
+    complete: int
+    """Used rows without a gap."""
+    sampled: int
+    """Rows in the uniform sample; all of them for a small table."""
+
+
+class ColumnRole(Record):
+    name: str
+    role: Role
+    reason: str
+    reason_code: str = ""
+
+
+class Pca(Record):
+    variables: tuple[str, ...]
+    """In file order. Every matrix has one row for each."""
+    transform: str | None
+    scaled: bool
+    center: Vector
+    scale: Vector
+    """Standard deviations, or 1 when not scaled."""
+    missing: Vector
+    """Values filled in, per variable."""
+    total_variance: float
+    sdev: Vector
+    """Per component. A large table keeps the leading ones, at least 10."""
+    proportion: Vector
+    eigenvectors: Matrix
+    """R's rotation."""
+    correlations: Matrix
+    """Of each variable with each component."""
+
+
+class Noise(Record):
+    rows: int
+    shuffles: int
+    above: int
+    """How many components are above the noise."""
+    variance_limits: Vector
+    """The variance that each component must exceed."""
+    p_values: Vector
+
+
+class Category(Record):
+    name: str
+    eta2: Vector
+    p_values: Vector
+    """Per component, adjusted for all columns and components."""
+
+
+class Number(Record):
+    name: str
+    correlations: Vector
+    p_values: Vector
+
+
+class Limits(Record):
+    flagged: int
+    """All flagged rows, listed or not."""
+    components: int
+    score_limit: float
+    orthogonal_limit: float
+
+
+class Intervals(Record):
+    rows: int
+    resamples: int
+    proportion_intervals: Matrix
+    """95%, per retained component."""
+    correlation_intervals: Cube
+    """95%, by variable, then retained component."""
+
+
+class Bartlett(Record):
+    chi_square: float
+    df: int
+    p_value: float
+
+
+class Sphericity(Record):
+    """On complete rows; null where the correlation matrix is singular."""
+
+    rows: int | None = None
+    kmo: float | None = None
+    bartlett: Bartlett | None = None
+
+
+class Rotation(Record):
+    method: str
+    loadings: Matrix
+    """Kaiser-normalised, columns by falling variance."""
+
+
+class Baseline(Record):
+    rows: int
+    retained: int
+    components_compared: int
+    angle_degrees: float
+    """The largest principal angle."""
+    share_beyond_limits: float | None
+    baseline_share_beyond_limits: float
+    mean_shift: Vector
+    """In baseline standard deviations."""
+    spread_ratio: Vector
+    link_before: Vector
+    """Each variable's correlation with a weighted sum of the variables that it follows."""
+    link_after: Vector
+    loading_shift: Vector
+
+
+class ResultsFile(Record):
+    """Later releases may add keys and finding codes without changing schema_version."""
+
+    schema_version: Literal[1]
+    input: Input
+    options: dict[str, Any]
+    """Every option as used. Paths are cut to their last part."""
+    versions: dict[str, str]
+    rows: RowCounts
+    columns: list[ColumnRole]
+    pca: Pca
+    retained: int
+    """Components that carry structure, or the number given with --components."""
+    noise: Noise
+    findings: list[dict[str, Any]]
+    supplementary: list[Category | Number]
+    """The group first."""
+    outliers: list[FlaggedRow]
+    """The most extreme first, at most 10,000."""
+    outlier_screen: Limits | None
+    stability: Intervals | None
+    adequacy: Sphericity
+    rotation: Rotation | None
+    baseline: Baseline | None
 
 
 def versions() -> dict[str, str]:
@@ -22,104 +179,89 @@ def versions() -> dict[str, str]:
     return {"pcareport": __version__, "python": platform.python_version(), **libraries}
 
 
-def results_dict(analysis: Analysis, findings: Sequence[Finding]) -> dict[str, Any]:
-    table, axes, noise, limits = (
-        analysis.table,
-        analysis.axes,
-        analysis.structure.noise,
-        analysis.model.limits,
-    )
-    content = {
-        "schema_version": SCHEMA_VERSION,
-        "input": {"name": table.name, "file": table.file, "sha256": table.sha256},
-        "options": analysis.options.to_dict(),
-        "versions": versions(),
-        "rows": {
-            "read": table.rows_read,
-            "used": table.rows_used,
-            "complete": analysis.rows.complete_rows,
-            "sampled": analysis.rows.sample_rows,
-        },
-        "columns": table.columns,
-        "pca": {
-            "variables": analysis.variables,
-            "transform": table.recipe.transform,
-            "scaled": axes.scaled,
-            "center": axes.center,
-            "scale": axes.scale,
-            "missing": table.rows_used - analysis.rows.margins.count,
-            "total_variance": axes.variances.sum(),
-            "sdev": axes.sdev[: axes.count],
-            "proportion": axes.proportion[: axes.count],
-            "eigenvectors": axes.eigenvectors,
-            "correlations": axes.correlations,
-        },
-        "retained": analysis.retained,
-        "noise": {
-            "rows": noise.rows,
-            "shuffles": noise.shuffles,
-            "above": noise.count,
-            "variance_limits": noise.high[: axes.count],
-            "p_values": noise.p_values[: axes.count],
-        },
-        "findings": findings,
-        "supplementary": [
-            {
-                "name": association.name,
-                "eta2" if association.categorical else "correlations": association.strength,
-                "p_values": association.p_values,
-            }
-            for association in analysis.rows.associations
+def results_dict(content: Content) -> dict[str, Any]:
+    analysis = content.analysis
+    table, axes, rows, kept = analysis.table, analysis.axes, analysis.rows, analysis.retained
+    noise, limits, stable = analysis.structure.noise, analysis.model.limits, analysis.structure.stability
+    adequacy, rotation = analysis.structure.adequacy, analysis.structure.rotation
+    file = ResultsFile(
+        schema_version=1,
+        input=Input(table.name, table.file, table.sha256),
+        options=analysis.options.to_dict(),
+        versions=versions(),
+        rows=RowCounts(table.rows_read, table.rows_used, rows.complete_rows, rows.sample_rows),
+        columns=[ColumnRole(one.name, one.role, one.reason) for one in table.columns],
+        pca=_pca(analysis),
+        retained=kept,
+        noise=Noise(
+            noise.rows, noise.shuffles, noise.count, noise.high[: axes.count], noise.p_values[: axes.count]
+        ),
+        findings=[
+            {"code": one.code, "level": one.level, "evidence": one.evidence, "sample": one.sample}
+            for one in content.findings
         ],
-        "outliers": [described_outlier(analysis, outlier) for outlier in analysis.rows.scored.outliers],
-        "outlier_screen": limits
-        and {
-            "flagged": analysis.rows.scored.outlier_count,
-            "components": len(limits.subspace.variances),
-            "score_limit": limits.score_limit,
-            "orthogonal_limit": limits.orthogonal_limit,
-        },
-        "stability": _stability(analysis),
-        "adequacy": _adequacy(analysis),
-        "rotation": None
-        if analysis.structure.rotation is None
-        else {"method": "varimax", "loadings": analysis.structure.rotation},
-        "baseline": _baseline(analysis),
-    }
-    return dict(jsonable(content))
+        supplementary=[
+            (Category if one.categorical else Number)(one.name, one.strength, one.p_values)
+            for one in rows.associations
+        ],
+        outliers=[described_outlier(analysis, outlier) for outlier in rows.scored.outliers],
+        outlier_screen=Limits(
+            rows.scored.outlier_count,
+            len(limits.subspace.variances),
+            limits.score_limit,
+            limits.orthogonal_limit,
+        )
+        if limits
+        else None,
+        stability=Intervals(
+            stable.rows,
+            stable.resamples,
+            stable.proportion_intervals[:kept],
+            stable.correlation_intervals[:, :kept],
+        )
+        if stable
+        else None,
+        adequacy=Sphericity(
+            adequacy.rows, adequacy.kmo, Bartlett(adequacy.chi_square, adequacy.degrees, adequacy.p_value)
+        )
+        if adequacy
+        else Sphericity(),
+        rotation=None if rotation is None else Rotation("varimax", rotation),
+        baseline=_baseline(analysis),
+    )
+    return dict(jsonable(file))
 
 
-def _stability(analysis: Analysis) -> dict[str, Any] | None:
-    if (stability := analysis.structure.stability) is None:
-        return None
-    return {
-        "rows": stability.rows,
-        "resamples": stability.resamples,
-        "proportion_intervals": stability.proportion_intervals[: analysis.retained],
-        "correlation_intervals": stability.correlation_intervals[:, : analysis.retained],
-    }
+def _pca(analysis: Analysis) -> Pca:
+    axes, table = analysis.axes, analysis.table
+    return Pca(
+        variables=analysis.variables,
+        transform=table.recipe.transform,
+        scaled=axes.scaled,
+        center=axes.center,
+        scale=axes.scale,
+        missing=table.rows_used - analysis.rows.margins.count,
+        total_variance=axes.variances.sum(),
+        sdev=axes.sdev[: axes.count],
+        proportion=axes.proportion[: axes.count],
+        eigenvectors=axes.eigenvectors,
+        correlations=axes.correlations,
+    )
 
 
-def _adequacy(analysis: Analysis) -> dict[str, Any]:
-    if (found := analysis.structure.adequacy) is None:
-        return {"rows": None, "kmo": None, "bartlett": None}
-    bartlett = {"chi_square": found.chi_square, "df": found.degrees, "p_value": found.p_value}
-    return {"rows": found.rows, "kmo": found.kmo, "bartlett": bartlett}
-
-
-def _baseline(analysis: Analysis) -> dict[str, Any] | None:
+def _baseline(analysis: Analysis) -> Baseline | None:
     if (drift := analysis.rows.drift) is None:
         return None
-    return {
-        "rows": drift.baseline.reference.rows,
-        "retained": drift.baseline.retained,
-        "components_compared": drift.compared,
-        "angle_degrees": drift.angle,
-        "share_beyond_limits": drift.beyond_share,
-        "baseline_share_beyond_limits": drift.baseline.reference.outlier_share,
-        "mean_shift": drift.mean_shift,
-        "spread_ratio": drift.spread_ratio,
-        "link_before": drift.link_before,
-        "link_after": drift.link_after,
-        "loading_shift": drift.loading_shift,
-    }
+    return Baseline(
+        rows=drift.baseline.reference.rows,
+        retained=drift.baseline.retained,
+        components_compared=drift.compared,
+        angle_degrees=drift.angle,
+        share_beyond_limits=drift.beyond_share,
+        baseline_share_beyond_limits=drift.baseline.reference.outlier_share,
+        mean_shift=drift.mean_shift,
+        spread_ratio=drift.spread_ratio,
+        link_before=drift.link_before,
+        link_after=drift.link_after,
+        loading_shift=drift.loading_shift,
+    )

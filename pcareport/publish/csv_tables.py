@@ -55,6 +55,8 @@ def _inert(column: "pa.Array") -> "pa.Array":
 def _tables(results: "Results") -> Iterator[tuple[str, "pd.DataFrame"]]:
     import pandas as pd
 
+    from pcareport.findings.groups import GroupsCompared
+
     # The files count rows as the report does. A frame's index could also name people.
     analysis = replace(results.analysis, rows=replace(results.analysis.rows, index=None))
     results = replace(results, content=replace(results.content, analysis=analysis))
@@ -73,8 +75,8 @@ def _tables(results: "Results") -> Iterator[tuple[str, "pd.DataFrame"]]:
         yield "varimax", results.rotated_loadings
     if analysis.rows.associations:
         yield "supplementary", results.supplementary
-    if compared := results.finding("groups_compared"):
-        pairs = [(*pair["groups"], pair["overlap"], pair["grade"]) for pair in compared.evidence["pairs"]]
+    if compared := results.content.find(GroupsCompared):
+        pairs = [(*pair.groups, pair.overlap, pair.grade) for pair in compared.pairs]
         yield (
             "overlap",
             pd.DataFrame(pairs, columns=["group", "other", "overlap", "grade"]).set_index("group"),

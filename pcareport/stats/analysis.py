@@ -51,6 +51,7 @@ class Structure:
     stability: Stability | None
     other_axes: Axes
     """Under the scaling that was not chosen."""
+    other_above_noise: int
     other_stability: Stability | None
     """Of its PC1 and PC2, where the variables are few enough to put both into words."""
     rotation: Floats | None
@@ -82,6 +83,16 @@ class Rows:
     refits: tuple[Refit, ...]
     """The last is the other scaling."""
     drift: Drift | None
+
+    def contributions(self, points: pd.DataFrame) -> Floats:
+        """The share of each of these scored rows in each component's variance."""
+        squares = self.scored.score_squares
+        return np.asarray(points[component_names(len(squares))] ** 2 / nonzero(squares))
+
+    def cos2(self, points: pd.DataFrame) -> Floats:
+        """Each component's share in these rows' squared distances from the centre."""
+        names = component_names(len(self.scored.score_squares))
+        return np.asarray(points[names] ** 2 / nonzero(points[["squared_length"]].to_numpy()))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -155,6 +166,7 @@ def _structure(summary: Summary, fit: Fit, options: Options) -> Structure:
         fit.noise,
         _stability(summary, fit, axes, model.retained, rotation, seed),
         fit.other_scaling.leading(axes.count),
+        fit.other_above_noise,
         _stability(summary, fit, fit.other_scaling, 0, None, seed) if read_both else None,
         rotation,
     )

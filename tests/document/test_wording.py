@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 import pcareport
 from pcareport.document.compose import fragment
 from pcareport.document.context import Context
-from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
 from pcareport.document.messages import headline, terminal_lines
+from pcareport.findings.components import LargeButNotAboveNoise
+from pcareport.findings.groups import Pair
 from pcareport.presentation import numerals
-from pcareport.support.finding import Finding
 from tests.conftest import ROOT
 from tests.simulated import analyze, blocks, noise, saved_model, table, with_gaps
 
@@ -91,7 +91,11 @@ def test_noise_gets_no_story():
 
 
 def pair(first, second, grade):
-    return {"groups": [first, second], "grade": grade, "overlap": 0.1, "rows": 50, "sampled": False}
+    return Pair([first, second], 0.1, grade, 50, False)
+
+
+def with_finding(results, finding):
+    return replace(results, content=replace(results.content, findings=(finding, *results.findings)))
 
 
 @pytest.mark.parametrize(
@@ -113,14 +117,14 @@ def pair(first, second, grade):
     ],
 )
 def test_group_sentences_follow_their_finding(iris, changes, sentence):
-    built = Finding("groups_compared", "info", iris.finding("groups_compared").evidence | changes)
-    assert sentence in text(replace(iris, findings=(built, *iris.findings)), "summary")
+    built = replace(iris.finding("groups_compared"), **changes)
+    assert sentence in text(with_finding(iris, built), "summary")
 
 
 def test_one_components_reading_is_never_given_under_anothers_name(examples):
     results = pcareport.analyze(examples / "wine.csv", components=1)
-    large = Finding("large_but_not_above_noise", "info", {"component": 4, "share": 0.2, "noise_share": 0.3})
-    summary = text(replace(results, findings=(large, *results.findings)), "summary")
+    large = LargeButNotAboveNoise(component=4, share=0.2, noise_share=0.3)
+    summary = text(with_finding(results, large), "summary")
     assert "PC2, at 19.2%, is not retained; it is what color_intensity" in summary
     assert "PC4 is large (20.0%) but no larger than noise would make it." in summary
 
@@ -162,16 +166,15 @@ def test_every_finding_has_sentences(examples, tmp_path):
     (tmp_path / "verdicts.j2").write_text("<% macro no_outliers(e) %>All is well.<% endmacro %>")
     said = {}
     for data, options in tables:
-        results = pcareport.analyze(data, **options)
-        context = Context(environment(tmp_path), results)
-        context.macros("phrases.j2")
+        results = pcareport.analyze(data, templates=tmp_path, **options)
+        context = Context(results)
         said |= {found.code: plain_text(context.say(found.code)) for found in results.findings}
     assert said["no_outliers"] == "All is well."
     assert [code for code, text in said.items() if not re.fullmatch(r"\w.*\.", text)] == []
     documented = re.findall(
         r"`(\w+)`", (ROOT / "docs" / "python.md").read_text().split("| Topic | Codes |")[1]
     )
-    shipped = Context(environment(None), results).macros("verdicts.j2")
+    shipped = Context(pcareport.analyze(wild)).macros("verdicts.j2")
     assert [code for code in documented if not hasattr(shipped, code)] == ["variables"]
 
 

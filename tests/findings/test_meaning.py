@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from pcareport import rules
-from pcareport.findings.meaning import Reader
 from pcareport.findings.names import are_dimensions, shared_word
+from pcareport.findings.reading import Interpreter
 from pcareport.stats.diagnostics.description import is_ordered
+from pcareport.support.jsonable import jsonable
 from tests.simulated import analyze, blocks, noise
 
 
@@ -16,7 +17,7 @@ def read(correlations, margin=0.02, weights=None, rows=500, ordered=False):
     margins = np.broadcast_to(margin, correlations.shape)
     intervals = np.column_stack([correlations - margins, correlations + margins])
     weights = correlations / np.linalg.norm(correlations) if weights is None else np.array(weights)
-    return Reader(names, names, rows, ordered).read(correlations, intervals, weights)
+    return jsonable(Interpreter(names, names, rows, ordered).read(correlations, intervals, weights))
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_only_smooth_sequences_count_as_ordered():
 
 def test_the_featured_variables_are_among_the_tabulated_ones():
     for frame in (noise(40, 100).cumsum(axis=1), blocks(100, [9, 8, 7, 6])):
-        relationships = analyze(frame).relationships
+        relationships = analyze(frame).analysis.structure.relationships
         assert len(relationships.featured) == 6
         assert set(relationships.featured) < set(relationships.tabulated)
 

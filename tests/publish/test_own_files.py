@@ -31,7 +31,7 @@ def test_a_folders_own_baseline_stays_until_a_run_without_it(quarto, tmp_path):
 def test_a_report_among_the_parts_is_not_read_as_one(quarto, tmp_path):
     blocks(30, [3]).to_csv(tmp_path / "part.csv", index=False)
     pcareport.render(tmp_path, out=tmp_path, **QUICK)
-    assert pcareport.analyze(tmp_path).table.rows_read == 30
+    assert pcareport.analyze(tmp_path).analysis.table.rows_read == 30
 
 
 def test_scores_never_replace_the_model_of_a_named_folder(cli, tmp_path):

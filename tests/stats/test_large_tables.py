@@ -49,7 +49,7 @@ def test_chunk_size_changes_no_verdict(frame, monkeypatch):
     assert [finding.code for finding in cut.findings] == [finding.code for finding in whole.findings]
     assert_allclose(cut.axes.eigenvectors, whole.axes.eigenvectors, atol=1e-9)
     assert_allclose(
-        cut.stability.correlation_intervals,
+        cut.analysis.structure.stability.correlation_intervals,
         whole.analysis.structure.stability.correlation_intervals,
         atol=1e-5,
     )

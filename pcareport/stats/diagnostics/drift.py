@@ -57,6 +57,10 @@ class Drift:
         ).tolist()
         return list(moved or self.beyond_blamed)
 
+    @property
+    def has_steady_variables(self) -> bool:
+        return len(self.responsible) < len(self.mean_shift)
+
 
 def compare(
     baseline: FittedModel, model: FittedModel, on_baseline: Scored, table: Table, options: Options

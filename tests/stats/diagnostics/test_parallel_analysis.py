@@ -79,4 +79,6 @@ def test_a_fixed_row_total_is_not_structure_but_real_structure_still_is(transfor
 
 
 def test_the_limits_fall_from_one_component_to_the_next_even_with_gaps():
-    assert (np.diff(analyze(with_gaps(np.exp(blocks(80, [3, 2])), 0.2)).noise.high) < 0).all()
+    assert (
+        np.diff(analyze(with_gaps(np.exp(blocks(80, [3, 2])), 0.2)).analysis.structure.noise.high) < 0
+    ).all()

@@ -33,9 +33,9 @@ def test_filling_gaps_widens_the_intervals():
 def test_the_iterative_solver_agrees_with_the_direct_one(monkeypatch):
     frame = blocks(60, [60, 30])
     monkeypatch.setattr(stability, "repeats", lambda *_: 99)
-    iterative = analyze(frame).stability
+    iterative = analyze(frame).analysis.structure.stability
     monkeypatch.setattr(stability, "_MOST_VARIABLES_DIRECT", 100)
-    direct = analyze(frame).stability
+    direct = analyze(frame).analysis.structure.stability
     assert_allclose(iterative.correlation_intervals, direct.correlation_intervals, atol=0.01)
 
 

@@ -20,13 +20,13 @@ def test_gaps_are_counted_by_variable_and_drop_still_drops():
     assert (found["cells"], found["rows"]) == (14, 12)
     assert [(entry["name"], entry["cells"]) for entry in found["variables"]] == [("v2", 10), ("v0", 4)]
     dropped = analyze(frame, missing="drop")
-    assert dropped.table.rows_used == 38
+    assert dropped.analysis.table.rows_used == 38
     assert not dropped.finding("values_imputed")
 
 
 def test_without_structure_a_gap_gets_the_mean():
     frame = with_gaps(noise(80, 5), 0.1)
-    imputer = analyze(frame).model.imputer
+    imputer = analyze(frame).analysis.model.imputer
     assert_allclose(imputer.fill(frame.to_numpy()), frame.fillna(frame.mean()))
 
 

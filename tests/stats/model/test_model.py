@@ -1,4 +1,5 @@
 import json
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,6 @@ from jsonschema import Draft202012Validator
 from numpy.testing import assert_allclose
 
 import pcareport
-from pcareport.stats.model.file import SavedModel
 from tests.simulated import analyze, blocks, noise, saved_model, with_gaps
 
 SCHEMAS = Path(__file__).parents[3] / "docs" / "schemas"
@@ -102,10 +102,15 @@ def schema(name):
     return json.loads((SCHEMAS / f"{name}.schema.json").read_text())
 
 
-def test_the_published_model_schema_is_the_one_that_is_enforced():
-    published = schema("model")
-    del published["$schema"]
-    assert published == SavedModel.model_json_schema()
+def test_the_published_schemas_are_up_to_date():
+    for name, generated in runpy.run_path(SCHEMAS / "generate.py")["schemas"]().items():
+        assert schema(name) == generated, "Run docs/schemas/generate.py."
+
+
+def test_the_schema_checks_a_findings_evidence():
+    content = analyze(blocks(40, [4])).to_dict()
+    next(one for one in content["findings"] if one["code"] == "adequacy")["evidence"]["grade"] = "splendid"
+    assert not Draft202012Validator(schema("results")).is_valid(content)
 
 
 def test_real_outputs_fit_the_schemas(frame, examples, tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pcareport.document.exhibits.base import Base, Exhibit, Rows, bold
+from pcareport.document.tables.base import Base, Rows, TextTable, bold
 from pcareport.presentation.numerals import aligned, fixed, number
 
 _MOST_ROLES = 25
@@ -14,73 +14,65 @@ _LONGEST_HEADER = 14
 _MOST_CHANGES = 14
 
 
-class DataExhibits(Base):
+class DataTables(Base):
     @cached_property
-    def first_rows(self) -> Exhibit:
-        content, head = self._content, self._content.analysis.rows.head
+    def first_rows(self) -> TextTable:
+        analysis, head = self._analysis, self._analysis.rows.head
         assert head is not None
-        shown = content.analysis.structure.relationships.featured
+        shown = analysis.structure.relationships.featured
         cells = [
-            aligned(head.values[:, variable], 5, content.analysis.rows.margins.sd[variable] * 10)
+            aligned(head.values[:, variable], 5, analysis.rows.margins.sd[variable] * 10)
             for variable in shown
         ]
         rows = [[*who, *values] for who, *values in zip(self._who_is_first, *cells, strict=True)]
-        return Exhibit(self._labels(shown), rows, len(shown) < len(content.analysis.variables))
+        return TextTable(self._labels(shown), rows, len(shown) < len(analysis.variables))
 
     @cached_property
     def roles(self) -> list[dict[str, Any]]:
         """Columns with the same role for the same reason share a line."""
         order = {"active": 0, "group": 1, "id": 2, "supplementary": 3, "ignored": 4}
-        columns = sorted(
-            self._content.analysis.table.columns, key=lambda column: (order[column.role], column.reason)
-        )
+        columns = sorted(self._analysis.table.columns, key=lambda column: (order[column.role], column.reason))
         lines = [
             {"role": role, "reason": reason, "names": [column.name for column in alike]}
             for (role, reason), alike in groupby(columns, key=lambda column: (column.role, column.reason))
         ]
-        return lines[:_MOST_ROLES]
+        return [line | {"most": 5 if len(line["names"]) > 30 else None} for line in lines[:_MOST_ROLES]]
 
     @cached_property
-    def statistics(self) -> Exhibit:
-        content, margins = self._content, self._content.analysis.rows.margins
+    def statistics(self) -> TextTable:
+        analysis, margins = self._analysis, self._analysis.rows.margins
         rows = []
         for at in self._listed:
             sd = margins.sd[at]
             centre = aligned([margins.mean[at], sd], 3, sd)
-            ends = (
-                []
-                if content.analysis.options.anonymous
-                else aligned([margins.low[at], margins.high[at]], 3, sd)
+            ends = [] if analysis.options.anonymous else aligned([margins.low[at], margins.high[at]], 3, sd)
+            missing = [f"{analysis.table.rows_used - margins.count[at]:,}"] * bool(
+                self._content.finding("values_imputed")
             )
-            missing = [f"{content.analysis.table.rows_used - margins.count[at]:,}"] * bool(
-                content.finding("values_imputed")
-            )
-            rows.append([content.label_with_unit(content.analysis.variables[at]), *centre, *ends, *missing])
-        return Exhibit([], rows, len(rows) < len(content.analysis.variables))
+            rows.append([self._content.label_with_unit(analysis.variables[at]), *centre, *ends, *missing])
+        return TextTable([], rows, len(rows) < len(analysis.variables))
 
     @cached_property
     def spread_range(self) -> list[dict[str, Any]]:
         """The variables with the smallest and the largest standard deviation."""
-        sd = self._content.analysis.rows.margins.sd
-        return [
-            {"name": self._content.analysis.variables[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())
-        ]
+        sd = self._analysis.rows.margins.sd
+        return [{"name": self._analysis.variables[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())]
 
     @cached_property
-    def covariances(self) -> Exhibit:
-        matrix = self._content.analysis.structure.relationships.covariance
+    def covariances(self) -> TextTable:
+        matrix = self._analysis.structure.relationships.covariance
         return self._triangle([[number(value) for value in row] for row in matrix])
 
     @cached_property
-    def correlations(self) -> Exhibit:
-        matrix = self._content.analysis.structure.relationships.correlation
+    def correlations(self) -> TextTable:
+        matrix = self._analysis.structure.relationships.correlation
         return self._triangle([[fixed(value) for value in row] for row in matrix])
 
     @cached_property
-    def changes(self) -> Exhibit:
-        content, drift = self._content, self._content.analysis.rows.drift
+    def changes(self) -> TextTable:
+        analysis, drift = self._analysis, self._analysis.rows.drift
         assert drift is not None
-        blamed = np.isin(np.arange(len(content.analysis.variables)), drift.responsible)
+        blamed = np.isin(np.arange(len(analysis.variables)), drift.responsible)
         size = np.abs(drift.mean_shift) + np.abs(drift.link_after - drift.link_before)
         rows = []
         for at in np.lexsort([-size, ~blamed])[:_MOST_CHANGES]:
@@ -92,11 +84,11 @@ class DataExhibits(Base):
             )
             cells = [bold(cell) if moved else cell for cell, moved in tested]
             rows.append([*self._labels([at]), *cells, fixed(drift.loading_shift[at])])
-        return Exhibit([], rows, len(rows) < len(content.analysis.variables))
+        return TextTable([], rows, len(rows) < len(analysis.variables))
 
-    def _triangle(self, cells: Rows) -> Exhibit:
+    def _triangle(self, cells: Rows) -> TextTable:
         """Many or long names are numbered, and the numbers head the columns."""
-        tabulated = self._content.analysis.structure.relationships.tabulated
+        tabulated = self._analysis.structure.relationships.tabulated
         labels = columns = self._labels(tabulated)
         if sum(map(len, labels)) > 5 * _LONGEST_HEADER:
             columns = [f"({place})" for place in range(1, len(labels) + 1)]
@@ -105,4 +97,4 @@ class DataExhibits(Base):
             [label, *row[: place + 1], *[""] * (len(row) - place - 1)]
             for place, (label, row) in enumerate(zip(labels, cells, strict=True))
         ]
-        return Exhibit(columns, rows, len(tabulated) < len(self._content.analysis.variables))
+        return TextTable(columns, rows, len(tabulated) < len(self._analysis.variables))

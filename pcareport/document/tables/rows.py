@@ -5,53 +5,53 @@ from typing import Any
 
 import numpy as np
 
-from pcareport.document.exhibits.base import Base, Exhibit
-from pcareport.findings.outliers import described_outlier
+from pcareport.document.tables.base import Base, TextTable
+from pcareport.findings.groups import GroupsCompared, Pair
+from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.presentation.numerals import aligned, fixed, number, percent
 from pcareport.stats.model.fitted import component_names
 
 _MOST_WORKED = 14
 _MOST_OUTLIERS = 12
 _MOST_GROUPS = 25
+_MOST_PAIRS = 10
 
 
-class RowExhibits(Base):
+class RowTables(Base):
     @cached_property
-    def contributing_rows(self) -> Exhibit:
+    def contributing_rows(self) -> TextTable:
         """The rows that shape PC1 most."""
-        content = self._content
-        ends = content.analysis.rows.scored.ends[: 0 if content.analysis.options.anonymous else None]
+        analysis = self._analysis
+        ends = analysis.rows.scored.ends[: 0 if analysis.options.anonymous else None]
         top = ends.loc[ends["PC1"].abs().sort_values(ascending=False, kind="stable").index[:3]]
-        squares = top[["PC1", "PC2"]].to_numpy() ** 2
-        shares = squares / np.maximum(content.analysis.rows.scored.score_squares[:2], 1e-300)
-        held = squares / np.maximum(top[["squared_length"]].to_numpy(), 1e-300)
+        shares, held = analysis.rows.contributions(top)[:, :2], analysis.rows.cos2(top)[:, :2]
         rows = [
             [*who, *map(percent, share), *map(fixed, cos2)]
             for who, share, cos2 in zip(self._who(top), shares, held, strict=True)
         ]
-        return Exhibit(component_names(2), rows)
+        return TextTable(component_names(2), rows)
 
     @cached_property
-    def first_scores(self) -> Exhibit:
-        content, count = self._content, self._tabulated_components
-        if content.analysis.rows.head is None:
-            return Exhibit(component_names(count), [])
+    def first_scores(self) -> TextTable:
+        analysis, count = self._analysis, self._tabulated_components
+        if analysis.rows.head is None:
+            return TextTable(component_names(count), [])
         who, scores = (
             self._who_is_first,
-            content.analysis.model.place(content.analysis.rows.head.values).scores,
+            analysis.model.place(analysis.rows.head.values).scores,
         )
         cells = [self._scores(scores[:, component], component) for component in range(count)]
-        return Exhibit(
+        return TextTable(
             component_names(count), [[*row, *values] for row, *values in zip(who, *cells, strict=True)]
         )
 
     @cached_property
     def worked(self) -> dict[str, Any]:
         """One row taken from its values to its first two scores."""
-        content, head, axes = self._content, self._content.analysis.rows.head, self._content.analysis.axes
+        analysis, head, axes = self._analysis, self._analysis.rows.head, self._analysis.axes
         assert head is not None
         index = int(np.isnan(head.values).sum(axis=1).argmin())
-        values = content.analysis.model.imputer.fill(head.values[index : index + 1])[0]
+        values = analysis.model.imputer.fill(head.values[index : index + 1])[0]
         z = (values - axes.center) / axes.scale
         parts = z[:, None] * axes.eigenvectors[:, :2]
         shown = np.arange(len(z))
@@ -74,24 +74,51 @@ class RowExhibits(Base):
             "others": len(z) - len(shown),
             "rest": [self._scores([rest[component]], component)[0] for component in range(2)],
             "scores": [self._scores([totals[component]], component)[0] for component in range(2)],
-            "largest_part": content.analysis.variables[int(np.abs(parts[:, 0]).argmax())],
+            "largest_part": analysis.variables[int(np.abs(parts[:, 0]).argmax())],
         }
 
     @cached_property
-    def group_means(self) -> Exhibit:
-        content = self._content
-        association, count = content.analysis.rows.associations[0], content.display.panels
+    def group_means(self) -> TextTable:
+        analysis = self._analysis
+        association, count = analysis.rows.associations[0], self._content.display.panels
         shown = np.sort(np.argsort(-association.counts, kind="stable")[:_MOST_GROUPS])
         cells = [self._scores(association.means[shown, component], component) for component in range(count)]
         rows = [
-            [content.analysis.levels[level], f"{association.counts[level]:,}", *means]
+            [analysis.levels[level], f"{association.counts[level]:,}", *means]
             for level, *means in zip(shown, *cells, strict=True)
         ]
-        return Exhibit(component_names(count), rows, len(shown) < len(content.analysis.levels))
+        return TextTable(component_names(count), rows, len(shown) < len(analysis.levels))
 
     @cached_property
-    def outliers(self) -> list[dict[str, Any]]:
-        listed = self._content.analysis.rows.scored.outliers[
-            : 0 if self._content.analysis.options.anonymous else _MOST_OUTLIERS
+    def group_effects(self) -> list[str]:
+        return list(
+            map(percent, self._analysis.rows.associations[0].strength[: self._content.display.panels])
+        )
+
+    @cached_property
+    def overlaps(self) -> list[Pair]:
+        compared = self._content.find(GroupsCompared)
+        return compared.pairs[:_MOST_PAIRS] if compared else []
+
+    @cached_property
+    def outliers(self) -> list[FlaggedRow]:
+        listed = self._analysis.rows.scored.outliers[
+            : 0 if self._analysis.options.anonymous else _MOST_OUTLIERS
         ]
-        return [described_outlier(self._content.analysis, row) for row in listed]
+        return [described_outlier(self._analysis, row) for row in listed]
+
+    @property
+    def outliers_are_partial(self) -> bool:
+        return len(self.outliers) < self._analysis.rows.scored.outlier_count
+
+    @property
+    def outliers_use_expected(self) -> bool:
+        return any(row.relative and not row.spread_out for row in self.outliers)
+
+    @property
+    def overlaps_are_partial(self) -> bool:
+        return len(self.overlaps) < len(self._analysis.rows.overlaps)
+
+    @property
+    def overlaps_are_sampled(self) -> bool:
+        return any(pair.sampled for pair in self.overlaps)

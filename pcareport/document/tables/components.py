@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pcareport.document.exhibits.base import MOST_COMPONENTS, Base, Exhibit, Rows, bold
+from pcareport.document.tables.base import MOST_COMPONENTS, Base, Rows, TextTable, bold
 from pcareport.presentation.numerals import fixed, number, percent
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats
@@ -13,62 +13,59 @@ _MOST_VARIANCES = 8
 _MOST_ROTATED = 8
 
 
-class ComponentExhibits(Base):
+class ComponentTables(Base):
     @cached_property
-    def variance(self) -> Exhibit:
-        content = self._content
+    def variance(self) -> TextTable:
+        analysis = self._analysis
         count = min(
-            max(_MOST_VARIANCES, content.analysis.retained + 1),
+            max(_MOST_VARIANCES, analysis.retained + 1),
             3 * _MOST_VARIANCES,
-            len(content.analysis.axes.variances),
+            len(analysis.axes.variances),
         )
-        axes = content.analysis.axes
+        axes = analysis.axes
         sdev = list(map(_standard_deviation, axes.sdev[:count]))
-        limits = content.analysis.structure.noise.high / (axes.variances.sum() or 1)
+        limits = analysis.structure.noise.high / (axes.variances.sum() or 1)
         shares = [
             list(map(percent, one[:count])) for one in (axes.proportion, axes.proportion.cumsum(), limits)
         ]
         intervals = (
             []
-            if content.analysis.structure.stability is None
-            else content.analysis.structure.stability.proportion_intervals.tolist()
+            if analysis.structure.stability is None
+            else analysis.structure.stability.proportion_intervals.tolist()
         )
         ranges = [f"{fixed(low * 100, 1)} to {percent(high)}" for low, high in intervals][:count]
         ranges += [""] * (count - len(ranges))
         rows = zip(component_names(count), sdev, shares[0], ranges, shares[1], shares[2], strict=True)
-        return Exhibit([], [list(row) for row in rows], count < len(content.analysis.axes.variances))
+        return TextTable([], [list(row) for row in rows], count < len(analysis.axes.variances))
 
     @cached_property
-    def eigenvectors(self) -> Exhibit:
-        return self._by_variable(self._content.analysis.axes.eigenvectors, self._tabulated_components, 3)
+    def eigenvectors(self) -> TextTable:
+        return self._by_variable(self._analysis.axes.eigenvectors, self._tabulated_components, 3)
 
     @cached_property
-    def component_correlations(self) -> Exhibit:
+    def component_correlations(self) -> TextTable:
         """Bold where the interval supports naming the variable."""
-        content = self._content
-        exhibit = self._by_variable(content.analysis.axes.correlations, self._tabulated_components, 2)
-        if content.analysis.structure.stability and content.analysis.structure.noise.count:
-            intervals = content.analysis.structure.stability.correlation_intervals[
-                self._listed, : min(content.analysis.retained, MOST_COMPONENTS)
+        analysis = self._analysis
+        table = self._by_variable(analysis.axes.correlations, self._tabulated_components, 2)
+        if analysis.structure.stability and analysis.structure.noise.count:
+            intervals = analysis.structure.stability.correlation_intervals[
+                self._listed, : min(analysis.retained, MOST_COMPONENTS)
             ]
-            _embolden(exhibit.rows, intervals)
-        return exhibit
+            _embolden(table.rows, intervals)
+        return table
 
     @cached_property
-    def contributions(self) -> Exhibit:
-        content, count = self._content, min(self._content.analysis.shown, MOST_COMPONENTS // 2)
-        weights, held = (
-            content.analysis.axes.eigenvectors[:, :count] ** 2,
-            content.analysis.axes.correlations[:, :count] ** 2,
-        )
+    def contributions(self) -> TextTable:
+        analysis, count = self._analysis, min(self._analysis.shown, MOST_COMPONENTS // 2)
+        weights, held = analysis.model.contributions[:, :count], analysis.model.cos2[:, :count]
         rows = [
             [*self._labels([at]), *map(percent, weights[at]), *map(fixed, held[at])] for at in self._listed
         ]
-        return Exhibit(component_names(count), rows, len(rows) < len(content.analysis.variables))
+        return TextTable(component_names(count), rows, len(rows) < len(analysis.variables))
 
     @cached_property
-    def rotated(self) -> Exhibit:
-        content, matrix = self._content, self._content.analysis.rotated_correlations
+    def rotated(self) -> TextTable:
+        analysis, matrix = self._analysis, self._analysis.rotated_correlations
         assert matrix is not None
         matrix = matrix[:, :_MOST_ROTATED]
         home, strength = np.abs(matrix).argmax(axis=1), np.abs(matrix).max(axis=1)
@@ -78,24 +75,24 @@ class ComponentExhibits(Base):
         for row, column in zip(rows, home[order], strict=True):
             row[column + 1] = bold(row[column + 1])
         columns = [name.replace("PC", "RC") for name in component_names(matrix.shape[1])]
-        return Exhibit(columns, rows, len(rows) < len(content.analysis.variables))
+        return TextTable(columns, rows, len(rows) < len(analysis.variables))
 
     @cached_property
-    def scalings(self) -> Exhibit:
-        scaled, unscaled = self._content.analysis.both_scalings
-        count = min(len(scaled.variances), max(self._content.analysis.shown + 1, 4), _MOST_VARIANCES)
+    def scalings(self) -> TextTable:
+        scaled, unscaled = self._analysis.both_scalings
+        count = min(len(scaled.variances), max(self._analysis.shown + 1, 4), _MOST_VARIANCES)
         columns = []
         for axes in (scaled, unscaled):
             sdev = list(map(_standard_deviation, axes.sdev[:count]))
             columns += [sdev, list(map(percent, axes.proportion[:count]))]
-        return Exhibit([], [list(row) for row in zip(component_names(count), *columns, strict=True)])
+        return TextTable([], [list(row) for row in zip(component_names(count), *columns, strict=True)])
 
-    def _by_variable(self, matrix: Floats, count: int, decimals: int) -> Exhibit:
+    def _by_variable(self, matrix: Floats, count: int, decimals: int) -> TextTable:
         rows = [
             [*self._labels([at]), *(fixed(value, decimals) for value in matrix[at, :count])]
             for at in self._listed
         ]
-        return Exhibit(component_names(count), rows, len(rows) < len(matrix))
+        return TextTable(component_names(count), rows, len(rows) < len(matrix))
 
 
 def _standard_deviation(value: float) -> str:

@@ -1,17 +1,11 @@
-"""Helpers for writing evidence: plain values, names for positions, and components counted from 1."""
+"""Positions in the statistics to what evidence holds: names, and components counted from 1."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from pcareport.stats.analysis import Analysis
-from pcareport.support.finding import Finding, Level
-from pcareport.support.jsonable import jsonable
 
 MOST_NAMED = 20
-
-
-def found(code: str, level: Level = "info", *, sample: int | None = None, **evidence: Any) -> Finding:
-    return Finding(code, level, jsonable(evidence), sample)
 
 
 def named(analysis: Analysis, variables: Iterable[Any]) -> list[str]:

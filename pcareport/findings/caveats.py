@@ -1,0 +1,51 @@
+"""Which findings qualify the result enough to reach the report's summary."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pcareport.findings.components import CloseCall, ComponentsRetained, StructureHiddenByUnits
+from pcareport.findings.groups import SupplementaryCompared
+from pcareport.findings.outliers import OutliersFound
+from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
+from pcareport.findings.variables import SkewedVariables, ValuesImputed, VariableDerived
+from pcareport.stats.analysis import Analysis
+from pcareport.support.evidence import Finding
+
+
+@dataclass(frozen=True)
+class Caveat:
+    kind: Literal["transform", "finding", "beyond_noise", "left_out"]
+    finding: Finding | None = None
+    refit: Outcome | None = None
+    """The check of the finding's effect, unless that is decisive and so leads the summary."""
+
+
+def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]:
+    """In the order of the analysis: the data, then the rows, then the components."""
+    found = {type(finding): finding for finding in findings}
+    refits, kept, scaling = found[RefitsCompared], found[ComponentsRetained], found[ScalingCompared]
+    assert isinstance(refits, RefitsCompared) and isinstance(kept, ComponentsRetained)
+    assert isinstance(scaling, ScalingCompared)
+    if analysis.table.recipe.transform:
+        yield Caveat("transform")
+    of_variables = (one for one in findings if isinstance(one, VariableDerived | SkewedVariables))
+    for finding in (*of_variables, *analysis.table.findings):
+        if finding.level == "warning":
+            yield Caveat("finding", finding)
+    for cause, refit in (
+        (ValuesImputed, refits.of("complete_rows")),
+        (OutliersFound, refits.of("without_outliers")),
+    ):
+        if cause in found:
+            yield Caveat("finding", found[cause], None if refit and refit.decisive else refit)
+    if scaling.level == "warning" or (scaling.verdict == "different" and StructureHiddenByUnits not in found):
+        yield Caveat("finding", scaling)
+    if (others := found.get(SupplementaryCompared)) and others.level == "warning":
+        yield Caveat("finding", others)
+    if kept.beyond_noise and kept.above_noise:
+        yield Caveat("beyond_noise", kept)
+    if kept.left_out:
+        yield Caveat("left_out", kept)
+    if CloseCall in found:
+        yield Caveat("finding", found[CloseCall])

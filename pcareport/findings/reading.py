@@ -1,0 +1,154 @@
+"""Which variables describe one axis. A variable is named only if its interval supports it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from pcareport import rules
+from pcareport.findings.common import MOST_NAMED
+from pcareport.findings.names import are_dimensions, shared_word
+from pcareport.support.arrays import Floats, Ints, Mask
+from pcareport.support.evidence import Record
+
+_MOST_LEADERS = 3
+_MOST_STRETCHES = 3
+
+Kind = Literal["single", "size", "shared", "contrast", "partial", "unclear"]
+
+
+class Side(Record):
+    """Variables that correlate with an axis in one direction, the strongest first."""
+
+    count: int
+    names: list[str]
+    correlations: list[float]
+    word: str | None
+    """One that their names share, and no other's does."""
+    dimensions: bool
+    """Whether all are lengths, masses or the like."""
+    stretches: list[list[str]]
+    """Along a curve, the first and last variable of the longest unbroken runs."""
+    more_stretches: int
+
+
+class Reading(Record):
+    kind: Kind
+    """It is partial where one variable of several is certain."""
+    rising: bool
+    """Whether `main` rises with the score."""
+    main: Side
+    against: Side
+    leaders: Side
+    uncertain: int
+    everything: bool
+    followers: int
+    weight: float | None
+
+    @property
+    def clear(self) -> bool:
+        return self.kind != "unclear"
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the variables' names are too many for a heading, with no word or stretch for them."""
+        if self.kind == "contrast":
+            return not (self.main.word and self.against.word) and self.main.count + self.against.count > 2
+        return self.kind == "shared" and not (self.main.word or self.main.stretches) and self.main.count > 2
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    names: Sequence[str]
+    labels: Sequence[str]
+    rows: int
+    ordered: bool = False
+
+    def read(self, correlations: Floats, intervals: Floats, weights: Floats | None = None) -> Reading:
+        salient = self._salient(correlations, intervals)
+        if not salient.any():
+            nobody = Side(0, [], [], None, False, [], 0)
+            return Reading("unclear", True, nobody, nobody, nobody, 0, False, 0, None)
+        squares = np.where(salient, correlations**2, 0)
+        rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
+        if (correlations[salient] > 0).any() and _minor_share(
+            squares, correlations
+        ) >= rules.MINOR_SIDE_SHARE:
+            rising = True
+        alone = _alone(correlations, salient, weights)
+        if alone is not None:
+            rising = bool(correlations[alone] > 0)
+        signed = correlations if rising else -correlations
+        by_strength = np.argsort(-np.abs(correlations).round(9), kind="stable")
+        main, against = (by_strength[(salient & side)[by_strength]] for side in (signed > 0, signed < 0))
+
+        kind: Kind
+        if alone is not None:
+            kind, main, against = "single", np.array([alone]), main[:0]
+        elif len(against) and _minor_share(squares, correlations) >= rules.MINOR_SIDE_SHARE:
+            kind = "contrast"
+        elif len(main) == 1:
+            kind = "partial"
+        else:
+            kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) else "shared"
+        leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
+        weakest = np.abs(correlations[salient]).min()
+        uncertain = 0 if kind == "single" else int((~salient & (np.abs(correlations) > weakest)).sum())
+        return Reading(
+            kind=kind,
+            rising=rising,
+            main=self._side(main, correlations, whole=not uncertain),
+            against=self._side(against, correlations, whole=not uncertain),
+            leaders=self._side(leaders, correlations, whole=not uncertain),
+            uncertain=uncertain,
+            everything=len(main) == len(signed),
+            followers=int(salient.sum()) - 1 if kind == "single" else 0,
+            weight=None if alone is None or weights is None else weights[alone],
+        )
+
+    def _salient(self, correlations: Floats, intervals: Floats) -> Mask:
+        strength = np.where((intervals[:, 0] > 0) | (intervals[:, 1] < 0), np.abs(correlations), 0)
+        floor = max(rules.SALIENT_CORRELATION, rules.SALIENT_OF_STRONGEST * strength.max())
+        if len(strength) > rules.MANY_VARIABLES:
+            z = -special.ndtri(rules.TEST_LEVEL / 2 / len(strength))
+            floor = max(floor, np.tanh(z / np.sqrt(self.rows - 3)))
+        salient: Mask = strength >= floor
+        return salient
+
+    def _side(self, variables: Ints, correlations: Floats, whole: bool) -> Side:
+        """Unless the named variables are the `whole` story, a word for them all would mislead."""
+        labels, along = [self.labels[variable] for variable in variables], np.sort(variables)
+        runs = np.split(along, np.flatnonzero(np.diff(along) > 1) + 1) if self.ordered and len(along) else []
+        longest = sorted(sorted(runs, key=len, reverse=True)[:_MOST_STRETCHES], key=lambda run: run[0])
+        return Side(
+            len(variables),
+            [self.names[variable] for variable in variables[:MOST_NAMED]],
+            correlations[variables[:MOST_NAMED]].tolist(),
+            shared_word(labels, self.labels) if whole and not self.ordered else None,
+            are_dimensions(labels),
+            [list(dict.fromkeys([self.names[run[0]], self.names[run[-1]]])) for run in longest],
+            len(runs) - len(longest),
+        )
+
+
+def _minor_share(squares: Floats, correlations: Floats) -> float:
+    return float(min(squares[correlations > 0].sum(), squares[correlations < 0].sum()) / squares.sum())
+
+
+def _alone(correlations: Floats, salient: Mask, weights: Floats | None) -> int | None:
+    shares = correlations**2 / (correlations**2).sum()
+    weighted = shares if weights is None else weights**2
+    top = int(weighted.argmax())
+    mostly = min(weighted[top], shares[top]) >= rules.SINGLE_VARIABLE_SHARE
+    return top if salient[top] and (mostly or weighted[top] >= rules.DOMINANT_WEIGHT) else None
+
+
+def _leaders(main: Ints, strength: Floats, intervals: Floats) -> Ints:
+    """The few variables, if any, that are clearly stronger than the rest of their side."""
+    count = int((strength[main] >= rules.LEADING_OF_STRONGEST * strength[main[0]]).sum())
+    if count == len(main) or count > _MOST_LEADERS:
+        return main[:0]
+    clear = np.abs(intervals[main[:count]]).min() > strength[main[count]]
+    return main[: count if clear else 0]
