@@ -69,7 +69,7 @@ class Results:
     @property
     def columns(self) -> pd.DataFrame:
         """Each input column's role, and the reason."""
-        return pd.DataFrame([vars(column) for column in self.analysis.table.columns]).set_index("name")
+        return pd.DataFrame([column.to_dict() for column in self.analysis.table.columns]).set_index("name")
 
     @property
     def statistics(self) -> pd.DataFrame:

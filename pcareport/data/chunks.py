@@ -1,7 +1,7 @@
-"""Clean blocks to the chunks that the statistics see."""
+"""The rows as the statistics see them: decoded blocks are cleaned, and then cut down to chunks."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +10,55 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcareport.data.cells.block import Block
+from pcareport.data.cells.decoder import Decoder
 from pcareport.data.cells.levels import Levels
-from pcareport.data.cleaning import Cleaning
+from pcareport.data.fold import Passes, merged
 from pcareport.data.source import Chunk, T, Table
-from pcareport.data.transforms import transformed
-from pcareport.support.arrays import Floats, Ints, Mask
+from pcareport.data.transforms import TRANSFORMS, Transform
+from pcareport.support.arrays import Ints, Mask
+
+
+@dataclass(frozen=True)
+class CleanBlocks:
+    """The table's blocks, without the rows that are not data and with gaps for the missing codes."""
+
+    passes: Passes
+    decoder: Decoder
+    counted: tuple[int, ...]
+    """The numeric columns whose values a profile counts one by one."""
+    codes: dict[int, tuple[float, ...]]
+    skipped: tuple[int, ...] = ()
+    """Row numbers, ascending. The rows after them move up."""
+
+    def summaries(
+        self, summarise: Callable[[Block], T | None], merge: Callable[[T, T], T], step: str
+    ) -> Iterator[T]:
+        return self.passes.summaries(
+            self.decoder, partial(_clean, self.skipped, self.codes, summarise), merge, step
+        )
+
+    def fold(
+        self,
+        summarise: Callable[[Block], T | None],
+        merge: Callable[[T, T], T],
+        step: str = "Reading the data",
+    ) -> T | None:
+        return merged(self.summaries(summarise, merge, step), merge)
+
+
+def _clean(
+    skipped: tuple[int, ...], codes: dict[int, tuple[float, ...]], then: Callable[[Block], T], block: Block
+) -> T | None:
+    """Done after decoding, so that a change in either costs no second decoding."""
+    if skipped:
+        block = block.take(~np.isin(block.rows, skipped))
+        block = replace(block, rows=block.rows - np.searchsorted(skipped, block.rows))
+    if codes:
+        numbers = block.numbers.copy(order="F")
+        for column, values in codes.items():
+            numbers[np.isin(numbers[:, column], values), column] = np.nan
+        block = replace(block, numbers=numbers)
+    return then(block) if len(block) else None
 
 
 @dataclass(frozen=True)
@@ -32,8 +76,10 @@ class RowFilter:
 
 @dataclass(frozen=True)
 class Chunker:
+    """Makes a Chunk of a block. Columns are given by their positions in the table."""
+
     inputs: list[int]
-    transform: str | None = None
+    transform: Transform = TRANSFORMS[None]
     kept: list[int] | None = None
     """The positions in `inputs` that stay after the transform; None for all."""
     rows: RowFilter | None = None
@@ -46,16 +92,11 @@ class Chunker:
     def variables(self) -> list[int]:
         return self.inputs if self.kept is None else [self.inputs[at] for at in self.kept]
 
-    def used(self, block: Block) -> Block:
-        return block.take(self.rows(block)) if self.rows else block
-
-    def values(self, block: Block) -> Floats:
-        values = transformed(block.select(self.inputs), self.transform, block.rows)
-        return values if self.kept is None else values[:, self.kept]
-
     def then(self, summarise: Callable[[Chunk], T], block: Block) -> T | None:
-        if not len(block := self.used(block)):
+        if not len(block := block.take(self.rows(block)) if self.rows else block):
             return None
+        values = self.transform(block.select(self.inputs), block.rows)
+        values = values if self.kept is None else values[:, self.kept]
         codes = np.empty((len(block), len(self.categories)), np.int32)
         for at, (column, levels) in enumerate(self.categories.items()):
             spellings = pc.index_in(block.labels(column), pa.array(list(levels.positions), pa.string()))
@@ -63,22 +104,22 @@ class Chunker:
         ids = None if self.id is None else block.ids(self.id)
         if ids is not None and self.id_gaps:
             ids = pc.if_else(pc.is_in(ids, pa.array(self.id_gaps)), None, ids)
-        return summarise(Chunk(block.rows, self.values(block), block.select(self.numbers), codes, ids))
+        return summarise(Chunk(block.rows, values, block.select(self.numbers), codes, ids))
 
 
 @dataclass(frozen=True)
 class ChunkedSource:
     table: Table
-    cleaning: Cleaning
+    blocks: CleanBlocks
     chunker: Chunker
 
     @property
     def remote(self) -> bool:
-        return self.cleaning.passes.cluster is not None
+        return self.blocks.passes.cluster is not None
 
     def fold(self, summarise: Callable[[Chunk], T], merge: Callable[[T, T], T], step: str) -> T:
         # Boxed, because a summary may itself be None.
-        boxed = self.cleaning.fold(
+        boxed = self.blocks.fold(
             partial(self.chunker.then, lambda chunk: (summarise(chunk),)),
             lambda a, b: (merge(a[0], b[0]),),
             step,
@@ -88,10 +129,12 @@ class ChunkedSource:
         return result
 
     def chunks(self) -> Iterator[Chunk]:
-        return self.cleaning.each(partial(self.chunker.then, lambda chunk: [chunk]), "Reading rows")
+        listed = partial(self.chunker.then, lambda chunk: [chunk])
+        for chunks in self.blocks.summaries(listed, list.__add__, "Reading rows"):
+            yield from chunks
 
     def index(self, rows: Ints) -> Any:
         # Rows of totals have no number, but they have a place in the frame.
-        skipped = np.array(self.cleaning.edits.skipped, dtype=int)
+        skipped = np.array(self.blocks.skipped, dtype=int)
         above = np.searchsorted(skipped - np.arange(len(skipped)), rows, side="right")
-        return self.cleaning.passes.index(rows - 1 + above)
+        return self.blocks.passes.index(rows - 1 + above)

@@ -2,12 +2,12 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
 from itertools import accumulate, chain, islice
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -49,8 +49,10 @@ def _in_order(jobs: Iterator[Callable[[], T]]) -> Iterator[T]:
         pool.shutdown(cancel_futures=True)
 
 
-def _merged(left: T | None, right: T | None, merge: Callable[[T, T], T]) -> T | None:
-    return right if left is None else left if right is None else merge(left, right)
+def merged(summaries: Iterable[T | None], merge: Callable[[T, T], T]) -> T | None:
+    """The summaries merged in order as they come. None stands for no rows."""
+    present = (summary for summary in summaries if summary is not None)
+    return None if (first := next(present, None)) is None else reduce(merge, present, first)
 
 
 def _summary(block: Block, before: int, summarise: Callable[[Block], T | None]) -> T | None:
@@ -59,29 +61,25 @@ def _summary(block: Block, before: int, summarise: Callable[[Block], T | None]) 
     return summarise(replace(block, rows=np.arange(before + 1, before + 1 + len(block))))
 
 
-@dataclass(frozen=True)
-class _PartFold(Generic[T]):
-    """What a worker does with one part."""
-
-    decoder: Decoder
-    summarise: Callable[[Block], T | None]
-    merge: Callable[[T, T], T]
-
-    def __call__(self, before: int, part: Part) -> tuple[list[int], T | None]:
-        sizes: list[int] = []
-        result = None
-        for piece in part.pieces():
-            block = self.decoder(piece())
-            result = _merged(result, _summary(block, before + sum(sizes), self.summarise), self.merge)
-            sizes.append(len(block))
-        return sizes, result
+def _fold_blocks(
+    decoder: Decoder,
+    summarise: Callable[[Block], T | None],
+    merge: Callable[[T, T], T],
+    before: int,
+    part: Part,
+) -> tuple[list[int], T | None]:
+    """What a worker does with one part. Returns the sizes of its blocks, and their summary."""
+    sizes: list[int] = []
+    result = None
+    for piece in part.pieces():
+        block = decoder(piece())
+        result = merged([result, _summary(block, before + sum(sizes), summarise)], merge)
+        sizes.append(len(block))
+    return sizes, result
 
 
 def _fold_cells(summarise: Callable[[Cells], T], merge: Callable[[T, T], T], part: Part) -> T | None:
-    result = None
-    for piece in part.pieces():
-        result = _merged(result, summarise(piece()), merge)
-    return result
+    return merged((summarise(piece()) for piece in part.pieces()), merge)
 
 
 def _index_at(positions: Ints, part: HeldPart) -> Any:
@@ -102,14 +100,6 @@ class Passes:
         # Keeping a sliver of a huge table would save little time.
         self._budget = _CACHE_BYTES if 8 * raw.rows * len(raw.names) < 3 * _CACHE_BYTES else 0
 
-    def fold(
-        self, decoder: Decoder, summarise: Callable[[Block], T | None], merge: Callable[[T, T], T], step: str
-    ) -> T | None:
-        result = None
-        for summary in self.summaries(decoder, summarise, merge, step):
-            result = _merged(result, summary, merge)
-        return result
-
     def summaries(
         self, decoder: Decoder, summarise: Callable[[Block], T | None], merge: Callable[[T, T], T], step: str
     ) -> Iterator[T]:
@@ -120,10 +110,8 @@ class Passes:
         starts = list(accumulate(map(sum, known), initial=0))
         results: Iterator[tuple[int, tuple[list[int], T | None]]]
         if self.cluster:
-            fold = _PartFold(decoder, summarise, merge)
-            results = enumerate(
-                self.cluster.map([partial(fold, start) for start in starts[:-1]], self._parts)
-            )
+            fold = partial(_fold_blocks, decoder, summarise, merge)
+            results = enumerate(self.cluster.map([partial(fold, at) for at in starts[:-1]], self._parts))
         else:
             results = _in_order(self._jobs(decoder, summarise, known, starts))
         sizes: list[list[int]] = [[] for _ in self._parts]
@@ -141,18 +129,11 @@ class Passes:
 
     def fold_cells(self, summarise: Callable[[Cells], T], merge: Callable[[T, T], T]) -> T | None:
         """A pass over the cells as they were written."""
-        results: Iterator[T | None]
         if self.cluster:
-            results = self.cluster.map(
-                [partial(_fold_cells, summarise, merge)] * len(self._parts), self._parts
-            )
-        else:
-            pieces = (piece for part in self._parts for piece in part.pieces())
-            results = _in_order(partial(lambda piece: summarise(piece()), piece) for piece in pieces)
-        result = None
-        for summary in results:
-            result = _merged(result, summary, merge)
-        return result
+            fold = partial(_fold_cells, summarise, merge)
+            return merged(self.cluster.map([fold] * len(self._parts), self._parts), merge)
+        pieces = (piece for part in self._parts for piece in part.pieces())
+        return merged(_in_order(partial(lambda piece: summarise(piece()), piece) for piece in pieces), merge)
 
     def index(self, positions: Ints) -> Any:
         """The frame's own index at these ascending positions, once a pass has counted each part's rows."""

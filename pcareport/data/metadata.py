@@ -12,29 +12,22 @@ import pyarrow.compute as pc
 from pcareport.data import limits
 from pcareport.data.cells.decoder import cleaned
 from pcareport.data.cells.spelling import read_number, unique_names
-from pcareport.data.decisions import SHOWN
+from pcareport.data.findings import SHOWN, MetadataJoined, MetadataRepeated, MetadataUnmatched, MetadataUnused
 from pcareport.data.fold import Passes
 from pcareport.data.formats.dispatch import read_files
+from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import hint
 from pcareport.data.paths import data_files
 from pcareport.data.raw_table import Cells, RawTable, as_text
 from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.support.arrays import Mask
-from pcareport.support.finding import Finding
-
-_CANDIDATES = 6
+from pcareport.support.evidence import Finding
 
 
-@dataclass(frozen=True)
-class Join:
-    key: int
-    ids: pa.Array
-    columns: list[pa.Array]
-
-    def __call__(self, cells: Cells) -> Cells:
-        rows = pc.index_in(cleaned(as_text(cells[self.key])), self.ids, skip_nulls=True)
-        return cells + [column.take(rows) for column in self.columns]
+def _join(key: int, ids: pa.Array, columns: list[pa.Array], cells: Cells) -> Cells:
+    rows = pc.index_in(cleaned(as_text(cells[key])), ids, skip_nulls=True)
+    return cells + [column.take(rows) for column in columns]
 
 
 @dataclass(frozen=True)
@@ -72,8 +65,8 @@ def _candidates(raw: RawTable, names: list[str], shared: set[str]) -> list[int]:
     )
 
 
-def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -> tuple[RawTable, Join]:
-    """The table with the new columns' names, and the function that adds their cells."""
+def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -> RawTable:
+    """The table with the metadata's columns after its own."""
     meta = read_files(data_files(path), Options(), ())
     if meta.rows * len(meta.names) > limits.HELD_CELLS:
         raise InputError(f"--metadata is held in memory, and its limit is {limits.HELD_CELLS:,} cells.")
@@ -85,17 +78,17 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
     ]
     names, meta_names = unique_names(raw.names), unique_names(meta.names)
     shared = set(names) & set(meta_names)
-    keys = [names.index(options.id)] if options.id in names else _candidates(raw, names, shared)[:_CANDIDATES]
-    others = list(dict.fromkeys([*_candidates(meta, meta_names, shared), *range(len(meta_names))]))[
-        : 3 * _CANDIDATES
-    ]
+    keys = (
+        [names.index(options.id)] if options.id in names else _candidates(raw, names, shared)[: th.JOIN_KEYS]
+    )
+    others = list(dict.fromkeys([*_candidates(meta, meta_names, shared), *range(len(meta_names))]))
 
     def may_join(key: int, other: int) -> bool:
         """Integers match by chance, so they must be called ids, or be called the same."""
         ids = columns[other].drop_null()
         if 2 * len(ids.unique()) <= len(ids):
             return False
-        if not all(read_number(text) for text in ids[:50].to_pylist()):
+        if not all(read_number(text) for text in ids[: th.SAMPLE_CELLS].to_pylist()):
             return True
         if hint(meta.names[other].strip() or "index") == "index":
             return False
@@ -103,7 +96,7 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
         is_id = hint(names[key]) in ("id", "entity") or names[key] == options.id
         return same or (is_id and hint(meta_names[other]) in ("id", "entity"))
 
-    pairs = [(key, other) for key in keys for other in others if may_join(key, other)]
+    pairs = [(key, other) for key in keys for other in others[: th.METADATA_KEYS] if may_join(key, other)]
     matches = passes.fold_cells(partial(_matches, pairs, columns), _merge_matches) or []
     best = max(range(len(matches)), key=lambda at: int(matches[at].used.sum()), default=None)
     if best is None or not matches[best].used.any():
@@ -116,15 +109,16 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
     findings = _findings(path.name, names[key], columns, other, match, options.anonymous)
     kept = [at for at, name in enumerate(meta.names) if at != other and name.strip()]
     start = len(raw.names)
-    table = replace(
+    return replace(
         raw,
         names=raw.names + [meta.names[at] for at in kept],
         row_labels=raw.row_labels | {key},
         orders=raw.orders
         | {start + at: meta.orders[old] for at, old in enumerate(kept) if old in meta.orders},
         findings=(*raw.findings, *findings),
+        join=partial(_join, key, columns[other], [columns[at] for at in kept]),
+        joined_count=len(kept),
     )
-    return table, Join(key, columns[other], [columns[at] for at in kept])
 
 
 def _findings(
@@ -141,13 +135,12 @@ def _findings(
                 f"{file!r} has duplicate ids whose rows disagree{named}. Keep one row for each id."
             )
     unused = sorted({id_ for id_, used in zip(ids, match.used, strict=True) if id_ is not None and not used})
-    found = [Finding("metadata_joined", "info", {"file": file, "column": key})]
-    for code, count, examples in (
-        ("metadata_unmatched", match.unmatched, match.examples),
-        ("metadata_unused", len(unused), unused),
-        ("metadata_repeated", len(repeated), sorted(repeated)),
+    found: list[Finding] = [MetadataJoined(file, key)]
+    for kind, count, examples in (
+        (MetadataUnmatched, match.unmatched, match.examples),
+        (MetadataUnused, len(unused), unused),
+        (MetadataRepeated, len(repeated), sorted(repeated)),
     ):
         if count:
-            evidence = {"count": count, "ids": [] if anonymous else examples[:SHOWN]}
-            found.append(Finding(code, "warning" if code == "metadata_unmatched" else "info", evidence))
+            found.append(kind(count, [] if anonymous else examples[:SHOWN]))
     return found

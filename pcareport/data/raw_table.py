@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
 
 # Tests lower this to cut small tables into many chunks.
 _CHUNK_CELLS = 2_000_000
@@ -47,6 +47,13 @@ class RawTable:
     findings: tuple[Finding, ...] = ()
     indexed: bool = False
     """Whether the parts come from pandas frames, and hold their index."""
+    join: Callable[[Cells], Cells] | None = None
+    """Adds the cells of the last `joined_count` columns, which come from --metadata, to those of a piece."""
+    joined_count: int = 0
+
+    @property
+    def joined(self) -> range:
+        return range(len(self.names) - self.joined_count, len(self.names))
 
 
 def chunk_cells() -> int:

@@ -18,11 +18,12 @@ from pcareport.data.fold import Passes
 from pcareport.data.formats.dispatch import read_files
 from pcareport.data.formats.frames import read_frame
 from pcareport.data.formats.streams import reading
-from pcareport.data.infer.orientation import transposed
 from pcareport.data.metadata import join_metadata
 from pcareport.data.paths import STDIN, data_files, dataset_name, sha256
 from pcareport.data.source import Recipe, Source
-from pcareport.data.survey import Survey
+from pcareport.data.steps.build import build_source
+from pcareport.data.steps.state import Request
+from pcareport.data.transpose import transposed
 from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.support.scratch import using_scratch
@@ -66,10 +67,9 @@ def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, 
         raw, excluded = transposed(raw, passes, options.exclude)
         options = replace(options, exclude=tuple(name for name in options.exclude if name not in excluded))
         passes = Passes(raw, None)
-    join = None
     if options.metadata is not None:
-        raw, join = join_metadata(raw, passes, options.metadata, options)
-    return Survey(raw, passes, join, options, recipe, every_row).source(name, file, digest)
+        raw = join_metadata(raw, passes, options.metadata, options)
+    return build_source(Request(raw, options, recipe, every_row), passes, name, file, digest)
 
 
 def _files(stack: ExitStack, data: Any) -> list[Path]:

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
+from pcareport.support.reasons import Reason
 
 T = TypeVar("T")
 Role = Literal["active", "group", "id", "supplementary", "ignored"]
@@ -18,8 +19,21 @@ Role = Literal["active", "group", "id", "supplementary", "ignored"]
 class Column:
     name: str
     role: Role
-    reason: str
-    """A short phrase for a table cell. It never quotes the values of an ignored column."""
+    reason: Reason
+    top_variable: int | None = None
+    """The option's value, which the words of one reason quote."""
+
+    @property
+    def reason_text(self) -> str:
+        return self.reason.text(self.top_variable)
+
+    def to_dict(self) -> dict[str, str]:
+        return {
+            "name": self.name,
+            "role": self.role,
+            "reason": self.reason_text,
+            "reason_code": self.reason.value,
+        }
 
 
 @dataclass(frozen=True)

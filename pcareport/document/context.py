@@ -85,7 +85,7 @@ class Context:
         file = "reading.j2" if chosen in self._content.analysis.table.findings else "verdicts.j2"
         # A user's own file of sentences need not have them all.
         macro = getattr(self.macros(file), chosen.code, None) or getattr(self._shipped(file), chosen.code)
-        return paragraph(macro(chosen.evidence))
+        return paragraph(macro(chosen if file == "reading.j2" else chosen.evidence))
 
     def _shipped(self, template: str) -> Any:
         return environment(None).get_template(template).make_module(self.variables)

@@ -21,7 +21,7 @@ def terminal_lines(results: Subject) -> list[tuple[Level, str]]:
 def reading_sentences(finding: Finding) -> str:
     """For rows that are only scored, and so have no Results."""
     macro = getattr(environment(None).get_template("reading.j2").module, finding.code)
-    return plain_text(macro(finding.evidence))
+    return plain_text(macro(finding))
 
 
 def headline(results: Subject) -> str:

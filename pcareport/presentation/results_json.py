@@ -40,7 +40,7 @@ def results_dict(analysis: Analysis, findings: Sequence[Finding]) -> dict[str, A
             "complete": analysis.rows.complete_rows,
             "sampled": analysis.rows.sample_rows,
         },
-        "columns": table.columns,
+        "columns": [column.to_dict() for column in table.columns],
         "pca": {
             "variables": analysis.variables,
             "transform": table.recipe.transform,
@@ -62,7 +62,10 @@ def results_dict(analysis: Analysis, findings: Sequence[Finding]) -> dict[str, A
             "variance_limits": noise.high[: axes.count],
             "p_values": noise.p_values[: axes.count],
         },
-        "findings": findings,
+        "findings": [
+            {"code": one.code, "level": one.level, "evidence": one.evidence, "sample": one.sample}
+            for one in findings
+        ],
         "supplementary": [
             {
                 "name": association.name,

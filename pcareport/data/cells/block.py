@@ -63,6 +63,10 @@ class Block:
             return np.zeros(1, bool)
         return np.append(~flags(pc.is_in(pc.utf8_lower(self.vocabulary), pa.array(sorted(MISSING)))), False)
 
+    def matching(self, pattern: str) -> Mask:
+        """By vocabulary position, with False at -1: whether the text holds the regular expression."""
+        return np.append(flags(pc.match_substring_regex(self.vocabulary, pattern)), False)
+
     def codes(self, column: int) -> Ints | None:
         at = int(np.searchsorted(self.worded, column))
         return self.words[:, at] if at < len(self.worded) and self.worded[at] == column else None

@@ -76,10 +76,8 @@ class Decoder:
                 text = pa.concat_arrays([as_text(cells[at]) for at in batch])
                 numbers[batch] = self._parse(text, batch, found, style).reshape(len(batch), rows)
                 spelt = spelt or not np.isnan(numbers[batch]).all()
-        if (
-            np.fmax.reduce(numbers, None, initial=0) > limits.MAGNITUDE
-            or np.fmin.reduce(numbers, None, initial=0) < -limits.MAGNITUDE
-        ):
+        largest = max(np.fmax.reduce(numbers, None, initial=0), -np.fmin.reduce(numbers, None, initial=0))
+        if largest > limits.MAGNITUDE:
             _set_aside_huge(numbers, found)
         verbatim = {at: self._without_na(cleaned(as_text(cells[at]))) for at in self.verbatim}
         block = Block(np.arange(1, rows + 1), numbers.T, *found.merged(), verbatim, found.commas, spelt)
@@ -138,15 +136,10 @@ class Decoder:
         if not self.tidy_rows or not len(block.worded):
             return keep
         if (first := block.codes(0)) is not None:
-            comments = np.append(flags(pc.match_substring_regex(block.vocabulary, "^(#( |#|$)|```)")), False)
-            unsure = np.flatnonzero(comments[first])
+            unsure = np.flatnonzero(block.matching("^(#( |#|$)|```)")[first])
             keep[unsure] &= ~np.isnan(block.numbers[unsure]).all(axis=1)
-        named = (
-            [at for at, name in enumerate(self.names) if name]
-            if len(block.worded) + 1 >= len(self.names)
-            else []
-        )
-        if len(named) > 1:
+        is_wordy = len(block.worded) + 1 >= len(self.names)
+        if is_wordy and len(named := [at for at, name in enumerate(self.names) if name]) > 1:
             header = np.ones(len(block), bool)
             for at in named[:10]:
                 header &= flags(pc.equal(block.labels(at), self.names[at]))

@@ -46,14 +46,8 @@ def find_levels(counts: dict[str, int], order: tuple[str, ...] = ()) -> Levels:
     shown = {group.most_common(1)[0][0]: group for group in spellings.values()}
     declared = {clean(label): at for at, label in enumerate(order)}
     numbered = all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in shown)
-    names = sorted(
-        shown,
-        key=lambda name: (
-            declared.get(name, len(declared)),
-            float(name) if numbered else 0,
-            natural_key(name),
-        ),
-    )
+    by_value = sorted(shown, key=lambda name: (float(name) if numbered else 0, natural_key(name)))
+    names = sorted(by_value, key=lambda name: declared.get(name, len(declared)))
     return Levels(tuple(names), {label: at for at, name in enumerate(names) for label in shown[name]})
 
 

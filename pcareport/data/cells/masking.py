@@ -10,23 +10,16 @@ from pcareport.data.cells.spelling import unique_names
 _MASK, _POOL = "Masked {}", "Other"
 
 
-def level_sizes(levels: Levels, counts: dict[str, int]) -> Counter[int]:
-    sizes: Counter[int] = Counter()
-    for label, position in levels.positions.items():
-        sizes[position] += counts[label]
-    return sizes
-
-
-def rare_levels(sizes: Counter[int]) -> set[int]:
-    return {position for position, size in sizes.items() if size < rules.FEWEST_ANONYMOUS_ROWS}
-
-
-def anonymous_levels(levels: Levels, sizes: Counter[int], secret: bytes | None) -> Levels:
+def anonymous_levels(levels: Levels, counts: dict[str, int], secret: bytes | None) -> tuple[Levels, int]:
     """Rare levels are pooled, or left out if the pool would be rare too. With a `secret`, labels are masked.
 
     The secret settles ties in size, so that the numbers do not give away the labels' alphabetical order.
+    Also returns how many levels are rare.
     """
-    rare = rare_levels(sizes)
+    sizes: Counter[int] = Counter()
+    for label, position in levels.positions.items():
+        sizes[position] += counts[label]
+    rare = {position for position, size in sizes.items() if size < rules.FEWEST_ANONYMOUS_ROWS}
     kept = [position for position in range(len(levels.names)) if position not in rare]
     names = [levels.names[position] for position in kept]
     if secret is not None:
@@ -37,4 +30,4 @@ def anonymous_levels(levels: Levels, sizes: Counter[int], secret: bytes | None) 
         moved |= dict.fromkeys(rare, len(kept))
         names = unique_names([*names, _POOL])
     positions = {label: moved[position] for label, position in levels.positions.items() if position in moved}
-    return Levels(tuple(names), positions)
+    return Levels(tuple(names), positions), len(rare)

@@ -1,5 +1,6 @@
 """How this table writes its numbers: units beside them, and what the mark in 1,234 means."""
 
+import operator
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,7 +15,8 @@ from pcareport.data.cells.block import flags
 from pcareport.data.cells.characters import shapes
 from pcareport.data.cells.spelling import is_missing, read_number
 from pcareport.data.fold import Passes
-from pcareport.data.infer.profile import Profile
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.profile import Profile, positions
 from pcareport.data.raw_table import Cells, as_text, holds_numbers
 from pcareport.errors import InputError
 from pcareport.support.arrays import Ints
@@ -38,29 +40,27 @@ _FORMS = (
     r"^[^\d.,]*[1-9][.,]\d{3}([^\d.,]\D*)?$",
     r"^[^\d.,]*[1-9]\d[.,]\d{3}([^\d.,]\D*)?$",
 )
-_SAMPLE_LABELS = 500
-# A column or two of "10 mg", "20 mg", "50 mg" name conditions.
-_CONDITIONS, _CONDITION_COLUMNS = 6, 2
 
 
 def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[int, str]:
     """Those of `columns` in which most cells are a number with one and the same unit."""
     units, conditions = {}, []
-    for column in np.flatnonzero(profile.words >= np.maximum(profile.numbers, 1)).tolist():
-        if column not in columns:
-            continue
+    for column in sorted(columns.intersection(positions(profile.words >= np.maximum(profile.numbers, 1)))):
         labels = [pair for pair in profile.tally.of(column).items() if not is_missing(pair[0])]
         seen: Counter[str | None] = Counter()
-        for label, count in labels[:: len(labels) // _SAMPLE_LABELS + 1]:
+        for label, count in labels[:: len(labels) // th.UNIT_LABELS + 1]:
             number = read_number(label)
             if not number or number.unit:
                 seen[number.unit if number else None] += count
         unit, count = seen.most_common(1)[0] if seen else (None, 0)
         if unit and 2 * count > seen.total():
             units[column] = unit
-            if len(labels) <= min(_CONDITIONS, profile.rows / 3) and column not in measured:
+            if (
+                len(labels) <= min(th.CONDITIONS, profile.rows / th.ROWS_PER_CONDITION)
+                and column not in measured
+            ):
                 conditions.append(column)
-    if len(conditions) <= _CONDITION_COLUMNS and len(units) == len(conditions):
+    if len(conditions) <= th.CONDITION_COLUMNS and len(units) == len(conditions):
         return {}
     return units
 
@@ -77,7 +77,7 @@ class Marks:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class SavedNotation:
     """What a model remembers of one column's notation."""
 
     mark: str | None
@@ -87,7 +87,7 @@ class Fitted:
     @property
     def reads_points_as_decimals(self) -> bool:
         """Whatever 1.234 the batch may hold."""
-        is_small = self.digits is not None and self.digits < 3
+        is_small = self.digits is not None and self.digits < th.DIGITS_OF_THOUSANDS
         return (self.mark == "." and self.same_delimiter) or (self.mark != "," and is_small)
 
 
@@ -111,11 +111,11 @@ def _count_forms(columns: list[int], extend: Callable[[Cells], Cells] | None, ce
     if texts and len(cells[0]):
         flat = pa.concat_arrays([as_text(cells[columns[at]]) for at in texts])
         encoded = pc.dictionary_encode(shapes(flat), null_encoding="encode")
-        positions = encoded.indices.to_numpy().reshape(len(texts), -1)
+        places = encoded.indices.to_numpy().reshape(len(texts), -1)
         for row, form in zip(counts, _FORMS, strict=True):
             found = flags(pc.match_substring_regex(encoded.dictionary, form))
             if found.any():
-                row[texts] = found[positions].sum(axis=1)
+                row[texts] = found[places].sum(axis=1)
     return counts
 
 
@@ -125,10 +125,10 @@ def find_marks(
     decimal: str | None,
     delimiter: str,
     extend: Callable[[Cells], Cells] | None,
-    fitted: dict[int, Fitted],
+    fitted: dict[int, SavedNotation],
 ) -> Marks:
     """A column's other numbers settle what 1,234 means; failing those, the rest of the file does."""
-    counts = passes.fold_cells(partial(_count_forms, columns, extend), lambda left, right: left + right)
+    counts = passes.fold_cells(partial(_count_forms, columns, extend), operator.add)
     marks = Marks()
     if counts is None:
         return marks
@@ -157,14 +157,15 @@ def find_marks(
     return marks
 
 
-def _as_fitted(fitted: Fitted, forms: _Forms, proven: str | None) -> str | None:
+def _as_fitted(fitted: SavedNotation, forms: _Forms, proven: str | None) -> str | None:
     """The model's mark holds for a file like its own. Any other must prove its mark, or fit in size."""
     if fitted.mark and fitted.same_delimiter:
         return fitted.mark if proven in (None, fitted.mark) else None
     if proven or fitted.digits is None:
         return proven
     # Whether the smallest 1,234, read as thousands, would be within ten times the largest fitted value.
-    could_be_thousands = fitted.digits >= (3 if forms.one_digit else 4 if forms.two_digits else 5)
+    more_digits = 0 if forms.one_digit else 1 if forms.two_digits else 2
+    could_be_thousands = fitted.digits >= th.DIGITS_OF_THOUSANDS + more_digits
     mark = fitted.mark or "."
     as_decimals, as_thousands = (forms.with_point, forms.with_comma)[:: 1 if mark == "." else -1]
     if as_thousands:

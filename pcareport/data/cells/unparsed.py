@@ -6,13 +6,11 @@ import numpy as np
 
 from pcareport.data.cells.block import Block
 from pcareport.data.cells.spelling import is_name
-from pcareport.data.decisions import SHOWN
+from pcareport.data.findings import SHOWN
 
 
 @dataclass(frozen=True)
 class Unparsed:
-    """Text in numeric columns."""
-
     cells: list[tuple[int, int, str]]
     """Row, column and text."""
     wordy_rows: list[int]
@@ -23,26 +21,19 @@ class Unparsed:
         among = np.flatnonzero(np.isin(block.worded, columns))
         words = block.words[:, among]
         found = block.is_word[words]
-        rows, positions = (at[:SHOWN].tolist() for at in np.nonzero(found))
-        cells = [
-            (
-                int(block.rows[row]),
-                int(block.worded[among[at]]),
-                block.vocabulary[words[row, at]].as_py()[:40],
-            )
-            for row, at in zip(rows, positions, strict=True)
-        ]
-        unlabelled = block.is_word[block.words].sum(axis=1) == found.sum(axis=1)
-        suspects = np.flatnonzero(
-            (found.sum(axis=1) == len(columns)) | (unlabelled & (found.sum(axis=1) > 1))
-        )
+        rows, positions = (at[:SHOWN] for at in np.nonzero(found))
+        numbers, places = block.rows[rows].tolist(), block.worded[among[positions]].tolist()
+        texts = [text[:40] for text in block.vocabulary.take(words[rows, positions]).to_pylist()]
+        counts = found.sum(axis=1)
+        unlabelled = block.is_word[block.words].sum(axis=1) == counts
+        suspects = np.flatnonzero((counts == len(columns)) | (unlabelled & (counts > 1)))
         wordy = [
             int(block.rows[row])
             for row in suspects[:SHOWN]
             if np.isnan(block.numbers[row]).all()
             and _are_names(block.vocabulary.take(words[row][found[row]]).to_pylist())
         ]
-        return cls(cells, wordy)
+        return cls(list(zip(numbers, places, texts, strict=True)), wordy)
 
     def merge(self, other: "Unparsed") -> "Unparsed":
         return Unparsed((self.cells + other.cells)[:SHOWN], (self.wordy_rows + other.wordy_rows)[:SHOWN])

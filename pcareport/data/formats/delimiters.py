@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from pcareport.data import limits
 from pcareport.data.cells.spelling import clean, read_number
+from pcareport.data.infer import thresholds as th
 from pcareport.errors import InputError
 
 SPACE = " "
 NAMES = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACE: "space"}
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 600
 
 
 def named_delimiter(option: str) -> str:
@@ -40,15 +40,16 @@ def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, int
 def find_delimiter(lines: list[str]) -> str:
     """The one that leaves most digits in readable numbers. Even widths alone mistake decimal commas."""
     filled = [line for line in lines if line.strip()]
-    sample = filled[:: len(filled) // _SAMPLE_LINES + 1]
+    sample = filled[:: len(filled) // th.DELIMITER_LINES + 1]
     fits = {delimiter: _fit(sample, delimiter) for delimiter in NAMES}
     space_digits, space_evenness = fits.pop(SPACE)
-    best = max(fits, key=lambda delimiter: (fits[delimiter][0], fits[delimiter][1]))
+    best = max(fits, key=fits.__getitem__)
     digits, evenness = fits[best]
     # Spaces also split labels such as "Site 1", so they must do much better, or even out ragged tabs.
     ragged_tabs = best == "\t" and space_digits >= digits and space_evenness == 1 > evenness
     is_even = space_evenness >= evenness
-    if ragged_tabs or space_digits > (1.5 if is_even else 4) * digits + (0 if is_even else len(sample)):
+    to_beat = th.SPACE_LEAD * digits if is_even else th.UNEVEN_SPACE_LEAD * digits + len(sample)
+    if ragged_tabs or space_digits > to_beat:
         return SPACE
     return best if evenness else ","
 
@@ -58,7 +59,7 @@ def _fit(lines: list[str], delimiter: str) -> tuple[int, float]:
     digits = 0
     widths: Counter[int] = Counter()
     for line in lines:
-        for _, _, cells in split_lines([line[:_SAMPLE_CHARACTERS]], delimiter):
+        for _, _, cells in split_lines([line[: th.DELIMITER_CHARACTERS]], delimiter):
             if len(cells) > 1:
                 widths[len(cells)] += 1
                 digits += sum(len(re.findall(r"\d", cell)) for cell in cells if read_number(clean(cell)))

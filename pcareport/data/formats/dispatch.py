@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from pcareport.data.cells.spelling import unique_names
-from pcareport.data.decisions import SHOWN
+from pcareport.data.findings import SHOWN, FilesCombined
 from pcareport.data.formats.columnar import read_feather, read_parquet
 from pcareport.data.formats.json_records import read_json
 from pcareport.data.formats.statistical import read_labelled
@@ -21,8 +21,9 @@ from pcareport.data.paths import format_by_name
 from pcareport.data.raw_table import Cells, Part, Piece, RawTable
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.support.finding import Finding
 
+_SELF_DESCRIBING = {"parquet": read_parquet, "feather": read_feather}
+_READERS = {"workbook": read_workbook, "json": read_json, "text": read_text}
 _SIGNATURES = {b"PAR1": "parquet", b"ARROW1": "feather", b"\xd0\xcf\x11\xe0": "workbook"}
 _NOT_TABLES = (
     b"%PDF",
@@ -34,6 +35,7 @@ _NOT_TABLES = (
     b"\x93NUMPY",
     b"RDX",
 )
+_MARKUP = (b"<?xml", b"<!doctype", b"<html", b"<table")
 
 
 def read_file(path: Path, options: Options, expected: Collection[str] = ()) -> RawTable:
@@ -41,18 +43,9 @@ def read_file(path: Path, options: Options, expected: Collection[str] = ()) -> R
     kind = _format(path)
     if options.sheet is not None and kind != "workbook":
         raise InputError(f"{path.name!r} is not a workbook, so it has no sheets. Leave out --sheet.")
-    match kind:
-        case "parquet":
-            return read_parquet(path)
-        case "feather":
-            return read_feather(path)
-        case "workbook":
-            return read_workbook(path, options, expected)
-        case "json":
-            return read_json(path, options, expected)
-        case "text":
-            return read_text(path, options, expected)
-    return read_labelled(path, options, set(expected))
+    if kind in _SELF_DESCRIBING:
+        return _SELF_DESCRIBING[kind](path)
+    return _READERS.get(kind, read_labelled)(path, options, expected)
 
 
 def _format(path: Path) -> str:
@@ -70,9 +63,7 @@ def _format(path: Path) -> str:
         start = stream.read(256).removeprefix(b"\xef\xbb\xbf").lstrip()
     if not start and path.stat().st_size < 256:
         raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
-    if start.startswith(_NOT_TABLES) or start[:9].lower().startswith(
-        (b"<?xml", b"<!doctype", b"<html", b"<table")
-    ):
+    if start.startswith(_NOT_TABLES) or start.lower().startswith(_MARKUP):
         raise InputError(f"{path.name!r} is not a table in a known format. Save it as CSV, Excel or Parquet.")
     if start.startswith((*_SIGNATURES, b"PK\x03\x04")):
         raise InputError(f"{path.name!r} is a compressed copy of a binary file. Unpack it first.")
@@ -107,7 +98,7 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
         rows += table.rows
     # With a file for each person, the files' names are theirs.
     files = [] if options.anonymous else [path.name for path in paths[:SHOWN]]
-    found = Finding("files_combined", "info", {"count": len(paths), "files": files})
+    found = FilesCombined(len(paths), files)
     return replace(first, names=first.names + keys, parts=parts, rows=rows, findings=(found, *first.findings))
 
 

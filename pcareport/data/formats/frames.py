@@ -81,13 +81,9 @@ def _column(series: Any) -> Any:
 
 
 def _scalar(value: object) -> object:
-    return (
-        str(value)
-        if isinstance(value, np.ndarray)
-        else value.item()
-        if isinstance(value, np.number)
-        else value
-    )
+    if isinstance(value, np.ndarray):
+        return str(value)
+    return value.item() if isinstance(value, np.number) else value
 
 
 def _read_array(array: Any) -> RawTable:

@@ -1,12 +1,14 @@
 """SPSS, Stata and SAS files, with their value labels and declared missing values."""
 
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
 
 from pcareport.data import limits
 from pcareport.data.formats.streams import codec_name, reading
+from pcareport.data.infer import thresholds as th
 from pcareport.data.raw_table import RawTable, column_of, held_table, value_text
 from pcareport.errors import InputError
 from pcareport.options import Options
@@ -19,8 +21,6 @@ _READERS = {
     ".sas7bdat": "sas7bdat",
     ".xpt": "xport",
 }
-# This many columns with one set of labels are the items of a questionnaire.
-_BATTERY = 3
 
 
 def _iconv_name(encoding: str) -> str:
@@ -31,7 +31,7 @@ def _iconv_name(encoding: str) -> str:
     return name if name.startswith(("iso8859", "utf-8")) else encoding
 
 
-def read_labelled(path: Path, options: Options, expected: set[str]) -> RawTable:
+def read_labelled(path: Path, options: Options, expected: Collection[str]) -> RawTable:
     try:
         import pyreadstat
     except ImportError:
@@ -49,13 +49,13 @@ def read_labelled(path: Path, options: Options, expected: set[str]) -> RawTable:
         columns, meta = read(str(path), output_format="dict", **settings)
     labels = meta.variable_value_labels
     shared = Counter(tuple(pairs.items()) for pairs in labels.values())
-    cells, orders = [], {}
+    cells, orders, wanted = [], {}, {*options.columns, *expected}
     for at, (name, column) in enumerate(columns.items()):
         values = [None if value != value or value == "" else value for value in list(column)]
         pairs = labels.get(name, {})
-        is_scale = shared[tuple(pairs.items())] >= _BATTERY or meta.variable_measure.get(name) == "ordinal"
-        is_wanted = name in options.columns or name in expected
-        if pairs and not is_scale and not is_wanted and set(values) - {None} <= pairs.keys():
+        is_item = shared[tuple(pairs.items())] >= th.BATTERY_COLUMNS
+        is_scale = is_item or meta.variable_measure.get(name) == "ordinal"
+        if pairs and not is_scale and name not in wanted and set(values) - {None} <= pairs.keys():
             cells.append(pa.array([pairs.get(value) for value in values], pa.string()))
             orders[at] = tuple(
                 value_text(pairs[code]) for code in sorted(pairs, key=lambda c: (isinstance(c, str), c))

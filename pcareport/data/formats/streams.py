@@ -22,6 +22,7 @@ _BLOCK = 1 << 20
 _CHECKED_BLOCKS = 64
 # A table holds too little text to tell code pages apart: allowing a second one garbles € and °.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_FAULTS = (OSError, EOFError, ValueError, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
 
 
 @contextmanager
@@ -31,15 +32,7 @@ def reading(path: Path, *faults: type[BaseException]) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        lzma.LZMAError,
-        zipfile.BadZipFile,
-        pa.ArrowException,
-        *faults,
-    ) as error:
+    except (*_FAULTS, *faults) as error:
         cause = (getattr(error, "strerror", None) or str(error)).replace(str(path), path.name)
         cause = " ".join(cause.split())[:200].rstrip(".")
         raise InputError(f"Cannot read {path.name!r}: {cause}. Check the file, or save it again.") from error
@@ -85,9 +78,8 @@ def encoding_of(path: Path) -> str:
         return "utf-8"
     from chardet import detect
 
-    if found := detect(sample, max_bytes=_BLOCK, include_encodings=_ENCODINGS, compat_names=False)[
-        "encoding"
-    ]:
+    found = detect(sample, max_bytes=_BLOCK, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if found:
         return found.removesuffix("-sig")
     raise InputError(
         f"{path.name!r} is not text in a known encoding, nor a table in a known format. "

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,13 +13,15 @@ import pyarrow.csv
 
 from pcareport.data import limits
 from pcareport.data.cells.spelling import clean, is_missing, read_number
+from pcareport.data.findings import Delimiter, TextEncoding
 from pcareport.data.formats.delimiters import NAMES, SPACE, find_delimiter, named_delimiter, split_lines
 from pcareport.data.formats.streams import encoding_of, utf8_blocks
-from pcareport.data.infer.layout import HEAD_ROWS, find_layout
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.layout import find_layout
 from pcareport.data.raw_table import Cells, Piece, RawTable, chunk_cells
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
 
 _HEAD_BYTES, _FEWEST_HEAD_LINES = 1 << 20, 12
 _BYTES_PER_CELL = 5
@@ -27,7 +29,7 @@ _BYTES_PER_CELL = 5
 
 def read_text(path: Path, options: Options, expected: Collection[str]) -> RawTable:
     encoding = options.encoding or encoding_of(path)
-    head = _head(path, encoding, HEAD_ROWS + (options.header or 0))
+    head = _head(path, encoding, th.HEAD_ROWS + (options.header or 0))
     lines = [line.decode(errors="replace").lstrip("\ufeff") for line in head]
     declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0].strip("\r\n ")) if lines else None
     # Neither Excel's sep= line nor a code fence is a row.
@@ -42,32 +44,17 @@ def read_text(path: Path, options: Options, expected: Collection[str]) -> RawTab
     layout = find_layout(grid, [first for first, _, _ in rows], options, expected, delimiter)
     skipped = rows[layout.start - 1][1] if layout.start else 0
     start = sum(map(len, head[:skipped])) or (3 if head[0].startswith(codecs.BOM_UTF8) else 0)
-    part = TextPart(
-        path.absolute(),
-        encoding,
-        start,
-        delimiter,
-        len(layout.names),
-        layout.numeric,
-        chunk_cells() * _BYTES_PER_CELL,
-    )
-    findings = []
+    table, step = layout.table, chunk_cells() * _BYTES_PER_CELL
+    part = TextPart(path.absolute(), encoding, start, delimiter, len(table.names), layout.numeric, step)
+    found: list[Finding] = []
     if codecs.lookup(encoding).name != "utf-8" and not options.encoding:
-        findings.append(Finding("text_encoding", "info", {"encoding": codecs.lookup(encoding).name}))
+        found.append(TextEncoding(codecs.lookup(encoding).name))
     if delimiter != "," and not options.delimiter:
-        findings.append(Finding("delimiter", "info", {"delimiter": NAMES.get(delimiter, delimiter)}))
+        found.append(Delimiter(NAMES.get(delimiter, delimiter)))
     body = head[skipped:]
-    return RawTable(
-        layout.names,
-        [part],
-        rows=max((path.stat().st_size - start) * len(body) // max(sum(map(len, body)), 1), 0),
-        hand_made=True,
-        nameless=layout.nameless,
-        delimiter=delimiter,
-        row_labels=layout.row_labels,
-        units=layout.units,
-        findings=(*findings, *layout.findings),
-    )
+    estimate = max((path.stat().st_size - start) * len(body) // max(sum(map(len, body)), 1), 0)
+    found += table.findings
+    return replace(table, parts=[part], rows=estimate, delimiter=delimiter, findings=tuple(found))
 
 
 def _head(path: Path, encoding: str, count: int) -> list[bytes]:

@@ -9,13 +9,13 @@ from typing import Any
 
 from pcareport.data import limits
 from pcareport.data.cells.spelling import clean, read_number
-from pcareport.data.decisions import SHOWN
+from pcareport.data.findings import SHOWN, SheetChosen
 from pcareport.data.formats.streams import reading
-from pcareport.data.infer.layout import HEAD_ROWS, find_layout
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.layout import find_layout
 from pcareport.data.raw_table import RawTable, column_of, held_table, value_text
 from pcareport.errors import InputError, suggest
 from pcareport.options import Options
-from pcareport.support.finding import Finding
 
 
 def read_workbook(path: Path, options: Options, expected: Collection[str]) -> RawTable:
@@ -34,8 +34,9 @@ def read_workbook(path: Path, options: Options, expected: Collection[str]) -> Ra
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ] or book.sheet_names
         chosen, rows, others = sheets[0], None, []
+        least = 1 if expected else th.SHEET_TABLE_ROWS
         for name in sheets:
-            if not _holds_table(candidate := _rows(book, name), 1 if expected else 3) and len(sheets) > 1:
+            if not _holds_table(candidate := _rows(book, name), least) and len(sheets) > 1:
                 continue
             if rows is None:
                 chosen, rows = name, candidate
@@ -49,26 +50,19 @@ def read_workbook(path: Path, options: Options, expected: Collection[str]) -> Ra
         f"number {book.sheet_names.index(name) + 1}" if options.anonymous else name
         for name in (chosen, *others[:SHOWN])
     )
-    found = Finding("sheet_chosen", "warning" if others else "info", {"sheet": chosen, "others": others})
+    found = SheetChosen(chosen, others, level="warning" if others else "info")
     return replace(table, findings=(found, *table.findings))
 
 
 def table_of_rows(rows: Sequence[Sequence[Any]], options: Options, expected: Collection[str]) -> RawTable:
     """The table in a grid of typed cells, all rows of one length."""
-    head = [[_heading(cell) for cell in row] for row in rows[: HEAD_ROWS + (options.header or 0)]]
+    head = [[_heading(cell) for cell in row] for row in rows[: th.HEAD_ROWS + (options.header or 0)]]
     layout = find_layout(head, range(1, len(head) + 1), options, expected)
-    body = rows[layout.start :]
+    table, body = layout.table, rows[layout.start :]
     cells = [
-        column_of([None if row[at] == "" else row[at] for row in body]) for at in range(len(layout.names))
+        column_of([None if row[at] == "" else row[at] for row in body]) for at in range(len(table.names))
     ]
-    return held_table(
-        layout.names,
-        cells,
-        hand_made=True,
-        nameless=layout.nameless,
-        units=layout.units,
-        findings=layout.findings,
-    )
+    return replace(table, parts=held_table(table.names, cells).parts, rows=len(body))
 
 
 def _heading(cell: object) -> str:
@@ -104,7 +98,8 @@ def _rows(book: Any, name: str) -> list[list[Any]]:
 
 def _holds_table(rows: list[list[Any]], least: int) -> bool:
     counts = (
-        sum(read_number(clean(value_text(cell))) is not None for cell in row[:60]) for row in rows[:HEAD_ROWS]
+        sum(read_number(clean(value_text(cell))) is not None for cell in row[: th.LEADING_COLUMNS])
+        for row in rows[: th.HEAD_ROWS]
     )
     return sum(count >= 2 for count in counts) >= least
 

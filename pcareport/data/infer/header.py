@@ -5,17 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import fmean
 
 from pcareport.data.cells.spelling import UNIT, clean, is_missing, is_name, read_number
+from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import hint
 
-# The two ends of a wide row say as much about it as all of it.
-LEADING_COLUMNS, _TRAILING_COLUMNS = 60, 20
 DASHES = re.compile(r"[-–—=:_ ]*")
 BRACKETED = re.compile(r"[(\[].*[)\]]")
-# So many rows at most lie between the names and the data: units, descriptions, question texts.
-_SUBHEADERS = 3
-_ENOUGH_NUMBERS = 4_000
 
 
 @dataclass(frozen=True)
@@ -41,14 +38,14 @@ class Head:
 
     def __init__(self, grid: Sequence[Sequence[str]], least: int) -> None:
         widest = max(map(len, grid), default=0)
-        columns = [at for at in range(widest) if at < LEADING_COLUMNS or at >= widest - _TRAILING_COLUMNS]
+        columns = [at for at in range(widest) if not th.LEADING_COLUMNS <= at < widest - th.TRAILING_COLUMNS]
         rows: list[Line] = []
         numbers = 0
         for at, cells in enumerate(grid):
             if (row := _read_line(at, cells, columns)).texts:
                 rows.append(row)
             numbers += len(row.numbers)
-            if numbers > _ENOUGH_NUMBERS and at > least:
+            if numbers > th.HEAD_NUMBERS and at > least:
                 break
         self.rows = _with_rare_units_as_words(rows)
         self.numeric = _numeric_columns(self.rows) if rows else frozenset()
@@ -59,7 +56,8 @@ class Head:
         first = next(filled, 0)
         while first and rows[first - 1].numbers and not self._names(rows[first - 1]):
             above, data = rows[first - 1], rows[first]
-            is_setting = len(above.texts) == 2 and len(above.words) == 1 and len(data.texts) > 4
+            is_pair = len(above.texts) == 2 and len(above.words) == 1
+            is_setting = is_pair and len(data.texts) > th.SETTING_TABLE_CELLS
             if is_setting or len(above.cells) != len(data.cells):
                 break
             first -= 1
@@ -88,7 +86,7 @@ class Head:
             return None
         top = named.pop()
         # Units, descriptions and rows of "pending" are words too, but they follow the real names.
-        for earlier in reversed(named[-_SUBHEADERS:]):
+        for earlier in reversed(named[-th.SUBHEADERS :]):
             repeats = len(set(self._names(rows[top]))) == 1 < len(numeric)
             is_units = self.is_units_row(top) and len(numeric & rows[earlier].texts.keys()) == len(numeric)
             is_above = rows[earlier].at == rows[top].at - 1 and len(rows[first].texts) > 2
@@ -99,7 +97,7 @@ class Head:
     def subheaders(self, top: int) -> list[int]:
         """The rows under the header that say more about the columns."""
         found = []
-        for at in range(top + 1, min(top + 1 + _SUBHEADERS, len(self.rows) - 1)):
+        for at in range(top + 1, min(top + 1 + th.SUBHEADERS, len(self.rows) - 1)):
             names = self._names(self.rows[at])
             describes = (
                 len(set(names)) > 1 and 2 * len(names) > len(self.numeric) and not self.rows[at].numbers
@@ -132,11 +130,8 @@ class Head:
     def _past_preamble(self, first: int) -> int:
         """Settings above a table can be numbers too. They end where a row names every column."""
         rows, complete = self.rows, 0
-        if any(
-            self._names_all(row)
-            for row in rows[max(first - _SUBHEADERS - 1, 0) : first]
-            if len(row.texts) > 2
-        ):
+        above = rows[max(first - th.SUBHEADERS - 1, 0) : first]
+        if any(self._names_all(row) for row in above if len(row.texts) > 2):
             return first
         for at in range(first, len(rows) - 3):
             complete += self.numeric <= rows[at].numbers.keys()
@@ -154,7 +149,7 @@ class Head:
         below = {
             c: seen for c in columns if (seen := [other.numbers[c] for other in body if c in other.numbers])
         }
-        if not below or 10 * len(set(values)) < 9 * len(values):
+        if not below or len(set(values)) / len(values) < th.DISTINCT_SHARE:
             return False
 
         def share_outside(margin: float) -> float:
@@ -163,23 +158,24 @@ class Head:
                 for c, seen in below.items()
             ) / len(below)
 
-        # Where whole numbers are rare, a row of nothing else is no accident.
-        wholes = [value.is_integer() for seen in below.values() for value in seen]
-        stands_out = all(map(float.is_integer, values)) and (sum(wholes) / len(wholes)) ** len(values) < 1e-3
+        whole_share = fmean(value.is_integer() for seen in below.values() for value in seen)
+        stands_out = all(map(float.is_integer, values)) and whole_share ** len(values) < th.WHOLE_ROW_CHANCE
         others = [[other.numbers[c] for c in columns if c in other.numbers] for other in body]
         is_axis = _is_ordered(values) and 2 * sum(map(_is_ordered, others)) < len(others)
         if self._has_heading(row, body) and (is_axis or stands_out or share_outside(0) > 0.5):
             return True
         if _is_evenly_spaced(values) and 2 * sum(map(_is_evenly_spaced, others)) <= len(others):
-            are_years = 1800 < min(values) < max(values) < 2200
-            return len(values) >= 6 or stands_out or are_years or share_outside(0) >= 0.4
+            are_years = th.RECENT_YEARS[0] < min(values) < max(values) < th.RECENT_YEARS[1]
+            is_long = len(values) >= th.EVEN_HEADER_CELLS
+            return is_long or stands_out or are_years or share_outside(0) >= th.EVEN_HEADER_OUTSIDE
         if len(body) < 3:
             return False
         if values == [0, 1]:
-            return 4 * sum(wholes) < len(wholes)
+            return whole_share < th.RARE_WHOLE_SHARE
         if _is_ordered(values):
-            return (is_axis and (len(values) >= 10 or stands_out)) or share_outside(3) >= 0.8
-        return stands_out and share_outside(1) >= 0.8
+            is_far = share_outside(th.ORDERED_HEADER_REACH) >= th.UNEVEN_HEADER_OUTSIDE
+            return is_far or (is_axis and (len(values) >= th.ORDERED_HEADER_CELLS or stands_out))
+        return stands_out and share_outside(th.WHOLE_HEADER_REACH) >= th.UNEVEN_HEADER_OUTSIDE
 
     def _has_heading(self, row: Line, body: list[Line]) -> bool:
         """Whether some cell beside the numbers is a header's: an empty corner, or a column's name."""
@@ -196,13 +192,10 @@ class Head:
 def _read_line(at: int, cells: Sequence[str], columns: Sequence[int]) -> Line:
     texts = {column: text for column in columns if column < len(cells) and (text := clean(cells[column]))}
     is_comment = re.match(r"#(\s|#|$)|//", next(iter(texts.values()), ""))
-    found = {
-        column: number for column, text in texts.items() if not is_comment and (number := read_number(text))
-    }
+    found = {} if is_comment else {c: number for c, text in texts.items() if (number := read_number(text))}
     numbers = {column: number.value for column, number in found.items()}
-    return Line(
-        at, cells, texts, numbers, frozenset(column for column, number in found.items() if number.unit)
-    )
+    with_unit = frozenset(column for column, number in found.items() if number.unit)
+    return Line(at, cells, texts, numbers, with_unit)
 
 
 def _with_rare_units_as_words(rows: list[Line]) -> list[Line]:
@@ -236,5 +229,6 @@ def _is_ordered(values: list[float]) -> bool:
 
 def _is_evenly_spaced(values: list[float]) -> bool:
     # Well short of the gap between the leading and the trailing columns.
-    steps = [b - a for a, b in pairwise(values[: LEADING_COLUMNS // 2])]
-    return len(steps) >= 2 and steps[0] != 0 and all(abs(step / steps[0] - 1) < 0.02 for step in steps)
+    steps = [b - a for a, b in pairwise(values[: th.LEADING_COLUMNS // 2])]
+    errors = (abs(step / steps[0] - 1) for step in steps)
+    return len(steps) >= 2 and steps[0] != 0 and max(errors) < th.EVEN_STEP_ERROR

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
 
 import numpy as np
@@ -12,44 +11,24 @@ import numpy as np
 from pcareport.data import limits
 from pcareport.data.cells.levels import real_labels
 from pcareport.data.cells.spelling import DATE, is_missing
+from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import Hint, is_never_measured
-from pcareport.data.infer.profile import Profile
+from pcareport.data.infer.profile import Profile, positions
 from pcareport.data.raw_table import RawTable
 from pcareport.support.arrays import Mask
+from pcareport.support.reasons import Reason
 
+Kind = Reason
+"""What a column holds is also the reason for its role, until an option or a later step gives another."""
 
-class Kind(Enum):
-    """The values are the reasons that users read."""
-
-    MEASUREMENT = "numeric"
-    SCORE = "whole numbers, taken as a score or a count"
-    CATEGORY = "repeated labels"
-    CODES = "whole numbers that code categories"
-    NAMES = "a name for each row"
-    IDENTIFIERS = "identifiers"
-    ROW_NUMBERS = "row numbers"
-    YEARS = "years, not a measurement"
-    DATES = "dates or times, not a measurement"
-    MANY_LABELS = "text with too many different labels"
-    NOTES = "free text"
-    UNREADABLE = "too many cells that are not numbers"
-    CONSTANT = "the same value in every row"
-    SPARSE = "more than half empty"
-    EMPTY = "empty"
-
-
-NUMERIC = (Kind.MEASUREMENT, Kind.SCORE)
-_SCALE_TOP = 10
-_FEWEST_ROW_NUMBERS = 6
-_SAMPLE_LABELS = 200
+_NOT_DETECTED = ("nd", "n.d.", "bdl")
 _NUMBER_LIKE = re.compile(r"[<>≤≥~]=? ?[-+]?\d|[-+$€£]?\d+([.,]\d+| [^\W\d]+$)|[-+]?\d*[.,]\d")
-# Decimal years, spreadsheet serials, YYYYMM, YYYYMMDD and seconds since 1970.
-_DATE_RANGES = ((1800, 2200), (10_000, 80_000), (190_001, 220_012), (19_000_101, 22_001_231), (1e8, np.inf))
-_CALENDAR_TOP = 366
 
 
-@dataclass
-class Columns:
+@dataclass(frozen=True)
+class ColumnFacts:
+    """What follows about each column from the table's profile and the column's name."""
+
     raw: RawTable
     profile: Profile
     hints: list[Hint | None]
@@ -64,26 +43,30 @@ class Columns:
         consecutive = (profile.high - profile.low + 1 == profile.rows) & (
             profile.total == profile.rows * (profile.low + profile.high) / 2
         )
-        mixed = 4 * profile.words > profile.numbers
-        found = (profile.numbers > 0) & (mixed | (profile.whole & (hinted | consecutive | self._counters)))
+        may_be_labels = profile.whole & (hinted | consecutive | self._counters)
+        found = (profile.numbers > 0) & (self._mixed | may_be_labels)
         declared = [at for at in (*self.raw.orders, *self.raw.row_labels) if profile.numbers[at]]
-        return {*np.flatnonzero(found).tolist(), *self._lone_scales, *declared} - set(self.measured)
+        return {*positions(found), *self._lone_scales, *declared} - set(self.measured)
+
+    @cached_property
+    def _mixed(self) -> Mask:
+        return self.profile.words > th.MIXED_WORDS * self.profile.numbers
 
     @cached_property
     def _counters(self) -> Mask:
         """The columns that run 1, 2, 3, ..., but for some deleted rows or a new start in each group."""
         profile, steps = self.profile, np.diff(self.profile.head, axis=0)
         orderly = ((steps > 0) | (profile.head[1:] <= 1)).all(axis=0)
-        by_one = (steps == 1).sum(axis=0) >= max(0.8 * len(steps), 2 * _FEWEST_ROW_NUMBERS)
-        found: Mask = orderly & by_one & (profile.low >= 0) & (profile.low <= 1)
+        enough = max(th.COUNTER_STEP_SHARE * len(steps), 2 * th.FEWEST_ROW_NUMBERS)
+        found: Mask = orderly & ((steps == 1).sum(axis=0) >= enough) & (profile.low >= 0) & (profile.low <= 1)
         return found
 
     @cached_property
     def day_numbers(self) -> set[int]:
         """The columns of dates such as 20240315. Few other numbers of eight digits are one."""
-        profile = self.profile
+        profile, (earliest, latest) = self.profile, th.DAY_NUMBERS
         found = set()
-        for at in np.flatnonzero(profile.whole & (profile.low > 19e6) & (profile.high < 21e6)).tolist():
+        for at in positions(profile.whole & (profile.low > earliest) & (profile.high < latest)):
             values = profile.head[~np.isnan(profile.head[:, at]), at]
             month, day = divmod(values % 10_000, 100)
             if len(values) and ((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all():
@@ -94,18 +77,15 @@ class Columns:
     def _scales(self) -> dict[int, float]:
         """The columns of small whole numbers, with their largest."""
         profile = self.profile
-        small = profile.is_numeric & profile.whole & (profile.low >= 0) & (profile.high <= _SCALE_TOP)
-        return {
-            at: float(profile.high[at])
-            for at in np.flatnonzero(small & (profile.high > profile.low)).tolist()
-        }
+        small = profile.is_numeric & profile.whole & (profile.low >= 0) & (profile.high <= th.SCALE_TOP)
+        return {at: float(profile.high[at]) for at in positions(small & (profile.high > profile.low))}
 
     @cached_property
     def _lone_scales(self) -> set[int]:
         """Small whole numbers that stand among other measurements, and not in a questionnaire."""
         unnamed = {at for at in self._scales if self.hints[at] in (None, "measure")}
         others = int(self.profile.is_numeric.sum()) - len(self._scales)
-        return unnamed if len(unnamed) <= 2 and others > len(unnamed) else set()
+        return unnamed if len(unnamed) <= th.LONE_SCALES and others > len(unnamed) else set()
 
     @cached_property
     def _tops(self) -> Counter[float]:
@@ -125,13 +105,10 @@ class Columns:
             return labels
         return {label: count for label, count in profile.tally.of(at).items() if label in labels}
 
+    @cached_property
     def kinds(self) -> list[Kind]:
-        profile = self.profile
-        counted, constant, numeric = (
-            self.worth_counting(),
-            profile.is_constant.tolist(),
-            profile.is_numeric.tolist(),
-        )
+        profile, counted = self.profile, self.worth_counting()
+        constant, numeric = profile.is_constant.tolist(), profile.is_numeric.tolist()
         sparse = (2 * profile.numbers < profile.rows).tolist()
         kinds = []
         for at, hint in enumerate(self.hints):
@@ -161,12 +138,12 @@ class Columns:
         counted = sum(labels.values())
         if 2 * max(counted, profile.words[at] + profile.numbers[at]) < profile.rows:
             return Kind.SPARSE
-        sample = list(labels)[:: len(labels) // _SAMPLE_LABELS + 1]
-        if at not in self.raw.row_labels and 5 * sum(
-            bool(DATE.fullmatch(label)) for label in sample
-        ) >= 4 * len(sample):
+        sample = list(labels)[:: len(labels) // th.KIND_LABELS + 1]
+        dates = sum(bool(DATE.fullmatch(label)) for label in sample)
+        if at not in self.raw.row_labels and dates / len(sample) >= th.DATE_SHARE:
             return Kind.DATES
-        repeats = len(labels) <= limits.INFERRED_LEVELS and 3 * len(labels) <= 2 * counted
+        distinct = len(labels) / counted
+        repeats = len(labels) <= limits.INFERRED_LEVELS and distinct <= th.CATEGORY_DISTINCT_SHARE
         if len(labels) == 1 and profile.rows > 1:
             return Kind.CONSTANT
         if at in self.raw.row_labels and not repeats:
@@ -176,11 +153,11 @@ class Columns:
         is_label = hint in ("id", "index", "entity", "group", "category", "design") or at in self.raw.orders
         if not is_label and 2 * number_like > len(sample) and (has_decimals or not repeats):
             return Kind.UNREADABLE
-        if hint == "notes" or sum(map(len, sample)) > 80 * len(sample):
+        if hint == "notes" or sum(map(len, sample)) > th.NOTE_CHARACTERS * len(sample):
             return Kind.NOTES
         if repeats:
             return Kind.CATEGORY
-        if 10 * len(labels) >= 9 * counted or (2 * len(labels) > counted and (at == 0 or is_label)):
+        if distinct >= th.DISTINCT_SHARE or (2 * len(labels) > counted and (at == 0 or is_label)):
             return Kind.NAMES
         return Kind.IDENTIFIERS if hint in ("id", "entity") else Kind.MANY_LABELS
 
@@ -189,14 +166,17 @@ class Columns:
         low, high, whole = float(profile.low[at]), float(profile.high[at]), bool(profile.whole[at])
         head = profile.head[:, at]
         steps = np.diff(head[~np.isnan(head)])
-        if hint == "date" and any(start <= low and high <= stop for start, stop in _DATE_RANGES):
+
+        def within(span: tuple[float, float]) -> bool:
+            return span[0] <= low and high <= span[1]
+
+        if hint == "date" and any(map(within, th.DATE_RANGES)):
             return Kind.DATES
-        if hint == "year" and low >= 1200 and high <= 2150:
+        if hint == "year" and within(th.NAMED_YEARS):
             return Kind.YEARS
-        is_clock = (
-            len(steps) >= _FEWEST_ROW_NUMBERS and steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-3)
-        )
-        if hint in ("date", "time") and (is_clock or (low > 1e8 and (steps >= 0).all())):
+        rises = len(steps) >= th.FEWEST_ROW_NUMBERS and steps[0] > 0
+        is_clock = rises and np.allclose(steps, steps[0], rtol=th.CLOCK_STEP_ERROR)
+        if hint in ("date", "time") and (is_clock or (low > th.EPOCH_SECONDS and (steps >= 0).all())):
             return Kind.DATES
         labels = self.labels(at)
         counted = sum(labels.values())
@@ -210,47 +190,32 @@ class Columns:
             return Kind.CODES if repeats else Kind.ROW_NUMBERS if consecutive else Kind.IDENTIFIERS
         if not whole or not labels:
             return Kind.MEASUREMENT
-        if consecutive and hint != "measure" and (profile.rows >= _FEWEST_ROW_NUMBERS or hint):
+        if consecutive and hint != "measure" and (profile.rows >= th.FEWEST_ROW_NUMBERS or hint):
             if low in (0, 1) and ((steps == 1).all() or at == 0 or hint):
                 return Kind.YEARS if hint == "year" else Kind.ROW_NUMBERS
-            if (steps == 1).all() and (hint or (at == 0 and profile.rows >= 2 * _FEWEST_ROW_NUMBERS)):
-                return Kind.YEARS if 1800 <= low < high <= 2100 else Kind.ROW_NUMBERS
+            if (steps == 1).all() and (hint or (at == 0 and profile.rows >= 2 * th.FEWEST_ROW_NUMBERS)):
+                return Kind.YEARS if within(th.COUNTED_YEARS) else Kind.ROW_NUMBERS
         if hint == "index" and unique:
             return Kind.IDENTIFIERS
         if self._counters[at] and hint in (None, "index", "entity"):
             return Kind.IDENTIFIERS
         if hint == "id" or (hint == "entity" and low >= 0 and not self._is_item(at)):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
-        if hint == "calendar" and low >= 0 and high <= _CALENDAR_TOP:
-            return Kind.CODES if repeats and len(labels) <= 12 else Kind.DATES
-        if (
-            hint == "year"
-            and repeats
-            and self.raw.names[at].lower().endswith("year")
-            and 40 <= low < high <= 99
-        ):
+        if hint == "calendar" and low >= 0 and high <= th.CALENDAR_TOP:
+            return Kind.CODES if repeats and len(labels) <= th.FEW_CODES else Kind.DATES
+        name = self.raw.names[at]
+        if hint == "year" and repeats and name.lower().endswith("year") and within(th.SHORT_YEARS):
             return Kind.YEARS
-        if is_never_measured(self.raw.names[at].strip()) or (hint == "design" and (steps >= 0).all()):
+        if is_never_measured(name.strip()) or (hint == "design" and (steps >= 0).all()):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         # A count of species or the grade of a house has a category's name, but more values.
-        is_few = (
-            len(labels) <= 12
-            or hint == "design"
-            or (low in (0, 1) and high - low + 1 == len(labels) <= counted / 5)
-        )
+        is_unbroken = low in (0, 1) and high - low + 1 == len(labels) <= counted / th.ROWS_PER_CODE
+        is_few = len(labels) <= th.FEW_CODES or hint == "design" or is_unbroken
         if hint in ("group", "category", "design") and repeats and is_few and not self._is_item(at):
             return Kind.CODES
-        if (
-            4 * profile.words[at] > profile.numbers[at]
-            and repeats
-            and len(labels) <= 12
-            and hint != "measure"
-        ):
-            words = [
-                label for label in labels if label[0].isalpha() and label.lower() not in ("nd", "n.d.", "bdl")
-            ]
-            if words:
-                return Kind.CATEGORY
+        words = (label for label in labels if label[0].isalpha() and label.lower() not in _NOT_DETECTED)
+        if self._mixed[at] and repeats and len(labels) <= th.FEW_CODES and hint != "measure" and any(words):
+            return Kind.CATEGORY
         if at in self._lone_scales:
             return Kind.CODES if hint is None and self._looks_designed(at, labels, steps) else Kind.SCORE
         return Kind.MEASUREMENT
@@ -258,13 +223,15 @@ class Columns:
     def _is_item(self, at: int) -> bool:
         """Whether the column is one of several ratings on the same scale, whatever it is called."""
         top = self._scales.get(at, 0)
-        return top >= 4 and self._tops[top] >= 4
+        return top >= th.ITEM_TOP and self._tops[top] >= th.ITEM_COLUMNS
 
     def _looks_designed(self, at: int, labels: dict[str, int], steps: np.ndarray) -> bool:
         low, high, counts = self.profile.low[at], self.profile.high[at], list(labels.values())
-        if high - low + 1 != len(labels) or low > 1 or min(counts) < 2 or sum(counts) < 3 * len(labels):
+        is_thin = min(counts) < 2 or sum(counts) < th.ROWS_PER_DESIGN_CODE * len(labels)
+        if high - low + 1 != len(labels) or low > 1 or is_thin:
             return False
         in_blocks = bool((steps >= 0).all())
         in_turn = len(labels) > 2 and bool(np.isin(steps, [1, low - high]).all())
         balanced = max(counts) - min(counts) <= 1
-        return (low == 1 and high <= 3) or in_turn or (in_blocks and (balanced or self.raw.nameless))
+        is_short = low == 1 and high <= th.DESIGN_CODES
+        return is_short or in_turn or (in_blocks and (balanced or self.raw.nameless))

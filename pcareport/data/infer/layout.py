@@ -3,31 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from pcareport.data.cells.spelling import clean
-from pcareport.data.infer.header import BRACKETED, DASHES, LEADING_COLUMNS, Head
-from pcareport.data.raw_table import numbered_names
+from pcareport.data.findings import DescriptionRow, NoHeader, NumericHeader, RowNames, TitleRows, UnitsRow
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.header import BRACKETED, DASHES, Head
+from pcareport.data.raw_table import RawTable, numbered_names
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.support.finding import Finding
-
-HEAD_ROWS = 400
-_FEWEST_ROWS = 30
+from pcareport.support.evidence import Finding
 
 
 @dataclass(frozen=True)
 class Layout:
-    names: list[str]
+    table: RawTable
+    """Its names, units and findings. The format adds the rows."""
     start: int
     """The first row of the grid that holds data."""
     numeric: frozenset[int]
     """The columns known to hold numbers."""
-    nameless: bool = False
-    row_labels: frozenset[int] = frozenset()
-    units: dict[int, str] = field(default_factory=dict)
-    findings: tuple[Finding, ...] = ()
 
 
 def find_layout(
@@ -38,7 +34,7 @@ def find_layout(
     delimiter: str = "",
 ) -> Layout:
     """`lines` numbers the rows as the user sees them. `expected` holds names that the header should have."""
-    head, header = Head(grid, (options.header or 0) + _FEWEST_ROWS), options.header
+    head, header = Head(grid, (options.header or 0) + th.FEWEST_HEAD_ROWS), options.header
     if not (rows := head.rows):
         raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
     numbers = [lines[row.at] for row in rows]
@@ -52,27 +48,27 @@ def find_layout(
     body = [row.cells for row in rows[start:] if row.numbers]
     width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
     titles = start if top is None else top
-    findings = [Finding("title_rows", "info", {"rows": titles})] if titles else []
+    findings: list[Finding] = [TitleRows(titles)] if titles else []
     if top is None:
         if header is None:
-            findings.append(Finding("no_header", "warning", {"line": numbers[start]}))
+            findings.append(NoHeader(numbers[start]))
         names = numbered_names(max(width, len(rows[start].cells)))
-        return Layout(names, rows[start].at, head.numeric, nameless=True, findings=tuple(findings))
+        table = RawTable(names, [], 0, hand_made=True, nameless=True, findings=tuple(findings))
+        return Layout(table, rows[start].at, head.numeric)
 
     if header is None and not expected and len(rows[top].numbers) > len(rows[top].words):
-        findings.append(Finding("numeric_header", "info", {"line": numbers[top]}))
+        findings.append(NumericHeader(numbers[top]))
     units: dict[int, str] = {}
     for at in below:
         is_units = head.is_units_row(at)
-        findings.append(
-            Finding("units_row" if is_units else "description_row", "info", {"line": numbers[at]})
-        )
+        findings.append((UnitsRow if is_units else DescriptionRow)(numbers[at]))
         if is_units:
             units |= _units(rows[at].cells)
     above = rows[top - 1].cells if top and rows[top - 1].at == rows[top].at - 1 else []
     names = _names(rows[top].cells, above, delimiter)
-    layout = Layout(names, rows[start - 1].at + 1, head.numeric, units=units, findings=tuple(findings))
-    return _fit_to_width(layout, body, width, numbers[top], delimiter)
+    table = RawTable(names, [], 0, hand_made=True, units=units, findings=tuple(findings))
+    table = _fit_to_width(table, body, width, numbers[top], delimiter)
+    return Layout(table, rows[start - 1].at + 1, head.numeric)
 
 
 def _units(cells: Sequence[str]) -> dict[int, str]:
@@ -102,27 +98,27 @@ def _names(cells: Sequence[str], above: Sequence[str], delimiter: str) -> list[s
     return names
 
 
-def _fit_to_width(layout: Layout, body: list[Sequence[str]], width: int, line: int, delimiter: str) -> Layout:
+def _fit_to_width(
+    raw: RawTable, body: list[Sequence[str]], width: int, line: int, delimiter: str
+) -> RawTable:
     """Reconcile a header with rows that are longer than it."""
-    names = layout.names
+    names = raw.names
     surplus = width - len(names)
     # Spaces cannot mark an empty cell, so a longer header means a name with a space in it.
     is_split_name = surplus < 0 and bool(body) and delimiter == " "
     if not is_split_name and not any(cell.strip() for cells in body for cell in cells[len(names) : width]):
-        return replace(layout, names=names + [""] * surplus)
+        return replace(raw, names=names + [""] * surplus)
     firsts = [cells[0].strip() for cells in body]
     are_row_names = len(set(firsts)) == len(firsts) and not any(
         re.fullmatch(r"-?\d*\.\d+", cell) for cell in firsts
     )
     split_number = delimiter == "," and any(
         all(re.fullmatch(r"-?\d{1,3},\d{3}(\.\d+)?", ",".join(cells[at : at + 2])) for cells in body)
-        for at in range(1, min(width, LEADING_COLUMNS))
+        for at in range(1, min(width, th.LEADING_COLUMNS))
     )
     if surplus == 1 and are_row_names and not split_number:
-        found = Finding("row_names", "info")
-        return replace(
-            layout, names=["", *names], row_labels=frozenset([0]), findings=(*layout.findings, found)
-        )
+        findings = (*raw.findings, RowNames())
+        return replace(raw, names=["", *names], row_labels=frozenset([0]), findings=findings)
     raise InputError(
         f"The header on line {line} has {len(names)} cells, but the rows below it have {width}. "
         "If numbers or names contain the separator, put them in quotes; else check --delimiter and --header."

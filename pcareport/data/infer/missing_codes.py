@@ -4,26 +4,21 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.profile import Profile
 
 Verdict = Literal["code", "doubtful"] | None
 Codes = dict[int, tuple[float, ...]]
 
-_FEWEST_VALUES = 4
-_FEWEST_RATINGS = 20
-_SCALE_TOP = 11
-_GUARDED_COLUMNS = 1_000
-# Among this many skewed columns, some largest value will be 99 by chance.
-_MANY_COLUMNS = 100
 
+class Suspect(NamedTuple):
+    """A value that may be a code, and how often the column has it."""
 
-@dataclass(frozen=True)
-class Suspect:
     column: int
     value: float
-    count: int
+    cells: int
 
 
 @dataclass(frozen=True)
@@ -37,12 +32,12 @@ class _Rest:
 
     @property
     def is_scale(self) -> bool:
-        return self.whole and self.low >= 0 and self.high <= _SCALE_TOP
+        return self.whole and self.low >= 0 and self.high <= th.CODED_SCALE_TOP
 
     @property
     def is_skewed(self) -> bool:
         """Counts and concentrations start near zero and have long upper tails."""
-        return 0 <= self.low < 0.1 * self.high and not self.is_scale
+        return 0 <= self.low < th.SKEWED_LOW_SHARE * self.high and not self.is_scale
 
 
 def find_missing_codes(
@@ -56,19 +51,20 @@ def find_missing_codes(
     ]
     coded: Counter[int] = Counter()
     for suspect in outside:
-        coded[suspect.column] += suspect.count
+        coded[suspect.column] += suspect.cells
     verdicts = {
-        suspect: _verdict(profile, suspect, len(columns) > _MANY_COLUMNS)
+        suspect: _verdict(profile, suspect, len(columns) > th.MANY_COLUMNS)
         for suspect in outside
-        if profile.numbers[suspect.column] - coded[suspect.column] >= _FEWEST_VALUES
+        if profile.numbers[suspect.column] - coded[suspect.column] >= th.FEWEST_OTHER_VALUES
     }
     doubts = Counter(suspect.value for suspect, verdict in verdicts.items() if verdict == "doubtful")
     proven = {suspect.value for suspect, verdict in verdicts.items() if verdict == "code"}
     codes, doubtful = [], []
     for suspect, verdict in verdicts.items():
         # A doubtful value is settled by the same value in other columns.
-        settled = suspect.value in proven or doubts[suspect.value] >= max(3, len(columns) / 10)
-        if verdict == "code" or (verdict == "doubtful" and settled):
+        seen = doubts[suspect.value]
+        is_common = seen >= th.CONFIRMING_COLUMNS and seen / len(columns) >= th.CONFIRMING_SHARE
+        if verdict == "code" or (verdict == "doubtful" and (is_common or suspect.value in proven)):
             codes.append(suspect)
         elif verdict == "doubtful" or (suspect.value in proven and abs(suspect.value) >= 999):
             doubtful.append(suspect)
@@ -78,7 +74,7 @@ def find_missing_codes(
 def saved_codes(profile: Profile, columns: list[int], codes: Codes) -> Codes:
     """For a model: each code also counts in the other columns where it would be unmistakable."""
     met = sorted({value for at in columns for value in codes.get(at, ())})
-    if len(columns) > _GUARDED_COLUMNS or not met:
+    if len(columns) > th.SAVED_CODE_COLUMNS or not met:
         return codes
     saved = {
         at: tuple(
@@ -102,12 +98,8 @@ def _gap(profile: Profile, column: int, value: float) -> float:
 
 def _verdict(profile: Profile, suspect: Suspect, many_columns: bool) -> Verdict:
     at, value = suspect.column, suspect.value
-    rest = _Rest(
-        float(profile.plain_low[at]),
-        float(profile.plain_high[at]),
-        bool(profile.whole[at]),
-        int(profile.numbers[at]),
-    )
+    low, high = float(profile.plain_low[at]), float(profile.plain_high[at])
+    rest = _Rest(low, high, bool(profile.whole[at]), int(profile.numbers[at]))
     if not rest.high > rest.low:
         return "code" if value <= -99 and _is_nines(value) and rest.low >= 0 else None
     # How far out it lies, in ranges of the other values.
@@ -116,7 +108,7 @@ def _verdict(profile: Profile, suspect: Suspect, many_columns: bool) -> Verdict:
         return (_small_negative if value > -10 else _negative)(suspect, rest, reach)
     if value < 0 or value < rest.high:
         return None
-    if many_columns and suspect.count == 1 and (rest.is_skewed or rest.low == 0) and value < 9999:
+    if many_columns and suspect.cells == 1 and (rest.is_skewed or rest.low == 0) and value < 9999:
         return None
     return _positive(suspect, rest, reach)
 
@@ -131,40 +123,45 @@ def _small_negative(suspect: Suspect, rest: _Rest, reach: float) -> Verdict:
     """-1 and -9 are also temperatures and differences, so the others must keep clear of zero."""
     if rest.low < 0:
         return None
-    if (reach >= 1 and rest.low > 0) or (rest.is_scale and suspect.value < -1 and reach >= 0.7):
+    is_off_scale = rest.is_scale and suspect.value < -1 and reach >= th.SCALE_NEGATIVE_REACH
+    if (reach >= th.CLEAR_REACH and rest.low > 0) or is_off_scale:
         return "code"
     if rest.is_scale and suspect.value == -1:
-        return "code" if rest.low == 1 and rest.count >= _FEWEST_RATINGS else None
-    if not rest.whole and suspect.count >= 3:
+        return "code" if rest.low == 1 and rest.count >= th.FEWEST_RATINGS else None
+    if not rest.whole and suspect.cells >= th.REPEATS_AMONG_FRACTIONS:
         return "code"
+    if suspect.cells == 1:
+        return None
     # Real values would have filled so wide a gap, as with -1 among adults' ages.
-    if suspect.count > 1 and rest.low >= 5 and rest.count * math.log1p(reach) > math.log(1000):
+    if rest.low >= th.CLEAR_OF_ZERO and rest.count * math.log1p(reach) > math.log(th.EMPTY_GAP_ODDS):
         return "code"
-    return "doubtful" if suspect.count > 1 and rest.low - suspect.value > 1 and reach > 0.1 else None
+    return "doubtful" if rest.low - suspect.value > 1 and reach > th.DOUBTFUL_NEGATIVE_REACH else None
 
 
 def _negative(suspect: Suspect, rest: _Rest, reach: float) -> Verdict:
-    nines, repeated = _is_nines(suspect.value), suspect.count > 1
-    if rest.low >= 0 and (nines or repeated or reach > 1):
+    nines, repeated = _is_nines(suspect.value), suspect.cells > 1
+    if rest.low >= 0 and (nines or repeated or reach > th.CLEAR_REACH):
         return "code"
-    if reach > (1 if nines and suspect.value <= -999 else 3):
+    if reach > (th.CLEAR_REACH if nines and suspect.value <= -999 else th.FAR_REACH):
         return "code"
-    return "doubtful" if nines and reach > (0.5 if repeated else 1) else None
+    doubtful_reach = th.DOUBTFUL_REPEAT_REACH if repeated else th.CLEAR_REACH
+    return "doubtful" if nines and reach > doubtful_reach else None
 
 
 def _positive(suspect: Suspect, rest: _Rest, reach: float) -> Verdict:
-    value, repeated = suspect.value, suspect.count > 1
+    value, repeated = suspect.value, suspect.cells > 1
     if value == 9:
-        is_rating = rest.whole and rest.low == 1 and rest.high <= 5 and rest.count >= _FEWEST_RATINGS
-        return "doubtful" if is_rating else None
+        is_rating = rest.whole and rest.low == 1 and rest.high <= th.SHORT_SCALE_TOP
+        return "doubtful" if is_rating and rest.count >= th.FEWEST_RATINGS else None
     if not _is_nines(value):
         if rest.is_scale and (rest.low == 1 or repeated):
             return "code"
-        return "doubtful" if repeated and reach > 5 else None
+        return "doubtful" if repeated and reach > th.OTHER_CODE_REACH else None
     if rest.is_skewed:
-        needed = 8 if rest.whole and not repeated and value < 9999 else 3
+        needed = th.COUNT_TAIL_REACH if rest.whole and not repeated and value < 9999 else th.FAR_REACH
     else:
-        needed = 3 if value < 999 else 2
-    if reach > needed or (not rest.whole and repeated and value.is_integer() and reach > 1):
+        needed = th.FAR_REACH if value < 999 else th.LONG_NINES_REACH
+    if reach > needed or (not rest.whole and repeated and value.is_integer() and reach > th.CLEAR_REACH):
         return "code"
-    return "doubtful" if reach > (0.5 if repeated else 2) else None
+    doubtful_reach = th.DOUBTFUL_REPEAT_REACH if repeated else th.DOUBTFUL_SINGLE_REACH
+    return "doubtful" if reach > doubtful_reach else None

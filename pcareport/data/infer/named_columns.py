@@ -11,7 +11,7 @@ from pcareport.options import Options
 
 
 @dataclass(frozen=True)
-class Choices:
+class NamedColumns:
     """Positions in the table."""
 
     group: int | None = None
@@ -25,7 +25,7 @@ class Choices:
         return {at for at in (self.group, self.id) if at is not None}
 
 
-def find_columns(names: Sequence[str], wanted: Sequence[str], flag: str) -> list[int]:
+def _find_all(names: Sequence[str], wanted: Sequence[str], flag: str) -> list[int]:
     positions = {name: at for at, name in enumerate(names)} if wanted else {}
     found = []
     for name in map(clean, wanted):
@@ -40,7 +40,7 @@ def find_columns(names: Sequence[str], wanted: Sequence[str], flag: str) -> list
 
 
 def _find_one(names: Sequence[str], name: str | None, flag: str) -> list[int]:
-    found = find_columns(names, [] if name is None else [name], flag)
+    found = _find_all(names, [] if name is None else [name], flag)
     if len(found) > 1:
         raise InputError(f"{flag} takes one column, not {len(found)}.")
     return found
@@ -63,25 +63,25 @@ def _model_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
     return [found[0] for found in matches.values()]
 
 
-def resolve_choices(names: Sequence[str], options: Options, recipe: Recipe | None) -> Choices:
+def find_named_columns(names: Sequence[str], options: Options, recipe: Recipe | None) -> NamedColumns:
     named = {
         "--group": _find_one(names, options.group, "--group"),
         "--id": _find_one(names, options.id, "--id"),
-        "--exclude": find_columns(names, options.exclude, "--exclude"),
-        "--supplementary": find_columns(names, options.supplementary, "--supplementary"),
+        "--exclude": _find_all(names, options.exclude, "--exclude"),
+        "--supplementary": _find_all(names, options.supplementary, "--supplementary"),
     }
     if recipe:
         named["the model"] = columns = _model_columns(names, recipe.inputs or recipe.variables)
         if recipe.id in names and not any(names.index(recipe.id) in found for found in named.values()):
             named["--id"] = named["--id"] or [names.index(recipe.id)]
     else:
-        named["--columns"] = columns = sorted(set(find_columns(names, options.columns, "--columns")))
+        named["--columns"] = columns = sorted(set(_find_all(names, options.columns, "--columns")))
     for (flag, found), (other, others) in combinations(named.items(), 2):
         if (both := set(found) & set(others)) and (flag, other) != ("--group", "--supplementary"):
             raise InputError(
                 f"Both {flag} and {other} name the column {names[min(both)]!r}. It can have one role."
             )
-    return Choices(
+    return NamedColumns(
         group=next(iter(named["--group"]), None),
         id=next(iter(named["--id"]), None),
         columns=tuple(columns),

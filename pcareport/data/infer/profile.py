@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pcareport.data.cells.block import Block
+from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.summary_words import MARK
 from pcareport.data.infer.tally import Tally
 from pcareport.data.raw_table import number_text
@@ -23,7 +23,6 @@ CODES = np.sort(
 """Numbers that people type for a missing value."""
 
 _HEAD_ROWS, _HEAD_CELLS = 250, 1_000_000
-_TAIL_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Profile:
     codes: Counter[tuple[int, float]]
     """By column and code. Complete for the codes outside the plain range."""
     tally: Tally
-    """All text, and the numbers of the watched columns."""
+    """All text, and the numbers of the counted columns."""
     head: Floats
     first: Row
     tail: tuple[Row, ...]
@@ -80,7 +79,7 @@ class Profile:
             codes=self.codes + other.codes,
             tally=Tally.merged([self.tally, other.tally]),
             head=np.concatenate([self.head, other.head[:room]]) if room else self.head,
-            tail=(self.tail + other.tail)[-_TAIL_ROWS:],
+            tail=(self.tail + other.tail)[-th.FOOT_ROWS :],
             commas=self.commas or other.commas,
             spelt=self.spelt or other.spelt,
             totals=self.totals or other.totals,
@@ -93,15 +92,18 @@ class Profile:
 
     @property
     def is_constant(self) -> Mask:
-        """Differences in the last bit or two come from arithmetic, not from measuring."""
-        return ~(self.high - self.low > 1e-15 * np.abs(self.high))
+        return ~(self.high - self.low > th.LAST_BITS * np.abs(self.high))
+
+
+def positions(mask: Mask) -> list[int]:
+    return list(np.flatnonzero(mask).tolist())
 
 
 def _head_rows(columns: int) -> int:
     return max(min(_HEAD_ROWS, _HEAD_CELLS // columns), 20)
 
 
-def profile_block(block: Block, watched: tuple[int, ...] = (), digest: bool = False) -> Profile:
+def profile_block(block: Block, counted: tuple[int, ...] = (), digest: bool = False) -> Profile:
     values = block.numbers
     rows, columns = values.shape
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -114,9 +116,7 @@ def profile_block(block: Block, watched: tuple[int, ...] = (), digest: bool = Fa
         whole[unsure] = _is_whole(block.select(unsure.tolist()))
     words = np.zeros(columns, int)
     words[block.worded] = block.is_word[block.words].sum(axis=0)
-    has_totals = len(block.vocabulary) > 0 and bool(
-        pc.any(pc.match_substring_regex(block.vocabulary, MARK)).as_py()
-    )
+    has_totals = len(block.vocabulary) > 0 and bool(block.matching(MARK).any())
     return Profile(
         rows,
         numbers,
@@ -126,10 +126,10 @@ def profile_block(block: Block, watched: tuple[int, ...] = (), digest: bool = Fa
         total,
         whole,
         *_outside_codes(block, low, high),
-        _tally(block, watched),
+        _tally(block, counted),
         values[: _head_rows(columns)].copy(),
         Row.of(block, 0),
-        tuple(Row.of(block, at) for at in range(max(rows - _TAIL_ROWS, 0), rows)),
+        tuple(Row.of(block, at) for at in range(max(rows - th.FOOT_ROWS, 0), rows)),
         block.commas,
         block.spelt,
         has_totals,
@@ -138,13 +138,11 @@ def profile_block(block: Block, watched: tuple[int, ...] = (), digest: bool = Fa
 
 
 def _is_whole(values: Floats) -> Mask:
-    whole: Mask = np.logical_not((np.floor(values) < values).any(axis=0))
-    return whole
+    return np.asarray(~(np.floor(values) < values).any(axis=0))
 
 
 def _is_code(values: Floats) -> Mask:
-    found: Mask = CODES[np.searchsorted(CODES, values).clip(max=len(CODES) - 1)] == values
-    return found
+    return np.asarray(CODES[np.searchsorted(CODES, values).clip(max=len(CODES) - 1)] == values)
 
 
 def _outside_codes(
@@ -162,13 +160,13 @@ def _outside_codes(
     return low, high, Counter(zip(suspects[columns].tolist(), values[rows, columns].tolist(), strict=True))
 
 
-def _tally(block: Block, watched: tuple[int, ...]) -> Tally:
+def _tally(block: Block, counted: tuple[int, ...]) -> Tally:
     tallies = []
     if size := len(block.vocabulary):
         keys = (block.words + block.worded * size).T[block.words.T >= 0]
         keys, counts = np.unique(keys, return_counts=True)
         tallies.append(Tally(keys // size, block.vocabulary.take(keys % size), counts))
-    for column in watched:
+    for column in counted:
         values = block.numbers[:, column]
         values, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         tallies.append(Tally(np.full(len(values), column), number_text(values), counts))

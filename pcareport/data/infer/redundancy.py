@@ -1,18 +1,18 @@
 """Columns that repeat others: exact copies, exact sums, and parts that add up to a constant."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from pcareport.data.decisions import SHOWN
+from pcareport.data import findings
+from pcareport.data.findings import SHOWN
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.profile import positions
 from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.finding import Finding
+from pcareport.support.evidence import Finding
 
 _MOST_RELATIONS = 200
-_SEARCHED_COLUMNS = 200
-_EXACT = 1e-9
-# Percentages rounded to whole numbers add up to anything from 98 to 102.
-_ROUNDED_SUM = 0.045
 
 
 @dataclass(frozen=True)
@@ -43,36 +43,29 @@ class Relations:
         return bool(self.sums) or self.constant_sum
 
     def check(self, values: Floats) -> Check:
-        broken = [
-            (
-                np.abs(values[:, at] - values[:, parts].sum(axis=1))
-                > _EXACT * np.abs(values[:, parts]).sum(axis=1)
-            ).any()
-            for at, parts in self.sums
-        ]
+        broken = [_differs(values[:, at], values[:, parts]) for at, parts in self.sums]
         sums = values.sum(axis=1)
         sums = sums[~np.isnan(sums)]
-        return Check(
-            np.array(broken, bool), float(sums.min(initial=np.inf)), float(sums.max(initial=-np.inf))
-        )
+        return Check(np.array(broken, bool), sums.min(initial=np.inf), sums.max(initial=-np.inf))
 
-    def findings(self, check: Check, names: list[str]) -> list[Finding]:
+    def findings(self, check: Check, names: list[str]) -> Iterator[Finding]:
         held = [relation for relation, broken in zip(self.sums, check.broken, strict=True) if not broken]
-        copies = [{"column": names[at], "copy_of": names[parts[0]]} for at, parts in held if len(parts) == 1]
-        sums = [
-            {"column": names[at], "parts": [names[part] for part in parts[:SHOWN]], "count": len(parts)}
+        if copies := [
+            findings.CopiedColumn(names[at], names[parts[0]]) for at, parts in held if len(parts) == 1
+        ]:
+            yield findings.CopiedColumns(copies[:SHOWN], len(copies))
+        if sums := [
+            findings.SummedColumn(names[at], [names[part] for part in parts[:SHOWN]], len(parts))
             for at, parts in held
             if len(parts) > 1
-        ]
-        found = [
-            Finding(code, "warning", {"columns": items[:SHOWN], "count": len(items)})
-            for code, items in (("copied_columns", copies), ("summed_columns", sums))
-            if items
-        ]
-        if self.constant_sum and check.highest_sum - check.lowest_sum <= _ROUNDED_SUM * check.highest_sum:
-            total = float(f"{(check.lowest_sum + check.highest_sum) / 2:.2g}")
-            found.append(Finding("constant_row_sum", "warning", {"total": total}))
-        return found
+        ]:
+            yield findings.SummedColumns(sums[:SHOWN], len(sums))
+        if self.constant_sum and check.highest_sum - check.lowest_sum <= th.ROUNDED_SUM * check.highest_sum:
+            yield findings.ConstantRowSum(float(f"{(check.lowest_sum + check.highest_sum) / 2:.2g}"))
+
+
+def _differs(total: Floats, parts: Floats) -> bool:
+    return bool((np.abs(total - parts.sum(axis=1)) > th.EXACT_SUM * np.abs(parts).sum(axis=1)).any())
 
 
 def suspect_relations(head: Floats, totals: Floats, counts: Ints) -> Relations:
@@ -88,21 +81,21 @@ def suspect_relations(head: Floats, totals: Floats, counts: Ints) -> Relations:
     if rows < 3 or np.abs(complete).max() > 1e100:
         return Relations(sums, False)
     row_sums = complete.sum(axis=1)
-    if len(distinct) <= min(_SEARCHED_COLUMNS, rows - 2):
+    if len(distinct) <= min(th.COMPARED_COLUMNS, rows - 2):
         sums += [
             (int(distinct[at]), distinct[parts].tolist()) for at, parts in _exact_sums(complete[:, distinct])
         ]
     elif columns > 2:
-        is_total = (np.abs(2 * complete - row_sums[:, None]) <= _EXACT * np.abs(row_sums[:, None])).all(
-            axis=0
-        )
+        close = np.abs(2 * complete - row_sums[:, None]) <= th.EXACT_SUM * np.abs(row_sums[:, None])
+        is_total = close.all(axis=0)
         sums += [(at, [*range(at), *range(at + 1, columns)]) for at in np.flatnonzero(is_total)[:1].tolist()]
     # Independent columns far from zero also have a steady sum, but no steadier than they are themselves.
-    steady = (
-        row_sums.var() < 0.01 * complete.var(axis=0).sum()
-        and np.ptp(row_sums) <= _ROUNDED_SUM * row_sums.max()
+    steady = row_sums.var() < th.STEADY_SUM_VARIANCE * complete.var(axis=0).sum()
+    span = np.ptp(row_sums)
+    is_narrow = span <= th.ROUNDED_SUM * row_sums.max() and (
+        rows > th.ROUNDED_SUM_ROWS or span < th.EXACT_SUM
     )
-    return Relations(sums, bool(steady and complete.min() >= 0 and (rows > 5 or np.ptp(row_sums) < _EXACT)))
+    return Relations(sums, bool(steady and is_narrow and complete.min() >= 0))
 
 
 def _exact_sums(values: Floats) -> list[tuple[int, list[int]]]:
@@ -110,14 +103,14 @@ def _exact_sums(values: Floats) -> list[tuple[int, list[int]]]:
     if not norms.all():
         return []
     scaled = values / norms
-    dependent = np.abs(np.diagonal(np.linalg.qr(scaled, mode="r"))) < _EXACT
+    dependent = np.abs(np.diagonal(np.linalg.qr(scaled, mode="r"))) < th.EXACT_SUM
     found = []
     for at in np.flatnonzero(dependent)[:SHOWN].tolist():
         basis = np.flatnonzero(~dependent[:at])
         weights = np.zeros(len(norms))
         weights[basis] = np.linalg.lstsq(scaled[:, basis], scaled[:, at])[0] * norms[at] / norms[basis]
         weights[at] = -1
-        plus, minus = (np.flatnonzero(np.abs(weights - sign) < 1e-5).tolist() for sign in (1, -1))
-        if len(plus) + len(minus) == (np.abs(weights) > 1e-5).sum() and 1 in (len(plus), len(minus)):
+        plus, minus, zero = (positions(np.abs(weights - sign) < th.UNIT_WEIGHT_ERROR) for sign in (1, -1, 0))
+        if len(plus) + len(minus) + len(zero) == len(weights) and 1 in (len(plus), len(minus)):
             found.append((minus[0], plus) if len(minus) == 1 else (plus[0], minus))
     return found

@@ -1,36 +1,43 @@
 """Each column's role: what the options say, and otherwise what its kind calls for."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from pcareport.data import limits
 from pcareport.data.cells.levels import Levels
 from pcareport.data.cells.spelling import TRUTH
+from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING, label_hint
-from pcareport.data.infer.kinds import NUMERIC, Columns, Kind
-from pcareport.data.infer.named_columns import Choices
+from pcareport.data.infer.kinds import ColumnFacts, Kind
+from pcareport.data.infer.named_columns import NamedColumns
 from pcareport.data.source import Role
 from pcareport.errors import InputError
+from pcareport.support.reasons import Reason
 
-_GROUP_LEVELS = 20
 _ID_KINDS = (Kind.NAMES, Kind.IDENTIFIERS, Kind.ROW_NUMBERS)
 _GROUP_RANK = {"group": 0, "category": 1, "design": 2, "id": 3, "entity": 3, "calendar": 3, "year": 3}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Roles:
-    kinds: list[Kind]
-    roles: list[Role]
-    reasons: list[str]
-    categorical: set[int] = field(default_factory=set)
+    roles: tuple[Role, ...]
+    reasons: tuple[Reason, ...]
+    categorical: frozenset[int]
 
-    def give(self, at: int, role: Role, reason: str, *, categorical: bool = False) -> None:
-        self.roles[at], self.reasons[at] = role, reason
-        (self.categorical.add if categorical else self.categorical.discard)(at)
+    def giving(self, column: int | None, role: Role) -> "Roles":
+        """A copy in which the column, if there is one, has this role for the reason that it had."""
+        return replace(self, roles=tuple(role if at == column else old for at, old in enumerate(self.roles)))
+
+    def ignoring(self, columns: Collection[int], reason: Reason) -> "Roles":
+        roles, reasons = list(self.roles), list(self.reasons)
+        for at in columns:
+            roles[at], reasons[at] = "ignored", reason
+        return Roles(tuple(roles), tuple(reasons), self.categorical.difference(columns))
 
     def having(self, role: Role) -> list[int]:
         return [at for at, given in enumerate(self.roles) if given == role]
 
-    def because(self, *reasons: str) -> list[int]:
+    def because(self, *reasons: Reason) -> list[int]:
         return [at for at, given in enumerate(self.reasons) if given in reasons]
 
     def numeric(self) -> list[int]:
@@ -41,81 +48,73 @@ class Roles:
         return self.roles.index(role) if role in self.roles else None
 
 
-def assign_roles(
-    names: list[str], columns: Columns, choices: Choices, joined: range, *, saved: bool
-) -> Roles:
-    """`joined` are the columns from the metadata, and `saved` says that a model chose the active ones."""
-    kinds = columns.kinds()
-    result = Roles(kinds, ["ignored"] * len(kinds), [kind.value for kind in kinds])
-    for at, kind in enumerate(kinds):
-        if at in choices.exclude:
-            result.give(at, "ignored", "named in --exclude")
-        elif at == choices.id:
-            result.give(at, "id", "named in --id" if not saved else "names the rows")
-        elif at == choices.group:
-            _check_levels(names[at], columns.labels(at), "--group")
-            result.give(at, "group", "named in --group", categorical=True)
-        elif at in columns.measured:
-            result.give(at, "active", "a variable of the saved model" if saved else "named in --columns")
-        elif at in choices.supplementary:
-            categorical = not columns.profile.is_numeric[at] or kind in (Kind.CODES, Kind.CATEGORY)
-            if categorical:
-                _check_levels(names[at], columns.labels(at), "--supplementary")
-            result.give(at, "supplementary", "named in --supplementary", categorical=categorical)
-        elif kind in NUMERIC and at in joined:
-            result.give(at, "supplementary", "numeric, from the metadata")
-        elif kind in NUMERIC and choices.columns:
-            result.give(at, "ignored", "not in the saved model" if saved else "not named in --columns")
-        elif kind in NUMERIC:
-            result.roles[at] = "active"
-        elif kind in (Kind.CATEGORY, Kind.CODES) or (kind is Kind.YEARS and _is_few(columns.labels(at))):
-            result.give(at, "supplementary", kind.value, categorical=True)
-    if choices.id is None:
-        _choose_id(result, columns, choices, marked_only=saved)
-    return result
+def assign_roles(names: list[str], facts: ColumnFacts, named: NamedColumns, *, saved: bool) -> Roles:
+    """`saved` says that a model chose the active columns."""
+    roles, reasons = zip(*(_role(at, facts, named, saved) for at in range(len(names))), strict=True)
+    numeric, categorical = facts.profile.is_numeric, []
+    for at in (at for at, role in enumerate(roles) if role in ("group", "supplementary")):
+        is_numbers = numeric[at] and facts.kinds[at] not in (Kind.CODES, Kind.CATEGORY)
+        if reasons[at] is Reason.FROM_METADATA or (at in named.supplementary and is_numbers):
+            continue
+        if len(facts.labels(at)) > limits.NAMED_LEVELS:
+            raise InputError(
+                f"--{roles[at]}: the column {names[at]!r} has more than {limits.NAMED_LEVELS:,} different "
+                "values, which is the limit for a category. Choose another column, or combine its values."
+            )
+        categorical.append(at)
+    result = Roles(roles, reasons, frozenset(categorical))
+    unused = [at for at in result.having("ignored") if at not in named.exclude]
+    return result.giving(_best_id(facts, unused, marked_only=saved), "id") if named.id is None else result
 
 
-def _is_few(labels: dict[str, int]) -> bool:
-    return 1 < len(labels) <= min(_GROUP_LEVELS, sum(labels.values()) / 2)
+def _role(at: int, facts: ColumnFacts, named: NamedColumns, saved: bool) -> tuple[Role, Reason]:
+    kind = facts.kinds[at]
+    if at in named.exclude:
+        return "ignored", Reason.NAMED_IN_EXCLUDE
+    if at == named.id:
+        return "id", Reason.ID_FOR_MODEL if saved else Reason.NAMED_IN_ID
+    if at == named.group:
+        return "group", Reason.NAMED_IN_GROUP
+    if at in facts.measured:
+        return "active", Reason.IN_MODEL if saved else Reason.NAMED_IN_COLUMNS
+    if at in named.supplementary:
+        return "supplementary", Reason.NAMED_IN_SUPPLEMENTARY
+    if kind in (Kind.MEASUREMENT, Kind.SCORE):
+        if at in facts.raw.joined:
+            return "supplementary", Reason.FROM_METADATA
+        if named.columns:
+            return "ignored", Reason.NOT_IN_MODEL if saved else Reason.NOT_IN_COLUMNS
+        return "active", kind
+    years = facts.labels(at) if kind is Kind.YEARS else {}
+    are_few_years = 1 < len(years) <= min(th.GROUP_LEVELS, sum(years.values()) / 2)
+    return "supplementary" if kind in (Kind.CATEGORY, Kind.CODES) or are_few_years else "ignored", kind
 
 
-def _check_levels(name: str, labels: dict[str, int], flag: str) -> None:
-    if len(labels) > limits.NAMED_LEVELS:
-        raise InputError(
-            f"{flag}: the column {name!r} has more than {limits.NAMED_LEVELS:,} different values, "
-            "which is the limit for a category. Choose another column, or combine its values."
-        )
-
-
-def _choose_id(result: Roles, columns: Columns, choices: Choices, *, marked_only: bool) -> None:
+def _best_id(facts: ColumnFacts, candidates: list[int], *, marked_only: bool) -> int | None:
     """A column that tells all rows apart beats one that does not, and names beat bare row numbers."""
     ranks = {}
-    for at, kind in enumerate(result.kinds):
+    for at in candidates:
+        kind, hint = facts.kinds[at], facts.hints[at]
         is_time = kind in (Kind.DATES, Kind.YEARS)
-        if result.roles[at] != "ignored" or at in choices.exclude or not (kind in _ID_KINDS or is_time):
+        if not (kind in _ID_KINDS or (is_time and at == 0)) or not (labels := facts.labels(at)):
             continue
-        labels, hint = columns.labels(at), columns.hints[at]
-        repeats = 10 * len(labels) < 9 * sum(labels.values())
-        marked = at in columns.raw.row_labels or hint in IDENTIFYING
-        if (repeats and kind is not Kind.NAMES) or (is_time and at > 0) or (marked_only and not marked):
+        repeats = len(labels) / sum(labels.values()) < th.DISTINCT_SHARE
+        marked = at in facts.raw.row_labels or hint in IDENTIFYING
+        if (repeats and kind is not Kind.NAMES) or (marked_only and not marked):
             continue
-        is_position = hint != "id" and (
-            kind is Kind.ROW_NUMBERS or (hint == "index" and kind is not Kind.NAMES)
+        is_position = (kind is Kind.ROW_NUMBERS and hint != "id") or (
+            hint == "index" and kind is not Kind.NAMES
         )
-        if labels:
-            ranks[at] = (is_time, repeats, is_position, not marked, at)
-    if ranks:
-        result.roles[min(ranks, key=ranks.__getitem__)] = "id"
+        ranks[at] = (is_time, repeats, is_position, not marked, at)
+    return min(ranks, key=ranks.__getitem__, default=None)
 
 
-def choose_group(result: Roles, columns: Columns, choices: Choices, levels: dict[int, Levels]) -> None:
+def best_group(facts: ColumnFacts, candidates: dict[int, Levels]) -> int | None:
     """What was studied comes before how it was measured, and before yes-or-no flags."""
     ranks = {}
-    for at, found in levels.items():
-        hint, many = label_hint(columns.raw.names[at]), len(found.names) > _GROUP_LEVELS
-        if at in choices.supplementary or result.kinds[at] is Kind.YEARS or (many and hint != "group"):
-            continue
-        is_flag = all(name.lower() in TRUTH for name in found.names)
-        ranks[at] = (many, _GROUP_RANK.get(hint or "", 2 if is_flag else 1), at)
-    if ranks and choices.group is None:
-        result.roles[min(ranks, key=ranks.__getitem__)] = "group"
+    for at, levels in candidates.items():
+        hint, many = label_hint(facts.raw.names[at]), len(levels.names) > th.GROUP_LEVELS
+        if facts.kinds[at] is not Kind.YEARS and (not many or hint == "group"):
+            is_flag = all(name.lower() in TRUTH for name in levels.names)
+            ranks[at] = (many, _GROUP_RANK.get(hint or "", 2 if is_flag else 1), at)
+    return min(ranks, key=ranks.__getitem__, default=None)

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow.compute as pc
 
 from pcareport.data.cells.block import Block
+from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.profile import Profile, Row
 from pcareport.data.infer.summary_words import MARK, MEAN, STATISTIC, TOTAL
 from pcareport.errors import InputError
@@ -16,7 +15,6 @@ from pcareport.support.arrays import Floats, Mask
 
 _NOTE = re.compile(r"^[*†(©]|: |:$|^(source|notes?|end|generated|exported)\b|(\S+ ){3}", re.IGNORECASE)
 _MOST_MARKED = 5_000
-_BY_CHANCE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -37,8 +35,7 @@ class Marked:
 
     @classmethod
     def of(cls, block: Block) -> "Marked":
-        marks = pc.match_substring_regex(block.vocabulary, MARK)
-        found = np.append(marks.to_numpy(zero_copy_only=False), False)[block.words].any(axis=1)
+        found = block.matching(MARK)[block.words].any(axis=1)
         at = np.flatnonzero(found)[: _most_marked(block.numbers.shape[1])].tolist()
         running = np.cumsum([_sums(part) for part in np.split(block.numbers, at)], axis=0)
         rows = [(int(block.rows[i]), Row.of(block, i), above) for i, above in zip(at, running, strict=False)]
@@ -62,9 +59,9 @@ def _rounding(values: Floats) -> Floats:
     return np.select([values == np.round(values, digits) for digits in range(3)], [1.0, 0.1, 0.01], 0.0)
 
 
-def _agreement(values: Floats, expected: Floats, tolerance: float = 2e-3) -> Mask:
+def _agreement(values: Floats, expected: Floats, tolerance: float = th.PRINTED_ERROR) -> Mask:
     """Equal to within the rounding of a printed figure."""
-    slack = np.minimum(0.51 * _rounding(values), 0.03 * np.abs(expected))
+    slack = np.minimum(0.51 * _rounding(values), th.MOST_ROUNDING_ERROR * np.abs(expected))
     close: Mask = np.abs(values - expected) <= np.maximum(tolerance * np.abs(expected), slack)
     return close
 
@@ -77,25 +74,23 @@ def _holds(row: Row, agrees: Mask, share: float, least: int = 2) -> bool:
 
 
 def _label(row: Row, pattern: re.Pattern[str]) -> str | None:
-    return next((word for word in row.words.values() if len(word) <= 60 and pattern.search(word)), None)
+    short = (word for word in row.words.values() if len(word) <= th.LABEL_CHARACTERS)
+    return next(filter(pattern.search, short), None)
 
 
 def _statistic(row: Row) -> str | None:
     return next((word for word in row.words.values() if STATISTIC.fullmatch(word)), None)
 
 
-def find_summary_rows(
-    profile: Profile, marked: Callable[[], Marked | None], *, only_certain: bool
-) -> SummaryRows:
-    """`marked` makes a pass over the data. `only_certain` asks for both a label and numbers that add up."""
+def find_summary_rows(profile: Profile, marked: Marked | None, *, only_certain: bool) -> SummaryRows:
+    """`only_certain` asks for both a label and numbers that add up."""
     edge = dict(enumerate(profile.tail, profile.rows - len(profile.tail) + 1))
     found = SummaryRows()
     last = profile.rows
     while last in edge and last > 1 and _is_note(edge[last], profile):
         found.notes.append(last)
         last -= 1
-    inner = marked() if profile.totals else None
-    subtotals = _subtotals(inner) if inner else {}
+    subtotals = _subtotals(marked) if marked else {}
     found.totals.update({number: _any_label(row) for number, row in subtotals.items()})
 
     foot: dict[int, Row] = {}
@@ -111,17 +106,17 @@ def find_summary_rows(
         found.totals[1] = _any_label(profile.first)
     if only_certain:
         return found
-    if bare := _bare_foot(
-        {number: row for number, row in edge.items() if number <= last}, subtotals, profile
-    ):
+    if bare := _bare_foot({at: row for at, row in edge.items() if at <= last}, subtotals, profile):
         found.totals.update({number: _any_label(row) for number, row in bare.items()})
     if proven or bare:
         return found
     for number, row in foot.items():
         if number not in subtotals:
-            _judge_unproven(
-                number, row, profile, _rest(profile, subtotals | foot), found, alone=len(foot) == 1
-            )
+            label = _any_label(row)
+            if _is_stale_summary(row, profile, *_rest(profile, subtotals | foot), alone=len(foot) == 1):
+                found.totals[number] = label
+            elif _is_bare_label(label):
+                found.doubtful[number] = label
     return found
 
 
@@ -160,8 +155,8 @@ def _is_statistic(row: Row, above: Floats, rows: int) -> bool:
     statistics = [spread, np.nanstd(values, axis=0), spread / np.sqrt(count), spread**2, count]
     statistics += [mean, mean * count, *np.nanquantile(values, [0, 0.5, 1], axis=0).reshape(3, -1)]
     row = Row(row.numbers[usable], row.words)
-    tolerance = 2e-3 if rows == len(above) else 0.15
-    return any(_holds(row, _agreement(row.numbers, one, tolerance), 0.75) for one in statistics)
+    tolerance = th.PRINTED_ERROR if rows == len(above) else th.ROUGH_ERROR
+    return any(_holds(row, _agreement(row.numbers, one, tolerance), th.UNPROVEN_SHARE) for one in statistics)
 
 
 def _is_note(row: Row, profile: Profile) -> bool:
@@ -193,49 +188,46 @@ def _rest(profile: Profile, without: dict[int, Row]) -> tuple[Floats, Floats]:
 def _summarises(row: Row, total: Floats, mean: Floats) -> bool:
     if not (_label(row, TOTAL) or _label(row, MEAN)):
         return False
-    return _holds(row, _agreement(row.numbers, total) | _agreement(row.numbers, mean), 0.5, least=1)
+    agrees = _agreement(row.numbers, total) | _agreement(row.numbers, mean)
+    return _holds(row, agrees, th.LABELLED_SHARE, least=1)
 
 
-def _judge_unproven(
-    number: int, row: Row, profile: Profile, rest: tuple[Floats, Floats], found: SummaryRows, *, alone: bool
-) -> None:
+def _is_bare_label(label: str) -> bool:
+    return any(pattern.fullmatch(label.rstrip(":.")) for pattern in (TOTAL, MEAN))
+
+
+def _is_stale_summary(row: Row, profile: Profile, total: Floats, mean: Floats, *, alone: bool) -> bool:
     """A summary that was not brought up to date is still near the truth. A firm called Total is not."""
-    total, mean = rest
     label = _any_label(row)
-    is_bare = any(pattern.fullmatch(label.rstrip(":.")) for pattern in (TOTAL, MEAN))
+    if any(profile.is_numeric[at] and word == label for at, word in row.words.items()):
+        return True
     if TOTAL.search(label):
-        is_summary = _holds(row, _agreement(row.numbers, total, 0.25), 0.5)
-    elif MEAN.search(label):
-        near = np.abs(row.numbers - mean) <= 0.15 * (profile.high - profile.low)
-        is_summary = is_bare and _holds(row, near, 0.75)
-    else:
-        # Max and SD are also names, but not side by side.
-        is_summary = len(label) > 5 or label[-1] in ":=" or not alone
-    if is_summary or any(profile.is_numeric[at] and word == label for at, word in row.words.items()):
-        found.totals[number] = label
-    elif is_bare:
-        found.doubtful[number] = label
+        return _holds(row, _agreement(row.numbers, total, th.STALE_TOTAL_ERROR), th.LABELLED_SHARE)
+    if MEAN.search(label):
+        near = np.abs(row.numbers - mean) <= th.STALE_MEAN_DISTANCE * (profile.high - profile.low)
+        return _is_bare_label(label) and _holds(row, near, th.UNPROVEN_SHARE)
+    # Max and SD are also names, but not side by side.
+    return len(label) > th.NAME_LIKE_CHARACTERS or label[-1] in ":=" or not alone
 
 
 def _is_bare_summary(row: Row, above: Floats, profile: Profile, total: Floats, mean: Floats) -> bool:
-    if _holds(row, _agreement(row.numbers, total, 1e-3), 0.75):
+    if _holds(row, _agreement(row.numbers, total, th.BARE_TOTAL_ERROR), th.UNPROVEN_SHARE):
         # Where one other row holds the whole sum, this row merely repeats it.
         return bool((np.abs(above[:, np.abs(row.numbers) > 0]) > 0).sum(axis=0).mean() >= 2)
     low, high = np.fmin.reduce(above), np.fmax.reduce(above)
-    near = np.abs(row.numbers - mean) <= 0.02 * (high - low)
+    near = np.abs(row.numbers - mean) <= th.BARE_MEAN_DISTANCE * (high - low)
     agrees = near & _agreement(row.numbers, mean)
     # A member of a group has had its gaps filled with the means.
-    if not _holds(row, agrees, 0.9) or any(
-        profile.tally.of(at).get(word, 1) > 1 for at, word in row.words.items()
-    ):
+    recurring = (profile.tally.of(at).get(word, 1) > 1 for at, word in row.words.items())
+    if not _holds(row, agrees, th.BARE_MEAN_SHARE) or any(recurring):
         return False
     if not row.words and (profile.words >= max(len(above), profile.rows - len(profile.tail))).any():
         return True
     # With a label like any other, the match must be beyond chance. A design's centre point does not count.
     telling = agrees & (high > low) & ~np.isclose(mean, (low + high) / 2)
     width = np.maximum(_rounding(row.numbers), 2 * np.abs(row.numbers - mean))[telling]
-    chances = (width / np.nanstd(above[:, telling], axis=0)).clip(1e-4, 1)
-    return bool(chances.prod() < _BY_CHANCE)
+    chances = (width / np.nanstd(above[:, telling], axis=0)).clip(th.LEAST_CELL_CHANCE, 1)
+    return bool(chances.prod() < th.MEAN_ROW_CHANCE)
 
 
 def _subtotals(marked: Marked) -> dict[int, Row]:
@@ -256,7 +248,7 @@ def _subtotals(marked: Marked) -> dict[int, Row]:
         else:
             agrees = _agreement(row.numbers, expected[0]) | _agreement(row.numbers, expected[1])
             # Over one row, a sum is a mere repeat, which proves nothing until other subtotals have.
-            is_summary = bool(found or number - previous > 2) and _holds(row, agrees, 0.6)
+            is_summary = bool(found or number - previous > 2) and _holds(row, agrees, th.SUBTOTAL_SHARE)
         if is_summary:
             found[number], previous = row, number
             own = _sums(row.numbers[np.newaxis])

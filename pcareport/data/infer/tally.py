@@ -40,13 +40,3 @@ class Tally:
     def of(self, column: int) -> dict[str, int]:
         start, stop = np.searchsorted(self.columns, [column, column + 1]).tolist()
         return dict(zip(self.labels[start:stop].to_pylist(), self.counts[start:stop].tolist(), strict=True))
-
-    def holding(self, pattern: str) -> list[int]:
-        """The columns with a label that matches the regular expression, in any letter case."""
-        if not len(self.counts):
-            return []
-        found = pc.match_substring_regex(self.labels, pattern, ignore_case=True).to_numpy(
-            zero_copy_only=False
-        )
-        columns: list[int] = np.unique(self.columns[found]).tolist()
-        return columns

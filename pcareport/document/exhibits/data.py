@@ -32,11 +32,13 @@ class DataExhibits(Base):
         """Columns with the same role for the same reason share a line."""
         order = {"active": 0, "group": 1, "id": 2, "supplementary": 3, "ignored": 4}
         columns = sorted(
-            self._content.analysis.table.columns, key=lambda column: (order[column.role], column.reason)
+            self._content.analysis.table.columns, key=lambda column: (order[column.role], column.reason_text)
         )
         lines = [
             {"role": role, "reason": reason, "names": [column.name for column in alike]}
-            for (role, reason), alike in groupby(columns, key=lambda column: (column.role, column.reason))
+            for (role, reason), alike in groupby(
+                columns, key=lambda column: (column.role, column.reason_text)
+            )
         ]
         return lines[:_MOST_ROLES]
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pcareport.data.transforms import TRANSFORMS
 from pcareport.stats.linalg import nonzero
 from pcareport.support.arrays import Floats
 
@@ -39,7 +40,7 @@ def find_closure(values: Floats, transform: str | None) -> Closure | None:
     if totals[complete].var() >= _ROUNDING**2 * variances.sum():
         return None
     forbidden = np.full((variables, 1), variables**-0.5)
-    if transform == "snv" and (profile := values[complete].mean(axis=0)).any():
+    if TRANSFORMS[transform].scales_rows and (profile := values[complete].mean(axis=0)).any():
         # Dividing by a row's spread also fixes its match with the mean row, as far as the rows resemble that.
         free = np.sqrt(variances.sum() / (variances.sum() + profile @ profile))
         forbidden = np.column_stack([forbidden, profile * np.sqrt((1 - free) / (profile @ profile))])

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from pcareport.data.source import Notation, Recipe, whole_digits
-from pcareport.data.transforms import ROW_WISE
+from pcareport.data.transforms import TRANSFORMS
 from pcareport.errors import InputError
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import FORMAT, FORMAT_VERSION, FittedModel
@@ -201,9 +201,10 @@ def _from_version_1(content: dict[str, Any]) -> FittedModel:
     model = _built(SavedModel.model_validate(content | {"format_version": 2}))
     saved, names = model.recipe, model.recipe.variables
     largest = np.maximum(np.abs(model.imputer.low), np.abs(model.imputer.high))
-    if saved.transform in ("log", "log1p"):
+    transform = TRANSFORMS[saved.transform]
+    if transform.logarithmic:
         largest = np.exp(model.imputer.high.clip(max=700))
-    digits = {} if saved.transform in ROW_WISE else dict(zip(names, map(whole_digits, largest), strict=True))
+    digits = {} if transform.row_wise else dict(zip(names, map(whole_digits, largest), strict=True))
     stuck = (model.reference.sd == 0) & (saved.transform is None)
     constants = {names[at]: float(model.reference.mean[at]) for at in np.flatnonzero(stuck)}
     notation = Notation(digits=digits, truths=saved.inputs or names)

@@ -1,0 +1,273 @@
+"""What the reader can report: one class for each finding code. templates/reading.j2 has their sentences."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self, TypeVar
+
+from pcareport.support.evidence import Caution, Finding, Record
+
+SHOWN = 20
+"""How many examples a finding holds."""
+T = TypeVar("T")
+
+
+class Excerpt(list[T]):
+    """The first few examples, which a sentence spells out."""
+
+    def __init__(self, examples: list[T], most: int = 3) -> None:
+        super().__init__(examples[:most])
+        self.has_more = len(examples) > most
+
+
+class _Counted:
+    count: int
+
+    @property
+    def one(self) -> bool:
+        return self.count == 1
+
+
+class _AboutLine(Finding):
+    line: int
+
+
+class _AboutColumns(Finding, _Counted):
+    columns: list[str]
+    count: int
+
+    @classmethod
+    def if_any(cls, names: Sequence[str], columns: Sequence[int], **more: Any) -> list[Self]:
+        return [cls([names[at] for at in columns[:SHOWN]], len(columns), **more)] if columns else []
+
+
+class _AboutTotals(Caution, _Counted):
+    count: int
+    rows: list[int]
+    labels: list[str]
+
+
+class _AboutIds(Finding):
+    count: int
+    ids: list[str]
+
+
+class FilesCombined(Finding):
+    count: int
+    files: list[str]
+
+
+class SheetChosen(Finding):
+    sheet: str
+    others: list[str]
+
+
+class TextEncoding(Finding):
+    encoding: str
+
+
+class Delimiter(Finding):
+    delimiter: str
+
+
+class TitleRows(Finding):
+    rows: int
+
+
+class FooterRows(Finding):
+    count: int
+
+
+class NoHeader(Caution, _AboutLine): ...
+
+
+class NumericHeader(_AboutLine): ...
+
+
+class UnitsRow(_AboutLine): ...
+
+
+class DescriptionRow(_AboutLine): ...
+
+
+class RowNames(Finding): ...
+
+
+class AnnotationsLeftOut(_AboutColumns): ...
+
+
+class MetadataJoined(Finding):
+    file: str
+    column: str
+
+
+class MetadataUnmatched(Caution, _AboutIds): ...
+
+
+class MetadataUnused(_AboutIds): ...
+
+
+class MetadataRepeated(_AboutIds): ...
+
+
+class TotalsRows(_AboutTotals): ...
+
+
+class PossibleTotalsRow(_AboutTotals): ...
+
+
+class MostlyEmptyColumns(Caution, _AboutColumns): ...
+
+
+class UnreadableColumns(Caution, _AboutColumns): ...
+
+
+class CodedColumns(Caution, _AboutColumns): ...
+
+
+class NumbersSetAside(_AboutColumns): ...
+
+
+class ConstantColumns(_AboutColumns): ...
+
+
+class DecimalComma(_AboutColumns): ...
+
+
+class UnitsInCells(_AboutColumns): ...
+
+
+class ThousandsSeparator(_AboutColumns):
+    mark: str
+
+    @property
+    def is_comma(self) -> bool:
+        return self.mark == ","
+
+
+class CodedCells(Record):
+    column: str
+    value: float
+    text: str
+    count: int
+
+
+class _AboutCodes(Caution):
+    cells: list[CodedCells]
+    count: int
+
+    @property
+    def quoted(self) -> Excerpt[CodedCells]:
+        return Excerpt(self.cells, most=4)
+
+    @property
+    def example(self) -> str:
+        return self.cells[0].text
+
+
+class SuspectedMissingCode(_AboutCodes): ...
+
+
+class PossibleMissingCode(_AboutCodes): ...
+
+
+class UnparsedCell(Record):
+    row: int
+    column: str
+    text: str
+
+
+class UnparsedCells(Caution, _Counted):
+    cells: list[UnparsedCell]
+    count: int
+    columns: list[str]
+
+    @property
+    def quoted(self) -> Excerpt[UnparsedCell]:
+        return Excerpt(self.cells)
+
+
+class RowsDropped(Caution, _Counted):
+    count: int
+    reason: Literal["empty", "incomplete", "transform"]
+    rows: list[int]
+
+    @property
+    def could_be_imputed(self) -> bool:
+        return self.reason == "incomplete"
+
+    @property
+    def by_transform(self) -> bool:
+        return self.reason == "transform"
+
+
+class TopVariable(Finding):
+    kept: int
+    of: int
+
+
+class SingleGroup(Caution):
+    column: str
+
+
+class SimilarLabels(Caution):
+    column: str
+    labels: list[list[str]]
+    count: int
+
+    @property
+    def quoted(self) -> Excerpt[list[str]]:
+        return Excerpt(self.labels)
+
+
+class RareLevelsHidden(Finding, _Counted):
+    column: str
+    count: int
+    fewest: int
+    pool: str | None
+
+
+class LabelsMasked(_AboutColumns): ...
+
+
+class DuplicateIds(Caution, _Counted):
+    column: str
+    ids: list[str]
+    count: int
+    all: bool
+
+
+class CopiedColumn(Record):
+    column: str
+    copy_of: str
+
+
+class CopiedColumns(Caution):
+    columns: list[CopiedColumn]
+    count: int
+
+    @property
+    def quoted(self) -> Excerpt[CopiedColumn]:
+        return Excerpt(self.columns)
+
+
+class SummedColumn(Record):
+    column: str
+    parts: list[str]
+    count: int
+
+
+class SummedColumns(Caution):
+    columns: list[SummedColumn]
+    count: int
+
+    @property
+    def quoted(self) -> Excerpt[SummedColumn]:
+        return Excerpt(self.columns)
+
+
+class ConstantRowSum(Caution):
+    total: float
+
+
+class SuspectedTransposed(Caution):
+    rows: int
+    columns: int

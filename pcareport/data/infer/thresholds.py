@@ -1,0 +1,99 @@
+"""Every threshold behind a guess of the reader, once. The sizes that it refuses are in data/limits.py.
+
+They are this project's conventions. A share is between 0 and 1.
+"""
+
+from math import inf
+
+# How much a guess looks at.
+HEAD_ROWS, FEWEST_HEAD_ROWS, HEAD_NUMBERS = 400, 30, 4_000  # For the header: fewer rows once they hold these.
+LEADING_COLUMNS, TRAILING_COLUMNS = 60, 20  # The two ends of a wide row say as much as all of it.
+FOOT_ROWS = 12  # For totals and footnotes.
+DELIMITER_LINES, DELIMITER_CHARACTERS = 60, 600
+KIND_LABELS, UNIT_LABELS, FEATURE_IDS, SAMPLE_CELLS = 200, 500, 100, 50
+COMPARED_COLUMNS = 200  # Where the work grows with their square.
+JOIN_KEYS, METADATA_KEYS = 6, 18  # Columns of the data and of the metadata that are tried as the shared id.
+POSSIBLE_IDS = 4  # Columns that are kept as written, in case one is the id.
+
+# Refusing a table as too large before all of it is read.
+ROWS_TO_REFUSE_EARLY = 20
+ROW_ESTIMATE_ERROR = 1.5  # The factor by which a count from the file's size may be too high.
+EARLY_REFUSAL_MARGIN = 1.05  # Some of the columns may yet be set aside.
+
+# Formats.
+SPACE_LEAD, UNEVEN_SPACE_LEAD = 1.5, 4  # Times the digits that another delimiter leaves in readable numbers.
+SHEET_TABLE_ROWS = 3  # With fewer rows of numbers, a sheet is a cover or notes.
+BATTERY_COLUMNS = 3  # This many with one set of value labels are the items of a questionnaire.
+CONDITIONS, CONDITION_COLUMNS, ROWS_PER_CONDITION = 6, 2, 3  # "10 mg", "20 mg", "50 mg" name conditions.
+DIGITS_OF_THOUSANDS = 3  # In a model's largest value, for a new 1.234 to be possibly 1234.
+
+# The header.
+SUBHEADERS = 3  # Rows between the names and the data: units, descriptions, question texts.
+SETTING_TABLE_CELLS = 4  # Above rows wider than this, a word and a number are a setting.
+WHOLE_ROW_CHANCE = 1e-3  # Below it, a row of only whole numbers is no accident.
+EVEN_STEP_ERROR = 0.02
+EVEN_HEADER_CELLS, EVEN_HEADER_OUTSIDE = 6, 0.4  # Even steps need so many cells, or this share out of range.
+ORDERED_HEADER_CELLS, UNEVEN_HEADER_OUTSIDE = 10, 0.8  # Likewise for uneven steps.
+ORDERED_HEADER_REACH, WHOLE_HEADER_REACH = 3, 1  # How far out of range, in ranges of the column below.
+RARE_WHOLE_SHARE = 0.25  # Over fewer whole numbers, the row "0, 1" is pandas' header.
+
+# What a column holds.
+DISTINCT_SHARE = 0.9  # Of names, ids and the cells of a header: a few may repeat.
+CATEGORY_DISTINCT_SHARE = 2 / 3  # At most, of a column of text.
+DATE_SHARE = 0.8
+NOTE_CHARACTERS = 80  # On average.
+MIXED_WORDS = 0.25  # With more words for each number, the numbers may be labels too.
+FEW_CODES, ROWS_PER_CODE = 12, 5  # More codes must run without a hole, with so many rows each.
+DESIGN_CODES, ROWS_PER_DESIGN_CODE = 3, 3  # Without a name, 1 to 3 code a design even in no order.
+GROUP_LEVELS = 20
+SCALE_TOP = 10  # Of a rating.
+LONE_SCALES = 2  # More columns of ratings are a questionnaire.
+ITEM_TOP, ITEM_COLUMNS = 4, 4  # So many ratings with one top, this or higher, are items whatever their names.
+FEWEST_ROW_NUMBERS = 6  # Twice as many where no name supports them.
+COUNTER_STEP_SHARE = 0.8  # Of steps by one: rows may have been deleted.
+CLOCK_STEP_ERROR = 1e-3
+NAMED_YEARS, COUNTED_YEARS, SHORT_YEARS, RECENT_YEARS = (1200, 2150), (1800, 2100), (40, 99), (1800, 2200)
+DAY_NUMBERS = (19e6, 21e6)  # Dates such as 20240315.
+EPOCH_SECONDS = 1e8  # A larger time counts from 1970, and is no duration.
+# Decimal years, spreadsheet serials, YYYYMM, YYYYMMDD and seconds since 1970.
+DATE_RANGES = (RECENT_YEARS, (1e4, 8e4), (190_001, 220_012), (19_000_101, 22_001_231), (EPOCH_SECONDS, inf))
+CALENDAR_TOP = 366
+
+# Numbers that count as equal.
+LAST_BITS = 1e-15  # Relative differences below it come from arithmetic, not from measuring.
+SAME_VALUE = 1e-6  # Storing a number in single precision moves it by less.
+FLAT_VARIANCE = 1e-26  # A row-wise transform gives numbers near 1, so a smaller variance is only rounding.
+EXACT_SUM, UNIT_WEIGHT_ERROR = 1e-9, 1e-5
+ROUNDED_SUM = 0.045  # Percentages rounded to whole numbers add up to anything from 98 to 102.
+STEADY_SUM_VARIANCE, ROUNDED_SUM_ROWS = 0.01, 5  # Of the parts' variances; on so few rows it must be exact.
+
+# Missing codes. A reach is a value's distance from the rest of its column, in ranges of that rest.
+FEWEST_OTHER_VALUES, FEWEST_RATINGS = 4, 20
+CODED_SCALE_TOP, SHORT_SCALE_TOP = 11, 5  # Beside the short scale, even 9 is doubtful.
+SKEWED_LOW_SHARE = 0.1  # Of the highest value.
+MANY_COLUMNS = 100  # Among this many skewed columns, some largest value will be 99 by chance.
+SAVED_CODE_COLUMNS = 1_000  # A wider model keeps each code only for the columns that had it.
+CONFIRMING_COLUMNS, CONFIRMING_SHARE = 3, 0.1  # The same doubtful value in so many columns is a code.
+CLEAR_REACH, FAR_REACH = 1, 3  # Enough for a code with another sign of being one, and without.
+DOUBTFUL_REPEAT_REACH, DOUBTFUL_SINGLE_REACH = 0.5, 2  # For nines.
+LONG_NINES_REACH, COUNT_TAIL_REACH = 2, 8  # For 999 and up; for a single 99 or 999 among skewed counts.
+OTHER_CODE_REACH = 5  # For a repeated 77 or 98 to be doubtful.
+SCALE_NEGATIVE_REACH, DOUBTFUL_NEGATIVE_REACH = 0.7, 0.1  # For -1 to -9, as are the next two lines.
+REPEATS_AMONG_FRACTIONS = 3
+CLEAR_OF_ZERO, EMPTY_GAP_ODDS = 5, 1000  # The least other value; the odds against so wide a gap by chance.
+
+# Rows of totals and averages. An error is relative, and a share is of the row's numbers that agree.
+LABEL_CHARACTERS, NAME_LIKE_CHARACTERS = 60, 5  # A short label, such as Max or SD, may be a name.
+PRINTED_ERROR, BARE_TOTAL_ERROR, MOST_ROUNDING_ERROR = 2e-3, 1e-3, 0.03
+ROUGH_ERROR, STALE_TOTAL_ERROR = 0.15, 0.25  # Against only the first rows; for a total that is out of date.
+BARE_MEAN_DISTANCE, STALE_MEAN_DISTANCE = 0.02, 0.15  # In ranges of the column.
+LABELLED_SHARE, SUBTOTAL_SHARE, UNPROVEN_SHARE, BARE_MEAN_SHARE = 0.5, 0.6, 0.75, 0.9
+MEAN_ROW_CHANCE, LEAST_CELL_CHANCE = 1e-5, 1e-4  # So one cell alone never proves a row of means.
+
+# Variables in the rows. Agreement is the median rank correlation between columns.
+NUMBERED_SHARE = 0.8  # Of the column names, as in S1, S2, S3.
+ALIKE_LEVELS = 0.5  # The spread of the columns' medians, over that of the rows'.
+NAMED_AGREEMENT, TALL_AGREEMENT, WIDE_AGREEMENT = 0.5, 0.8, 0.9
+TALL_ROWS, TALL_ROWS_PER_COLUMN = 100, 10
+WIDE_LEVEL_RATIO = 20  # Of the largest row's median to the smallest's.
+AXIS_STEPS, AXIS_STEP_ERROR = 5, 0.2  # For a first column of wavelengths.

@@ -1,0 +1,91 @@
+"""The steps from a raw table to a Source, in order.
+
+A step takes the Request and a state, changes neither, and returns the next state with its findings. A check
+only yields findings, or refuses the table. To add either, write the function and list it here. Findings are
+reported in this order.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable
+
+from pcareport.data.chunks import ChunkedSource
+from pcareport.data.fold import Passes
+from pcareport.data.steps import checks, cleaning, labels, selection
+from pcareport.data.steps.description import describe_table
+from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected, T
+from pcareport.support.evidence import Finding
+
+Step = Callable[[Request, T], Outcome[T]]
+
+
+def check(function: Callable[[Request, Selected], Iterable[Finding] | None]) -> Step[Selected]:
+    return lambda request, state: (state, list(function(request, state) or ()))
+
+
+CLEANING: list[Step[Cleaned]] = [
+    cleaning.read_units,
+    cleaning.settle_marks,
+    cleaning.skip_summary_rows,
+    # Before the roles, so that a -999 neither hides a constant column nor becomes a level.
+    cleaning.remove_missing_codes,
+    cleaning.count_values,
+]
+_CELL_CHECKS = [check(checks.notation), check(checks.missing_codes), check(checks.unparsed_cells)]
+_LABELS = [labels.find_categories, labels.anonymise_categories, labels.choose_group, labels.attach_ids]
+TO_FIT: list[Step[Selected]] = [
+    check(selection.require_numeric_columns),
+    check(checks.columns_set_aside),
+    *_CELL_CHECKS,
+    check(selection.require_rows),
+    selection.drop_constant_columns,
+    check(selection.require_range),
+    # Variables come before rows where they can, so that gaps in a column that is left out cost no row.
+    selection.keep_top_variables,
+    selection.drop_rows,
+    selection.drop_constant_columns,
+    selection.fix_variables,
+    check(selection.require_size),
+    check(checks.constant_columns),
+    *_LABELS,
+    check(checks.redundant_columns),
+    check(checks.orientation),
+]
+TO_COMPARE_WITH_BASELINE: list[Step[Selected]] = [
+    check(selection.require_numeric_columns),
+    *_CELL_CHECKS,
+    check(selection.require_rows),
+    check(selection.require_range),
+    selection.drop_rows,
+    check(selection.require_size),
+    selection.use_saved_variables,
+    *_LABELS,
+    check(checks.redundant_columns),
+]
+TO_SCORE: list[Step[Selected]] = [
+    selection.drop_supplementary_columns,
+    *_CELL_CHECKS,
+    selection.use_saved_variables,
+    labels.attach_ids,
+]
+
+
+def build_source(
+    request: Request, passes: Passes, name: str, file: str | None, sha256: Callable[[], str] | None
+) -> ChunkedSource:
+    """Without `sha256`, the cells themselves are hashed."""
+    first = cleaning.first_pass(request, passes, digest=sha256 is None)
+    cleaned, earlier = _run(CLEANING, request, first)
+    steps = TO_SCORE if request.every_row else TO_COMPARE_WITH_BASELINE if request.recipe else TO_FIT
+    selected, later = _run(steps, request, selection.first_roles(request, cleaned))
+    cells = (request.names, first.profile.digests)
+    digest = sha256() if sha256 else hashlib.sha256(repr(cells).encode()).hexdigest()
+    table = describe_table(request, selected, name, file, digest, (*request.raw.findings, *earlier, *later))
+    return ChunkedSource(table, cleaned.blocks, selected.chunker)
+
+
+def _run(steps: list[Step[T]], request: Request, state: T) -> Outcome[T]:
+    findings: list[Finding] = []
+    for step in steps:
+        state, found = step(request, state)
+        findings += found
+    return state, findings

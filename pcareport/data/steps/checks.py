@@ -1,0 +1,108 @@
+"""The checks: each tells the user something about the table or how it was read, and changes nothing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from pcareport.data import findings
+from pcareport.data.cells.notation import ambiguous_mark
+from pcareport.data.cells.unparsed import Unparsed
+from pcareport.data.chunks import Chunker
+from pcareport.data.findings import SHOWN
+from pcareport.data.infer.orientation import seems_transposed
+from pcareport.data.infer.redundancy import Check, suspect_relations
+from pcareport.data.steps.state import Request, Selected
+from pcareport.errors import InputError
+from pcareport.support.evidence import Finding
+from pcareport.support.reasons import Reason
+
+
+def columns_set_aside(request: Request, state: Selected) -> Iterator[Finding]:
+    """The columns that someone might have expected among the variables."""
+    if request.named.columns:
+        return
+    names, roles, numeric = request.names, state.roles, state.cleaned.profile.is_numeric
+    sparse = [at for at in roles.because(Reason.SPARSE) if numeric[at]]
+    coded = [at for at in roles.because(Reason.CODES) if request.hints[at] is None]
+    labels = [at for at in roles.because(Reason.IDENTIFIERS, Reason.DATES, Reason.YEARS) if numeric[at]]
+    yield from findings.MostlyEmptyColumns.if_any(names, sparse)
+    yield from findings.UnreadableColumns.if_any(names, roles.because(Reason.UNREADABLE))
+    yield from findings.CodedColumns.if_any(names, coded)
+    yield from findings.NumbersSetAside.if_any(names, [at for at in labels if roles.roles[at] == "ignored"])
+
+
+def notation(request: Request, state: Selected) -> Iterator[Finding]:
+    """The decimal commas, thousands and units of the columns in use. An unsettled mark there is refused."""
+    names, marks, numeric = request.names, state.cleaned.marks, set(state.roles.numeric())
+    if unsettled := numeric.union(() if request.every_row else request.constants) & marks.ambiguous.keys():
+        at = min(unsettled)
+        raise ambiguous_mark(names[at], marks.ambiguous[at], by_model=at in request.fitted)
+    yield from findings.DecimalComma.if_any(names, sorted(numeric.intersection(marks.decimal_commas)))
+    for mark in ",.":
+        grouped = [at for at, found in marks.thousands.items() if found == mark and at in numeric]
+        yield from findings.ThousandsSeparator.if_any(names, grouped, mark=mark)
+    yield from findings.UnitsInCells.if_any(names, sorted(numeric & state.cleaned.units_found.keys()))
+
+
+def missing_codes(request: Request, state: Selected) -> Iterator[Finding]:
+    for kind, suspects in (
+        (findings.SuspectedMissingCode, state.cleaned.codes_removed),
+        (findings.PossibleMissingCode, state.cleaned.codes_doubted),
+    ):
+        if cells := [
+            findings.CodedCells(request.names[at], value, f"{value:.10g}", count)
+            for at, value, count in suspects
+            if state.roles.roles[at] != "ignored"
+        ]:
+            yield kind(cells[:SHOWN], sum(cell.count for cell in cells))
+
+
+def unparsed_cells(request: Request, state: Selected) -> Iterator[Finding]:
+    """Text in numeric columns. A whole row of names is refused."""
+    names, numeric, words = request.names, state.roles.numeric(), state.cleaned.profile.words
+    count = int(words[numeric].sum())
+    if not count or not (found := state.cleaned.blocks.fold(partial(Unparsed.of, numeric), Unparsed.merge)):
+        return
+    if found.wordy_rows and not request.every_row:
+        raise InputError(
+            f"Data row {found.wordy_rows[0]:,} has names where the numbers belong. If a second table "
+            "starts there, save each table by itself. If that row is the header, name its line with "
+            "--header. If the variables are in the rows, add --transpose."
+        )
+    cells = request.examples([findings.UnparsedCell(row, names[at], text) for row, at, text in found.cells])
+    yield findings.UnparsedCells(cells, count, [names[at] for at in numeric if words[at]][:SHOWN])
+
+
+def constant_columns(request: Request, state: Selected) -> Iterator[Finding]:
+    constant = state.roles.because(Reason.CONSTANT, Reason.CONSTANT_IN_ROWS_USED)
+    yield from findings.ConstantColumns.if_any(
+        request.names, [at for at in constant if state.used.numbers[at]]
+    )
+
+
+def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
+    """Variables that copy or sum others, and rows that all have the same sum."""
+    variables, used = state.chunker.variables, state.used
+    relations = suspect_relations(used.head[:, variables], used.total[variables], used.numbers[variables])
+    if state.chunker.transform.row_wise:
+        relations = replace(relations, constant_sum=False)
+    check = partial(
+        Chunker(variables, rows=state.chunker.rows).then, lambda chunk: relations.check(chunk.values)
+    )
+    if relations and (checked := state.cleaned.blocks.fold(check, Check.merge)):
+        yield from relations.findings(checked, [request.names[at] for at in variables])
+
+
+def orientation(request: Request, state: Selected) -> Iterator[Finding]:
+    """Whether the variables seem to be in the rows."""
+    used, active, id_ = state.used, state.roles.having("active"), state.roles.one("id")
+    # A first column of wavelengths passes for a measurement.
+    label = active.pop(0) if id_ is None and active[0] == 0 else id_
+    if label is None or request.options.transpose:
+        return
+    ids, names = list(used.tally.of(label)), [request.names[at] for at in active]
+    named_only = id_ is None or state.facts.kinds[label] is Reason.ROW_NUMBERS
+    if seems_transposed(
+        request.names[label], ids, names, used.head[:, active], used.rows, named_only=named_only
+    ):
+        yield findings.SuspectedTransposed(used.rows, len(active))

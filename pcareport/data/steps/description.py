@@ -1,0 +1,108 @@
+"""What the last state says about the table: its Table, and the Recipe for reading new rows alike."""
+
+import operator
+from functools import partial
+
+import numpy as np
+
+from pcareport.data.cells.block import Block
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.missing_codes import saved_codes
+from pcareport.data.infer.profile import positions
+from pcareport.data.source import Category, Column, Departure, Notation, Recipe, Table, whole_digits
+from pcareport.data.steps.state import Cleaned, Request, Selected
+from pcareport.support.arrays import Floats
+from pcareport.support.evidence import Finding
+from pcareport.support.reasons import Reason
+
+
+def describe_table(
+    request: Request, state: Selected, name: str, file: str | None, sha256: str, findings: tuple[Finding, ...]
+) -> Table:
+    names, roles, chunker, profile = request.names, state.roles, state.chunker, state.cleaned.profile
+    units, group = request.raw.units | state.cleaned.blocks.decoder.units, roles.one("group")
+    # Under a row-wise transform, one gap takes the whole row's values with it.
+    most_present = state.used.rows if chunker.transform.row_wise else profile.rows
+    return Table(
+        name=name,
+        file=file,
+        sha256=sha256,
+        rows_read=profile.rows,
+        rows_used=state.used.rows,
+        columns=tuple(
+            Column(names[at], roles.roles[at], roles.reasons[at], request.options.top_variable)
+            for at, kind in enumerate(state.facts.kinds)
+            if kind is not Reason.EMPTY or request.raw.names[at].strip()
+        ),
+        recipe=request.recipe if request.recipe and request.every_row else _recipe(request, state, units),
+        present=tuple(np.minimum(profile.numbers[chunker.variables], most_present).tolist()),
+        departures=() if request.every_row else _departures(request, state.cleaned),
+        numbers=tuple(names[at] for at in chunker.numbers),
+        categories=tuple(Category(names[at], found.names) for at, found in chunker.categories.items()),
+        group=None if group is None else names[group],
+        units={names[at]: units[at] for at in roles.numeric() if at in units},
+        findings=findings,
+    )
+
+
+def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:
+    names, used, chunker, id_ = request.names, state.used, state.chunker, state.roles.one("id")
+    blocks, marks, codes = state.cleaned.blocks, state.cleaned.marks, state.cleaned.blocks.codes
+    constants = _constant_measurements(request, state)
+    known = [*chunker.inputs, *constants]
+    if not request.recipe:
+        codes = codes | saved_codes(state.cleaned.profile, chunker.inputs, codes)
+    largest = np.nan_to_num(np.fmax(np.abs(used.low), np.abs(used.high)))
+    binary = used.whole & (used.low >= 0) & (used.high <= 1)
+    return Recipe(
+        variables=tuple(names[at] for at in chunker.variables),
+        id=None if id_ is None else names[id_],
+        transform=chunker.transform.name,
+        inputs=() if chunker.kept is None else tuple(names[at] for at in chunker.inputs),
+        na=blocks.decoder.na,
+        missing_codes={names[at]: codes[at] for at in known if codes.get(at)},
+        units={names[at]: units[at] for at in known if at in units},
+        notation=Notation(
+            request.raw.delimiter,
+            {names[at]: marks.decimal[at] for at in known if at in marks.decimal},
+            {names[at]: whole_digits(largest[at]) for at in known},
+            tuple(names[at] for at in chunker.inputs if binary[at] or at in blocks.decoder.truths),
+        ),
+        constants={names[at]: float(used.low[at]) for at in constants},
+    )
+
+
+def _constant_measurements(request: Request, state: Selected) -> list[int]:
+    """Not a batch's own number or date, which is constant too, and changes with every batch."""
+    named, used, facts = request.named, state.used, state.facts
+    candidates = {*named.columns, *request.fitted} or set(range(request.raw.joined.start))
+    candidates -= {*named.exclude, *named.supplementary, *named.labels}
+
+    def is_measurement(at: int) -> bool:
+        is_duration = facts.hints[at] == "time" and used.low[at] < th.EPOCH_SECONDS
+        return at not in facts.day_numbers and (facts.hints[at] in (None, "measure") or is_duration)
+
+    constant = positions(used.is_constant & used.is_numeric & (2 * used.numbers >= used.rows))
+    return [at for at in constant if at in candidates and (at in facts.measured or is_measurement(at))]
+
+
+def _departures(request: Request, cleaned: Cleaned) -> tuple[Departure, ...]:
+    ends = np.array([cleaned.profile.low, cleaned.profile.high])
+    moved = {at: own for at, own in request.constants.items() if _differ(ends[:, at], np.array(own)).any()}
+    if not moved or (sums := cleaned.blocks.fold(partial(_differing, moved), operator.add)) is None:
+        return ()
+    return tuple(
+        Departure(request.names[at], value, int(cleaned.profile.numbers[at]), int(count), total / count)
+        for (at, value), (count, total) in zip(moved.items(), sums.T.tolist(), strict=True)
+    )
+
+
+def _differ(values: Floats, constants: Floats) -> Floats:
+    return np.asarray(np.abs(values - constants) > th.SAME_VALUE * np.abs(constants))
+
+
+def _differing(constants: dict[int, float], block: Block) -> Floats:
+    """Two rows: how many values differ in each column, and their sum."""
+    values = block.select(list(constants))
+    differs = _differ(values, np.array(list(constants.values())))
+    return np.array([differs.sum(axis=0), np.where(differs, values, 0).sum(axis=0)])

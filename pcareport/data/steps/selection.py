@@ -1,0 +1,174 @@
+"""The steps that choose the rows and the variables of the PCA, and refuse a table that has too few."""
+
+from dataclasses import replace
+from functools import partial
+
+from pcareport.data import limits
+from pcareport.data.cells.block import Block
+from pcareport.data.chunks import Chunker, RowFilter
+from pcareport.data.findings import SHOWN, RowsDropped, TopVariable
+from pcareport.data.fold import merged
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.kinds import ColumnFacts
+from pcareport.data.infer.profile import Profile, positions, profile_block
+from pcareport.data.infer.roles import assign_roles
+from pcareport.data.margins import Margins
+from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
+from pcareport.data.transforms import TRANSFORMS
+from pcareport.errors import InputError
+from pcareport.support.reasons import Reason
+
+_Used = tuple[Profile | None, list[int]]
+"""The profile of the rows that stay, and the numbers of the first that do not."""
+
+
+def first_roles(request: Request, cleaned: Cleaned) -> Selected:
+    """Every row in use, and each column in the role that the options or its values call for."""
+    facts = ColumnFacts(request.raw, cleaned.profile, request.hints, frozenset(request.named.columns))
+    roles = assign_roles(request.names, facts, request.named, saved=bool(request.recipe))
+    transform = TRANSFORMS[(request.recipe or request.options).transform]
+    return Selected(cleaned, facts, roles, cleaned.profile, Chunker([], transform))
+
+
+def require_numeric_columns(request: Request, state: Selected) -> None:
+    profile = state.cleaned.profile
+    if textual := set(request.named.columns).intersection(positions(~profile.is_numeric)):
+        at, remedy = min(textual), "The model needs it" if request.recipe else "Leave it out of --columns"
+        raise InputError(
+            f"The column {request.names[at]!r} is not numeric: {profile.numbers[at]:,} of its "
+            f"{profile.rows:,} cells are numbers. {remedy}."
+        )
+
+
+def require_rows(request: Request, state: Selected) -> None:
+    if state.used.is_numeric.sum() >= 2:  # Otherwise the lack of variables is the better message.
+        _require_rows(state.used.rows)
+
+
+def require_range(request: Request, state: Selected) -> None:
+    used, transform = state.used, state.chunker.transform
+    tiny = positions(~used.is_constant & (used.high - used.low < limits.SMALLEST_RANGE))
+    # A plain logarithm spreads tiny values out. That of one plus the value does not.
+    spread_out = state.roles.having("active") if transform.logarithmic and transform.floor == 0 else ()
+    if refused := set(tiny).intersection(state.roles.numeric()).difference(spread_out):
+        raise InputError(
+            f"The values of {request.names[min(refused)]!r} differ by less than "
+            f"{limits.SMALLEST_RANGE:g}, which is too small to compute with. Save them in a smaller "
+            "unit, use --transform log, or leave the column out with --exclude."
+        )
+
+
+def require_size(request: Request, state: Selected) -> None:
+    limits.check_shape(state.used.rows, len((request.recipe or state.chunker).variables))
+
+
+def drop_supplementary_columns(request: Request, state: Selected) -> Outcome[Selected]:
+    unused = [*state.roles.having("group"), *state.roles.having("supplementary")]
+    return replace(state, roles=state.roles.ignoring(unused, Reason.NOT_IN_MODEL)), []
+
+
+def drop_constant_columns(request: Request, state: Selected) -> Outcome[Selected]:
+    constant = set(positions(state.used.is_constant)).intersection(state.roles.numeric())
+    reason = Reason.CONSTANT_IN_ROWS_USED if state.chunker.rows else Reason.CONSTANT
+    state = replace(state, roles=state.roles.ignoring(constant, reason))
+    _require_variables(request, state)
+    return state, []
+
+
+def keep_top_variables(request: Request, state: Selected) -> Outcome[Selected]:
+    """Apply --top-variable, unless the transform is row-wise: that must wait for the rows to be chosen."""
+    top, active = request.options.top_variable, state.roles.having("active")
+    if not top or top >= len(active) or state.chunker.transform.row_wise:
+        return state, []
+    return _keep_most_variable(request, _with_inputs(request, state, active))
+
+
+def drop_rows(request: Request, state: Selected) -> Outcome[Selected]:
+    """Leave out the rows with no value, or with any gap if --missing drop or the transform says so."""
+    profile, blocks, transform = state.cleaned.profile, state.cleaned.blocks, state.chunker.transform
+    rows = RowFilter(state.roles.having("active"), request.options.missing == "drop" or transform.row_wise)
+    full = profile.numbers[rows.columns] == profile.rows
+    if full.all() if rows.complete else full.any():
+        return state, []
+    used, dropped = blocks.fold(partial(_used_rows, rows, blocks.counted), _merge_used) or (None, [])
+    found = RowsDropped(
+        count=profile.rows - (used.rows if used else 0),
+        reason="transform" if transform.row_wise else "incomplete" if rows.complete else "empty",
+        rows=request.examples(dropped),
+    )
+    causes = {
+        "transform": f" without a gap, as {transform.name} needs. --exclude the emptiest columns",
+        "incomplete": " without a gap. Use --missing impute, or --exclude the emptiest columns",
+        "empty": " with any value",
+    }
+    _require_rows(profile.rows - found.count, causes[found.reason])
+    if not used or not dropped:
+        return state, []
+    return replace(state, used=used, chunker=replace(state.chunker, rows=rows)), [found]
+
+
+def fix_variables(request: Request, state: Selected) -> Outcome[Selected]:
+    """Make the active columns the transform's inputs. A row-wise one may read more of them than it keeps."""
+    state = _with_inputs(request, state, state.roles.having("active"))
+    return _keep_most_variable(request, state) if state.chunker.transform.row_wise else (state, [])
+
+
+def use_saved_variables(request: Request, state: Selected) -> Outcome[Selected]:
+    """Take the variables that the model has, in its order."""
+    assert request.recipe is not None
+    chunker = _with_inputs(request, state, list(request.named.columns)).chunker
+    if request.recipe.inputs:
+        places = {name: at for at, name in enumerate(request.recipe.inputs)}
+        chunker = replace(chunker, kept=[places[name] for name in request.recipe.variables])
+    roles = state.roles.ignoring(set(chunker.inputs) - set(chunker.variables), Reason.TRANSFORM_INPUT)
+    return replace(state, roles=roles, chunker=chunker), []
+
+
+def _with_inputs(request: Request, state: Selected, inputs: list[int]) -> Selected:
+    state.chunker.transform.check_domain([request.names[at] for at in inputs], state.used.low[inputs])
+    return replace(state, chunker=replace(state.chunker, inputs=inputs, kept=None))
+
+
+def _keep_most_variable(request: Request, state: Selected) -> Outcome[Selected]:
+    """Ignore the inputs that are constant once transformed, and those beyond --top-variable."""
+    chunker, inputs = state.chunker, state.chunker.inputs
+    top = request.options.top_variable or len(inputs)
+    summarise = partial(chunker.then, lambda chunk: Margins.of(chunk.values))
+    spread = state.cleaned.blocks.fold(summarise, Margins.merge)
+    assert spread is not None, "there are rows in use"
+    flat = spread.variance <= (th.FLAT_VARIANCE if chunker.transform.row_wise else 0)
+    kept = [at for at in spread.most_variable(top) if not flat[at]]
+    chunker = replace(chunker, kept=kept if len(kept) < len(inputs) else None)
+    roles = state.roles.ignoring(set(inputs) - set(chunker.variables), Reason.NOT_TOP_VARIABLE)
+    roles = roles.ignoring([inputs[at] for at in positions(flat)], Reason.CONSTANT_AFTER_TRANSFORM)
+    state = replace(state, roles=roles, chunker=chunker)
+    _require_variables(request, state)
+    return state, [TopVariable(len(kept), of=len(inputs))] if top < len(inputs) else []
+
+
+def _require_rows(rows: int, cause: str = "") -> None:
+    if rows < 3:
+        raise InputError(f"A PCA needs at least three rows, and the table has {rows}{cause}.")
+
+
+def _require_variables(request: Request, state: Selected) -> None:
+    names, reasons, top = request.names, state.roles.reasons, request.options.top_variable
+    if len(active := state.roles.having("active")) >= 2:
+        return
+    others = [f"{name!r} ({reasons[at].text(top)})" for at, name in enumerate(names) if at not in active]
+    listed = f" Not used: {', '.join(others[:6])}{' and more' if others[6:] else ''}." if others else ""
+    remedy = "If any of these is a measurement, name the variables with --columns."
+    if len(names) == 1:
+        remedy = "If the file has more columns, check --delimiter and --header."
+    found = f"only {names[active[0]]!r}" if active else "none"
+    raise InputError(f"A PCA needs at least two numeric columns, and there is {found}.{listed} {remedy}")
+
+
+def _used_rows(rows: RowFilter, counted: tuple[int, ...], block: Block) -> _Used:
+    keep = rows(block)
+    profile = profile_block(block.take(keep), counted) if keep.any() else None
+    return profile, block.rows[~keep][:SHOWN].tolist()
+
+
+def _merge_used(left: _Used, right: _Used) -> _Used:
+    return merged([left[0], right[0]], Profile.merge), (left[1] + right[1])[:SHOWN]

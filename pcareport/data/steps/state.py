@@ -1,0 +1,95 @@
+"""What the steps are given: a fixed Request, and a state that each step returns anew."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from pcareport.data.cells.levels import Levels
+from pcareport.data.cells.notation import Marks
+from pcareport.data.cells.spelling import unique_names
+from pcareport.data.chunks import Chunker, CleanBlocks
+from pcareport.data.findings import SHOWN
+from pcareport.data.infer.hints import Hint, first_hint, hint
+from pcareport.data.infer.kinds import ColumnFacts
+from pcareport.data.infer.missing_codes import Suspect
+from pcareport.data.infer.named_columns import NamedColumns, find_named_columns
+from pcareport.data.infer.profile import Profile
+from pcareport.data.infer.roles import Roles
+from pcareport.data.raw_table import RawTable
+from pcareport.data.source import Recipe
+from pcareport.options import Options
+from pcareport.support.evidence import Finding
+
+T = TypeVar("T")
+Outcome = tuple[T, Sequence[Finding]]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is known before any row is read. A column is referred to by its position."""
+
+    raw: RawTable
+    options: Options
+    recipe: Recipe | None
+    """A saved model's, which fixes the variables and how they are read."""
+    every_row: bool
+    """Whether the rows are read only to be scored, so that none may be dropped."""
+
+    @cached_property
+    def named(self) -> NamedColumns:
+        return find_named_columns(unique_names(self.raw.names), self.options, self.recipe)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """All different, and in the model's letter case where it knows the column."""
+        saved = (self.recipe.inputs or self.recipe.variables) if self.recipe else ()
+        respelt = dict(zip(self.named.columns, saved, strict=False))
+        return [respelt.get(at, name) for at, name in enumerate(unique_names(self.raw.names))]
+
+    @cached_property
+    def hints(self) -> list[Hint | None]:
+        first, *rest = self.raw.names
+        return [first_hint(first), *(hint(name) if name.strip() else None for name in rest)]
+
+    @cached_property
+    def constants(self) -> dict[int, float]:
+        """The columns that never varied in the model's own rows, each with its value."""
+        saved, excluded = self.recipe.constants if self.recipe else {}, self.named.exclude
+        return {at: saved[name] for at, name in enumerate(self.names) if name in saved and at not in excluded}
+
+    @cached_property
+    def fitted(self) -> dict[int, str]:
+        """The columns that the model knows, and that are read as it read them."""
+        return {at: self.names[at] for at in (*self.named.columns, *self.constants)} if self.recipe else {}
+
+    def examples(self, items: list[T]) -> list[T]:
+        """The first few ids, rows or cells, for a finding. An anonymous run quotes none."""
+        return [] if self.options.anonymous else items[:SHOWN]
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """The first stage: how the cells become numbers and labels."""
+
+    blocks: CleanBlocks
+    profile: Profile
+    """Of `blocks`."""
+    units_found: dict[int, str] = field(default_factory=dict)
+    marks: Marks = field(default_factory=Marks)
+    codes_removed: Sequence[Suspect] = ()
+    codes_doubted: Sequence[Suspect] = ()
+
+
+@dataclass(frozen=True)
+class Selected:
+    """The second stage: which rows are used, and what each column is for."""
+
+    cleaned: Cleaned
+    facts: ColumnFacts
+    roles: Roles
+    used: Profile
+    """Of the rows that `chunker` keeps."""
+    chunker: Chunker
+    levels: dict[int, Levels] = field(default_factory=dict)
+    """Of each category as the file has them, whatever an anonymous run shows."""
