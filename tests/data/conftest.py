@@ -6,7 +6,7 @@ import pytest
 from pcareport.data import raw_table
 from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
-from tests.data.tables import SEEN
+from tests.data.tables import GENES, NAMES, SEEN
 
 
 @pytest.fixture
@@ -18,6 +18,11 @@ def save(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def genes(save):
+    return save(GENES.set_axis(NAMES).to_csv(index_label="gene"), "genes.csv")
 
 
 @pytest.fixture
@@ -34,5 +39,5 @@ def every_finding_is_sound(tmp_path):
     macros = environment(None).get_template("reading.j2").module
     for finding in SEEN:
         assert str(tmp_path) not in json.dumps(finding.evidence, allow_nan=False)
-        sentences = plain_text(getattr(macros, finding.code)(finding.evidence))
+        sentences = plain_text(getattr(macros, finding.code)(finding))
         assert re.fullmatch(r"[A-Z0-9].*[^ ]\.", sentences)

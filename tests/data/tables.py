@@ -12,6 +12,11 @@ from pcareport.data.source import Chunk, Table
 from pcareport.options import Options
 
 VARIABLES = ("length", "depth", "span", "mass")
+SAMPLES = [f"S{at}" for at in range(1, 7)]
+NAMES = [f"Abc{at}" for at in range(200)]
+_RNG = np.random.default_rng(4)
+GENES = pd.DataFrame((_RNG.normal(8, 2, (200, 1)) + _RNG.normal(0, 0.4, (200, 6))).round(3), columns=SAMPLES)
+"""An expression table, with its variables in the rows."""
 
 
 def survey(rows=30, seed=0):

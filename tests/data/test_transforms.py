@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from pcareport.data import limits
+from pcareport.data.transforms import TRANSFORMS
 from pcareport.errors import InputError
 from tests.data.tables import VARIABLES, read, survey
 
@@ -14,6 +17,17 @@ EXPECTED = {
     "clr": np.log(X / X.prod(axis=1, keepdims=True) ** 0.25),
     "snv": (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, ddof=1, keepdims=True),
 }
+
+
+def test_every_transform_is_tested():
+    assert TRANSFORMS.keys() == {None, *EXPECTED}
+
+
+def test_a_transform_applies_its_fitted_state():
+    shifted = replace(
+        TRANSFORMS[None], function=lambda values, origin: values - origin, fitted={"origin": X[0]}
+    )
+    np.testing.assert_array_equal(shifted(X[1:], np.arange(2, 31)), X[1:] - X[0])
 
 
 @pytest.mark.parametrize("transform", EXPECTED)

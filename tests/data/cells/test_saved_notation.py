@@ -63,7 +63,7 @@ def test_a_version_1_model_stops_where_it_cannot_tell(save):
     with pytest.raises(InputError, match=r"'mass' has numbers such as 1\.234"):
         model.project(path)
     np.testing.assert_allclose(model.project(path, decimal=",")["PC1"], fitted.scores["PC1"][:3])
-    small = read_new(save(batch("44.125;17.125;200.125;4103", ",")), model.recipe)
+    small = read_new(save(batch("44.125;17.125;200.125;4103", ",")), model.fitted.recipe)
     assert small.values.tolist() == [[44.125, 17.125, 200.125, 4103]]
 
 

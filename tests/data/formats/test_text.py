@@ -233,7 +233,11 @@ def test_an_unreadable_cell_is_missing_and_reported(save, chunk_cells, text, row
     assert reading.variables == VARIABLES
     assert np.argwhere(np.isnan(reading.values)).tolist() == [[row - 1, 1]]
     assert reading.findings == {
-        "unparsed_cells": {"count": 1, "cells": [{"row": row, "column": "depth", "text": text}]}
+        "unparsed_cells": {
+            "count": 1,
+            "columns": ["depth"],
+            "cells": [{"row": row, "column": "depth", "text": text}],
+        }
     }
 
 
