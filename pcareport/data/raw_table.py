@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -51,7 +51,7 @@ class RawTable:
     """Adds the cells of the last `joined_count` columns, which come from --metadata, to those of a piece."""
     joined_count: int = 0
 
-    @property
+    @cached_property
     def joined(self) -> range:
         return range(len(self.names) - self.joined_count, len(self.names))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pcareport.data import limits
 from pcareport.data.cells.levels import Levels
@@ -14,6 +15,7 @@ from pcareport.data.source import Role
 from pcareport.errors import InputError
 from pcareport.support.reasons import Reason
 
+_NUMERIC_KINDS = (Kind.MEASUREMENT, Kind.SCORE)
 _ID_KINDS = (Kind.NAMES, Kind.IDENTIFIERS, Kind.ROW_NUMBERS)
 _GROUP_RANK = {"group": 0, "category": 1, "design": 2, "id": 3, "entity": 3, "calendar": 3, "year": 3}
 
@@ -24,18 +26,26 @@ class Roles:
     reasons: tuple[Reason, ...]
     categorical: frozenset[int]
 
+    @cached_property
+    def _columns_by_role(self) -> dict[Role, list[int]]:
+        return {role: [at for at, own in enumerate(self.roles) if own == role] for role in set(self.roles)}
+
     def giving(self, column: int | None, role: Role) -> "Roles":
         """A copy in which the column, if there is one, has this role for the reason that it had."""
-        return replace(self, roles=tuple(role if at == column else old for at, old in enumerate(self.roles)))
+        if column is None:
+            return self
+        return replace(self, roles=(*self.roles[:column], role, *self.roles[column + 1 :]))
 
     def ignoring(self, columns: Collection[int], reason: Reason) -> "Roles":
+        if not columns:
+            return self
         roles, reasons = list(self.roles), list(self.reasons)
         for at in columns:
             roles[at], reasons[at] = "ignored", reason
         return Roles(tuple(roles), tuple(reasons), self.categorical.difference(columns))
 
     def having(self, role: Role) -> list[int]:
-        return [at for at, given in enumerate(self.roles) if given == role]
+        return list(self._columns_by_role.get(role, ()))
 
     def because(self, *reasons: Reason) -> list[int]:
         return [at for at, given in enumerate(self.reasons) if given in reasons]
@@ -79,7 +89,7 @@ def _role(at: int, facts: ColumnFacts, named: NamedColumns, saved: bool) -> tupl
         return "active", Reason.IN_MODEL if saved else Reason.NAMED_IN_COLUMNS
     if at in named.supplementary:
         return "supplementary", Reason.NAMED_IN_SUPPLEMENTARY
-    if kind in (Kind.MEASUREMENT, Kind.SCORE):
+    if kind in _NUMERIC_KINDS:
         if at in facts.raw.joined:
             return "supplementary", Reason.FROM_METADATA
         if named.columns:

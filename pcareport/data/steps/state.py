@@ -37,15 +37,19 @@ class Request:
     """Whether the rows are read only to be scored, so that none may be dropped."""
 
     @cached_property
+    def _file_names(self) -> list[str]:
+        return unique_names(self.raw.names)
+
+    @cached_property
     def named(self) -> NamedColumns:
-        return find_named_columns(unique_names(self.raw.names), self.options, self.recipe)
+        return find_named_columns(self._file_names, self.options, self.recipe)
 
     @cached_property
     def names(self) -> list[str]:
         """All different, and in the model's letter case where it knows the column."""
         saved = (self.recipe.inputs or self.recipe.variables) if self.recipe else ()
         respelt = dict(zip(self.named.columns, saved, strict=False))
-        return [respelt.get(at, name) for at, name in enumerate(unique_names(self.raw.names))]
+        return [respelt.get(at, name) for at, name in enumerate(self._file_names)]
 
     @cached_property
     def hints(self) -> list[Hint | None]:
