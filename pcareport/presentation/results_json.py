@@ -190,7 +190,7 @@ def results_dict(content: Content) -> dict[str, Any]:
         options=analysis.options.to_dict(),
         versions=versions(),
         rows=RowCounts(table.rows_read, table.rows_used, rows.complete_rows, rows.sample_rows),
-        columns=[ColumnRole(one.name, one.role, one.reason) for one in table.columns],
+        columns=[ColumnRole(**one.to_dict()) for one in table.columns],
         pca=_pca(analysis),
         retained=kept,
         noise=Noise(

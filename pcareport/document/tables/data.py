@@ -1,11 +1,11 @@
 """Tables of the data before the PCA, and of its changes since a baseline."""
 
 from functools import cached_property
-from itertools import groupby
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from pcareport.data.source import Column, Role
 from pcareport.document.tables.base import Base, Rows, TextTable, bold
 from pcareport.presentation.numerals import aligned, fixed, number
 
@@ -28,15 +28,22 @@ class DataTables(Base):
         return TextTable(self._labels(shown), rows, len(shown) < len(analysis.variables))
 
     @cached_property
+    def by_role(self) -> dict[str, list[Column]]:
+        return {
+            role: [one for one in self._analysis.table.columns if one.role == role] for role in get_args(Role)
+        }
+
+    @cached_property
     def roles(self) -> list[dict[str, Any]]:
         """Columns with the same role for the same reason share a line."""
-        order = {"active": 0, "group": 1, "id": 2, "supplementary": 3, "ignored": 4}
-        columns = sorted(self._analysis.table.columns, key=lambda column: (order[column.role], column.reason))
-        lines = [
-            {"role": role, "reason": reason, "names": [column.name for column in alike]}
-            for (role, reason), alike in groupby(columns, key=lambda column: (column.role, column.reason))
-        ]
-        return [line | {"most": 5 if len(line["names"]) > 30 else None} for line in lines[:_MOST_ROLES]]
+        lines = []
+        for role, columns in self.by_role.items():
+            for reason in sorted({column.reason_text for column in columns}):
+                names = [column.name for column in columns if column.reason_text == reason]
+                lines.append(
+                    {"role": role, "reason": reason, "names": names, "most": 5 if names[30:] else None}
+                )
+        return lines[:_MOST_ROLES]
 
     @cached_property
     def statistics(self) -> TextTable:
