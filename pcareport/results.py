@@ -19,7 +19,7 @@ from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 if TYPE_CHECKING:
     from pcareport.figures.catalog import Plot

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from pcareport.presentation.results_json import ResultsFile
 from pcareport.stats.model.file import SavedModel
-from pcareport.support.evidence import Caution, Finding, Record
+from pcareport.support.finding import Caution, Finding, Record
 
 import pcareport.pipeline  # isort: skip  # noqa: F401  It imports every finding.
 

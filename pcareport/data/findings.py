@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Self, TypeVar
 
-from pcareport.support.evidence import Caution, Finding, Record
+from pcareport.support.finding import Caution, Finding, Record
 
 SHOWN = 20
 """How many examples a finding holds."""

@@ -22,7 +22,7 @@ from pcareport.data.raw_table import Cells, RawTable, as_text
 from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.support.arrays import Mask
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 
 def _join(key: int, ids: pa.Array, columns: list[pa.Array], cells: Cells) -> Cells:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 # Tests lower this to cut small tables into many chunks.
 _CHUNK_CELLS = 2_000_000

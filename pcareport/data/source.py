@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ class Column:
     def reason_text(self) -> str:
         return self.reason.text(self.top_variable)
 
-    def to_dict(self) -> dict[str, str]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.name,
             "role": self.role,

@@ -15,7 +15,7 @@ from pcareport.document.outline import Outline
 from pcareport.document.tables import Tables
 from pcareport.errors import InputError
 from pcareport.presentation.content import Content
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 _POINTER = re.compile("\0([\\w-]+)\0")
 _LONG_NAME = 30

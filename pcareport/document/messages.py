@@ -3,7 +3,7 @@
 from pcareport.document.context import Context, Subject, explained_template_errors
 from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
-from pcareport.support.evidence import Finding, Level
+from pcareport.support.finding import Finding, Level
 
 
 def terminal_lines(results: Subject) -> list[tuple[Level, str]]:

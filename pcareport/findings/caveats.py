@@ -10,7 +10,7 @@ from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.variables import SkewedVariables, ValuesImputed, VariableDerived
 from pcareport.stats.analysis import Analysis
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 
 @dataclass(frozen=True)

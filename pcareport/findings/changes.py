@@ -8,7 +8,7 @@ from pcareport import rules
 from pcareport.findings.common import named
 from pcareport.stats.analysis import Analysis
 from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.evidence import Caution, Finding, Record
+from pcareport.support.finding import Caution, Finding, Record
 
 _MOST_TOLD = 3
 

@@ -8,7 +8,7 @@ from pcareport import rules
 from pcareport.findings.common import basis, numbered
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
-from pcareport.support.evidence import Caution, Finding
+from pcareport.support.finding import Caution, Finding
 
 
 class NoStructure(Caution):

@@ -11,7 +11,7 @@ from pcareport.findings.common import MOST_NAMED, basis, named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.association import Association
 from pcareport.stats.diagnostics.overlap import Overlap
-from pcareport.support.evidence import Finding, Record
+from pcareport.support.finding import Finding, Record
 
 PairGrade = rules.OverlapGrade | Literal["uncertain"]
 GroupVerdict = Literal["too_small", "alike", "means_differ", "shifted", "all_apart", "some_overlap"]

@@ -13,7 +13,7 @@ from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import ROWS_AT_AN_END
 from pcareport.stats.diagnostics.stability import Stability
 from pcareport.support.arrays import Floats, Ints
-from pcareport.support.evidence import Caution, Finding, Record
+from pcareport.support.finding import Caution, Finding, Record
 
 _DIRECTIONS = ("right", "upper right", "top", "upper left", "left", "lower left", "bottom", "lower right")
 

@@ -10,7 +10,7 @@ from pcareport.findings.common import MOST_NAMED
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import Outlier
 from pcareport.stats.model.fitted import component_names
-from pcareport.support.evidence import Caution, Finding, Record
+from pcareport.support.finding import Caution, Finding, Record
 
 
 class OutliersFound(Caution):

@@ -11,7 +11,7 @@ from pcareport import rules
 from pcareport.findings.common import MOST_NAMED
 from pcareport.findings.names import are_dimensions, shared_word
 from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.evidence import Record
+from pcareport.support.finding import Record
 
 _MOST_LEADERS = 3
 _MOST_STRETCHES = 3

@@ -15,7 +15,7 @@ from pcareport.stats.diagnostics.refits import Kind, Refit
 from pcareport.stats.linalg import procrustes, unit_columns
 from pcareport.stats.model.axes import Axes
 from pcareport.support.arrays import Ints
-from pcareport.support.evidence import Caution, Finding, Record
+from pcareport.support.finding import Caution, Finding, Record
 
 ScalingVerdict = Literal["dominated", "nothing_either_way", "different", "same", "similar"]
 

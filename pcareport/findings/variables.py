@@ -10,7 +10,7 @@ from pcareport import rules
 from pcareport.findings.common import MOST_NAMED, basis, named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import Pair
-from pcareport.support.evidence import Caution, Finding, Record
+from pcareport.support.finding import Caution, Finding, Record
 
 
 class Gaps(Record):

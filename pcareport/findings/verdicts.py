@@ -12,7 +12,7 @@ from pcareport.findings.outliers import judge_outliers
 from pcareport.findings.sensitivity import judge_sensitivity
 from pcareport.findings.variables import judge_variables
 from pcareport.stats.analysis import Analysis
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 
 def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:

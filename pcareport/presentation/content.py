@@ -10,7 +10,7 @@ import pandas as pd
 from pcareport.presentation.display import Display
 from pcareport.presentation.labels import Labels
 from pcareport.stats.analysis import Analysis
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 F = TypeVar("F", bound=Finding)
 

@@ -12,7 +12,7 @@ from pcareport.data.source import Role
 from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.presentation.content import Content
 from pcareport.stats.analysis import Analysis
-from pcareport.support.evidence import Record
+from pcareport.support.finding import Record
 from pcareport.support.jsonable import jsonable
 from pcareport.version import __version__
 

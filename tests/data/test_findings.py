@@ -4,7 +4,7 @@ from pydantic import TypeAdapter
 from pcareport.data import findings
 from pcareport.document.environment import environment
 from pcareport.document.messages import reading_sentences
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 CLASSES = [
     value

@@ -21,7 +21,7 @@ from pcareport.data.infer.layout import find_layout
 from pcareport.data.raw_table import Cells, Piece, RawTable, chunk_cells
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 _HEAD_BYTES, _FEWEST_HEAD_LINES = 1 << 20, 12
 _BYTES_PER_CELL = 5

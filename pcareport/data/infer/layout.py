@@ -13,7 +13,7 @@ from pcareport.data.infer.header import BRACKETED, DASHES, Head
 from pcareport.data.raw_table import RawTable, numbered_names
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pcareport.data.findings import SHOWN
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.profile import positions
 from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 _MOST_RELATIONS = 200
 

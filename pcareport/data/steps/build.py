@@ -13,7 +13,7 @@ from pcareport.data.fold import Passes
 from pcareport.data.steps import checks, cleaning, labels, selection
 from pcareport.data.steps.description import describe_table
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected, T
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 Step = Callable[[Request, T], Outcome[T]]
 

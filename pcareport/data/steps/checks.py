@@ -13,7 +13,7 @@ from pcareport.data.infer.orientation import seems_transposed
 from pcareport.data.infer.redundancy import Check, suspect_relations
 from pcareport.data.steps.state import Request, Selected
 from pcareport.errors import InputError
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
 
 

@@ -21,7 +21,7 @@ from pcareport.data.infer.summary_rows import Marked, find_summary_rows
 from pcareport.data.source import Recipe
 from pcareport.data.steps.state import Cleaned, Outcome, Request
 from pcareport.errors import InputError
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 
 def first_pass(request: Request, passes: Passes, *, digest: bool) -> Cleaned:

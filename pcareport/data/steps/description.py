@@ -12,7 +12,7 @@ from pcareport.data.infer.profile import positions
 from pcareport.data.source import Category, Column, Departure, Notation, Recipe, Table, whole_digits
 from pcareport.data.steps.state import Cleaned, Request, Selected
 from pcareport.support.arrays import Floats
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
 
 

@@ -12,7 +12,7 @@ from pcareport.data.cells.masking import anonymous_levels
 from pcareport.data.infer.roles import best_group
 from pcareport.data.infer.tally import KEPT_LABELS
 from pcareport.data.steps.state import Outcome, Request, Selected
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
 
 

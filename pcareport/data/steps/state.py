@@ -19,7 +19,7 @@ from pcareport.data.infer.roles import Roles
 from pcareport.data.raw_table import RawTable
 from pcareport.data.source import Recipe
 from pcareport.options import Options
-from pcareport.support.evidence import Finding
+from pcareport.support.finding import Finding
 
 T = TypeVar("T")
 Outcome = tuple[T, Sequence[Finding]]
