@@ -83,15 +83,10 @@ class Results:
     @property
     def variance(self) -> pd.DataFrame:
         """What R's `summary(prcomp(x))` gives, and the share that noise would reach."""
-        axes = self.axes
-        frame = pd.DataFrame(
-            {"sdev": axes.sdev, "proportion": axes.proportion, "cumulative": axes.proportion.cumsum()},
-            index=pd.Index(component_names(len(axes.variances)), name="component"),
-        )
-        return frame.assign(
-            noise_limit=self.analysis.structure.noise.high / (axes.variances.sum() or 1),
-            p_value=self.analysis.structure.noise.p_values,
-        )
+        axes, noise = self.axes, self.analysis.structure.noise
+        columns = {"sdev": axes.sdev, "proportion": axes.proportion, "cumulative": axes.proportion.cumsum()}
+        columns |= {"noise_limit": noise.high / (axes.variances.sum() or 1), "p_value": noise.p_values}
+        return pd.DataFrame(columns, pd.Index(component_names(len(axes.variances)), name="component"))
 
     @property
     def eigenvectors(self) -> pd.DataFrame:
@@ -114,35 +109,27 @@ class Results:
 
     @property
     def rotated_loadings(self) -> pd.DataFrame | None:
-        if self.analysis.structure.rotation is None:
-            return None
-        return self._by_variable(self.analysis.structure.rotation).rename(
-            columns=lambda name: name.replace("PC", "RC")
-        )
+        rotation = self.analysis.structure.rotation
+        return None if rotation is None else self._by_variable(rotation, "RC")
 
     @property
     def scores(self) -> pd.DataFrame:
-        """Every row, or a sample and the outliers where `scored.complete` is false."""
-        names = [
-            *component_names(self.analysis.model.scored),
-            "score_distance",
-            "orthogonal_distance",
-            "outlier",
-        ]
-        frame = self.analysis.rows.scored.points[names]
-        if self.analysis.rows.clusters and self.analysis.rows.clusters.count:
-            frame = frame.assign(cluster=self.analysis.rows.clusters.assign(frame.to_numpy(float)) + 1)
+        """Of every row, or for a very large table of a sample and the outliers."""
+        names, clusters = component_names(self.analysis.model.scored), self.analysis.rows.clusters
+        frame = self._points[[*names, "score_distance", "orthogonal_distance", "outlier"]]
+        if clusters and clusters.count:
+            frame = frame.assign(cluster=clusters.assign(frame[names].to_numpy()) + 1)
         return self._by_row(frame)
 
     @property
     def row_contributions(self) -> pd.DataFrame:
         """Each row's share in each component's variance."""
-        return self._by_component(self.analysis.rows.contributions(self.analysis.rows.scored.points))
+        return self._by_row(self.analysis.rows.contributions(self._points))
 
     @property
     def row_cos2(self) -> pd.DataFrame:
         """The share of each row's squared distance from the centre that each component holds."""
-        return self._by_component(self.analysis.rows.cos2(self.analysis.rows.scored.points))
+        return self._by_row(self.analysis.rows.cos2(self._points))
 
     @property
     def outliers(self) -> pd.DataFrame:
@@ -153,13 +140,9 @@ class Results:
         ]
         columns = ["row", "row_number", "group", "score_distance", "orthogonal_distance", "kind", "variables"]
         frame = pd.DataFrame(rows, columns=columns)
-        if self.analysis.rows.index is None:
+        if (index := self.analysis.rows.index) is None:
             return frame.set_index("row")
-        return frame.set_axis(
-            self.analysis.rows.index[
-                np.searchsorted(self.analysis.rows.scored.points["row"], frame["row_number"])
-            ]
-        )
+        return frame.set_axis(index[np.searchsorted(self._points["row"], frame["row_number"])])
 
     @property
     def supplementary(self) -> pd.DataFrame:
@@ -209,24 +192,20 @@ class Results:
             + "</div>"
         )
 
-    def _by_variable(self, matrix: Floats) -> pd.DataFrame:
-        return pd.DataFrame(
-            matrix, pd.Index(self.variables, name="variable"), component_names(matrix.shape[1])
-        )
+    @property
+    def _points(self) -> pd.DataFrame:
+        return self.analysis.rows.scored.points
 
-    def _by_component(self, matrix: Floats) -> pd.DataFrame:
-        return self._by_row(pd.DataFrame(matrix, columns=component_names(matrix.shape[1])))
+    def _by_variable(self, matrix: Floats, prefix: str = "PC") -> pd.DataFrame:
+        names = component_names(matrix.shape[1], prefix)
+        return pd.DataFrame(matrix, pd.Index(self.variables, name="variable"), names)
 
-    def _by_row(self, frame: pd.DataFrame) -> pd.DataFrame:
-        points, table = self.analysis.rows.scored.points, self.analysis.table
-        frame = frame.assign(row=points["row"])
+    def _by_row(self, values: pd.DataFrame | Floats) -> pd.DataFrame:
+        points, table, index = self._points, self.analysis.table, self.analysis.rows.index
+        frame = pd.DataFrame(values, columns=getattr(values, "columns", component_names(values.shape[1])))
         if table.group:
             groups = pd.Categorical.from_codes(points["group"].to_numpy(), pd.Index(self.analysis.levels))
-            frame.insert(0, unused_name(table.group, frame), pd.Series(groups))
+            frame.insert(0, unused_name(table.group, [*frame, "row"]), pd.Series(groups))
         if points["id"].notna().any():
-            frame.insert(0, unused_name(table.recipe.id or "id", frame), points["id"])
-        return (
-            frame.set_index("row")
-            if self.analysis.rows.index is None
-            else frame.drop(columns="row").set_axis(self.analysis.rows.index)
-        )
+            frame.insert(0, unused_name(table.recipe.id or "id", [*frame, "row"]), points["id"])
+        return frame.set_axis(pd.Index(points["row"]) if index is None else index)

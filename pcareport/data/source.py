@@ -119,14 +119,12 @@ class Chunk:
         ids = None if self.ids is None else self.ids.take(at)
         return Chunk(self.rows[at], self.values[at], self.numbers[at], self.codes[at], ids)
 
-    def join(self, other: "Chunk") -> "Chunk":
-        return Chunk(
-            np.concatenate([self.rows, other.rows]),
-            np.concatenate([self.values, other.values]),
-            np.concatenate([self.numbers, other.numbers]),
-            np.concatenate([self.codes, other.codes]),
-            None if self.ids is None else pa.concat_arrays([self.ids, other.ids]),
-        )
+    def join(self, *others: "Chunk") -> "Chunk":
+        if not others:
+            return self
+        *arrays, ids = zip(*(vars(one).values() for one in (self, *others)), strict=True)
+        rows, values, numbers, codes = map(np.concatenate, arrays)
+        return Chunk(rows, values, numbers, codes, None if self.ids is None else pa.concat_arrays(ids))
 
     def names(self) -> list[str | int]:
         """Each row's id, else its number."""

@@ -8,13 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+from zipfile import ZipFile, ZipInfo
 
 from pcareport.document.attachments import copy_image, read_notes
 from pcareport.document.context import Context, Subject, explained_template_errors
 from pcareport.document.environment import search_path
 from pcareport.document.escaping import Markdown, yaml_text
 from pcareport.document.messages import headline
-from pcareport.document.word import write_reference_docx
 from pcareport.errors import InputError, suggest
 from pcareport.options import DEFAULTS, SECTIONS, Options
 from pcareport.presentation.content import Content
@@ -48,7 +48,12 @@ def write_document(results: Subject, folder: Path) -> list[str]:
             logo=_write_theme(options, folder / "theme"),
         )
         if not (reference := folder / "theme" / "reference.docx").exists():  # Unless the user brought one.
-            write_reference_docx(reference, context.render("word-styles.xml.j2", accent=accent))
+            # Pandoc takes the docx's styles and page from it. A bare ZipInfo keeps the bytes repeatable.
+            with ZipFile(reference, "w") as archive:
+                archive.writestr(
+                    ZipInfo("word/styles.xml"), context.render("word-styles.xml.j2", accent=accent)
+                )
+                archive.writestr(ZipInfo("word/document.xml"), context.render("word-page.xml.j2"))
     (folder / "report.qmd").write_text(context.resolved(text), encoding="utf-8", newline="\n")
     return list(dict.fromkeys(["summary", *context.figures]))
 

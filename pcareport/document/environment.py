@@ -90,6 +90,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "yaml": yaml_text,
         "pc": lambda number: f"PC{number}",
         "entry_of": lambda key, mapping: mapping[key],
+        "joined": lambda texts, separator: separator.join(filter(None, texts)),
         "plural": lambda some, one, many: one if _size(some) == 1 else many,
         "each": lambda items, macro: [markup.paragraph(macro(item)) for item in items],
     }

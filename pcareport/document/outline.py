@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pcareport.data.transforms import TRANSFORMS
 from pcareport.findings.caveats import Caveat, caveats
 from pcareport.findings.components import CloseCall, ComponentOvershadowed, LargeButNotAboveNoise
 from pcareport.findings.meaning import (
@@ -30,6 +31,7 @@ class Outline:
         self.in_order_of_size = bool((np.diff(analysis.axes.ranks) > 0).all())
         self.rows_left_out = analysis.table.rows_read - analysis.table.rows_used
         self.tests_are_sampled = analysis.structure.noise.rows < analysis.table.rows_used
+        self.values_are_relative = TRANSFORMS[analysis.table.recipe.transform].row_wise
         self.has_kmo = len(analysis.variables) > 2
         # A label that is a bare number or letter needs its column's name before it.
         self.levels_are_words = any(len(text) > 1 and any(map(str.isalpha, text)) for text in analysis.levels)

@@ -80,18 +80,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     by_chance = shuffles.strongest_pair
     if by_chance is not None and not shuffles.closed:
         by_chance *= (shuffles.rows / summary.rows) ** 0.5
-    return Fit(
-        model,
-        noise,
-        other,
-        other_above_noise,
-        moments,
-        by_chance,
-        skew,
-        filled,
-        groups,
-        resampled,
-    )
+    return Fit(model, noise, other, other_above_noise, moments, by_chance, skew, filled, groups, resampled)
 
 
 def _retained(options: Options, axes: Axes, noise: ParallelAnalysis) -> int:

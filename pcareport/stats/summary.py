@@ -1,10 +1,9 @@
 """Pass one: moments, margins and a seeded, bounded, uniform sample of the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 
 from pcareport.data.margins import Margins
 from pcareport.data.source import Chunk, Source
@@ -24,22 +23,16 @@ class Summary:
     margins: Margins
     group_sizes: Ints
     head: Chunk
-    sample: Chunk
-    """In random order, so that its first rows are a uniform sample too."""
+    drawn: tuple[Chunk, ...]
+
+    @property
+    def sample(self) -> Chunk:
+        """In random order, so that its first rows are a uniform sample too."""
+        return self.drawn[0]
 
     @property
     def has_gaps(self) -> bool:
         return self.complete_rows < self.rows
-
-
-@dataclass(frozen=True)
-class _Part:
-    complete_rows: int
-    complete: Moments | None
-    margins: Margins
-    group_sizes: Ints
-    head: Chunk
-    drawn: tuple[Chunk, ...]
 
 
 def summarise(source: Source, seed: int) -> Summary:
@@ -54,12 +47,11 @@ def summarise(source: Source, seed: int) -> Summary:
         _merge,
         "Measuring the variables",
     )
-    drawn = _joined(part.drawn)
-    sample = drawn.take(np.argsort(row_keys(drawn.rows, seed))[:size])
-    return Summary(rows, part.complete_rows, part.complete, part.margins, part.group_sizes, part.head, sample)
+    drawn = Chunk.join(*part.drawn)
+    return replace(part, drawn=(drawn.take(np.argsort(row_keys(drawn.rows, seed))[:size]),))
 
 
-def _summarise(chunk: Chunk, *, seed: int, share: float, wide: bool, groups: int) -> _Part:
+def _summarise(chunk: Chunk, *, seed: int, share: float, wide: bool, groups: int) -> Summary:
     values = chunk.values
     low, gappy = values.min(axis=0), values[:0]
     if np.isnan(low).any():
@@ -76,28 +68,17 @@ def _summarise(chunk: Chunk, *, seed: int, share: float, wide: bool, groups: int
     sizes = np.bincount(chunk.codes[:, 0] + 1, minlength=groups + 1)[1:] if groups else np.zeros(0, int)
     head = chunk.take(np.arange(min(FIRST_ROWS, len(chunk))))
     drawn = chunk if share == 1 else chunk.take(row_keys(chunk.rows, seed) < share)
-    return _Part(len(values), moments, margins, sizes, head, (drawn,))
+    return Summary(len(chunk), len(values), moments, margins, sizes, head, (drawn,))
 
 
-def _merge(first: _Part, second: _Part) -> _Part:
+def _merge(first: Summary, second: Summary) -> Summary:
     head = first.head.join(second.head)
-    return _Part(
+    return Summary(
+        first.rows + second.rows,
         first.complete_rows + second.complete_rows,
         first.complete.merge(second.complete) if first.complete and second.complete else None,
         first.margins.merge(second.margins),
         first.group_sizes + second.group_sizes,
         head.take(np.arange(min(FIRST_ROWS, len(head)))),
         first.drawn + second.drawn,
-    )
-
-
-def _joined(chunks: tuple[Chunk, ...]) -> Chunk:
-    if len(chunks) == 1:
-        return chunks[0]
-    return Chunk(
-        np.concatenate([chunk.rows for chunk in chunks]),
-        np.concatenate([chunk.values for chunk in chunks]),
-        np.concatenate([chunk.numbers for chunk in chunks]),
-        np.concatenate([chunk.codes for chunk in chunks]),
-        None if chunks[0].ids is None else pa.concat_arrays([chunk.ids for chunk in chunks]),
     )

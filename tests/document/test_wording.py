@@ -9,10 +9,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from jinja2 import nodes
 
 import pcareport
 from pcareport.document.compose import fragment
 from pcareport.document.context import Context
+from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
 from pcareport.document.messages import headline, terminal_lines
 from pcareport.findings.components import LargeButNotAboveNoise
@@ -251,3 +253,15 @@ def test_any_table_gets_a_whole_report(rows, variables, shape, groups, options):
 )
 def test_numerals(written, expected):
     assert written == expected
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "templates").rglob("*.j2")), ids=lambda path: path.name)
+def test_templates_leave_the_decisions_to_python(path):
+    tree = environment(None).parse(path.read_text(encoding="utf-8"))
+    assert not list(tree.find_all(nodes.Slice))
+    choosing = {"select", "reject", "selectattr", "rejectattr", "sort", "min", "max"}
+    assert not {found.name for found in tree.find_all(nodes.Filter)} & choosing
+    # A kind may be matched with its name, and a name be looked up in a list.
+    for test in tree.find_all(nodes.Operand):
+        is_kind = test.op in ("eq", "ne") and isinstance(getattr(test.expr, "value", None), str)
+        assert is_kind or test.op in ("in", "notin"), f"line {test.lineno}"

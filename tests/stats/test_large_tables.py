@@ -53,6 +53,8 @@ def test_chunk_size_changes_no_verdict(frame, monkeypatch):
         whole.analysis.structure.stability.correlation_intervals,
         atol=1e-5,
     )
-    assert_allclose(cut.associations[0].strength, whole.analysis.rows.associations[0].strength, atol=1e-10)
+    assert_allclose(
+        cut.analysis.rows.associations[0].strength, whole.analysis.rows.associations[0].strength, atol=1e-10
+    )
     assert cut.scored.ends["row"].tolist() == whole.analysis.rows.scored.ends["row"].tolist()
     assert cut.outliers.index.tolist() == whole.outliers.index.tolist()

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pcareport.document.escaping import Markdown, escape
 from pcareport.presentation.content import Content
@@ -28,61 +27,54 @@ class TextTable:
 
 class Base:
     def __init__(self, content: Content) -> None:
-        self._content, self._analysis = content, content.analysis
+        self._content, self._analysis, self._display = content, content.analysis, content.display
+        self._rows, self._structure = content.analysis.rows, content.analysis.structure
+        self._axes, self._table = content.analysis.axes, content.analysis.table
+        self._variables, self._anonymous = content.analysis.variables, content.analysis.options.anonymous
 
     @cached_property
     def id_header(self) -> str | None:
         """None where rows are known by their numbers."""
-        name = self._analysis.table.recipe.id
-        return (
-            self._content.label(name)
-            if name and self._analysis.rows.scored.points["id"].notna().any()
-            else None
-        )
+        name, ids = self._table.recipe.id, self._rows.scored.points["id"]
+        return self._content.label(name) if name and ids.notna().any() else None
 
     @cached_property
     def group_header(self) -> list[str]:
-        return [self._content.label(group)] if (group := self._analysis.table.group) else []
+        return [self._content.label(group)] if (group := self._table.group) else []
 
     @property
     def _listed(self) -> Ints:
-        analysis = self._analysis
-        if analysis.structure.ordered and len(self._content.display.bar_variables) < len(analysis.variables):
-            return analysis.structure.relationships.tabulated
-        return self._content.display.bar_variables
+        if self._structure.ordered and len(self._display.bar_variables) < len(self._variables):
+            return self._structure.relationships.tabulated
+        return self._display.bar_variables
 
     @property
     def _tabulated_components(self) -> int:
-        return min(max(self._analysis.shown, 4), MOST_COMPONENTS, self._analysis.axes.count)
+        return min(max(self._analysis.shown, 4), MOST_COMPONENTS, self._axes.count)
 
-    @property
-    def _who_is_first(self) -> Rows:
-        head = self._analysis.rows.head
-        assert head is not None
-        groups = head.codes[:, 0] if self._analysis.table.group else -1
-        return self._who(
-            pd.DataFrame({"row": head.rows, "id": list(map(str, head.names())), "group": groups})
-        )
-
-    def _who(self, points: pd.DataFrame) -> Rows:
+    def _who(self, names: Iterable[object], groups: Iterable[int]) -> Rows:
+        """The cells that say which row is which."""
         levels = [*self._analysis.levels, MISSING]
         return [
-            [
-                str(row) if pd.isna(name) else name,
-                *([levels[group]] if self._analysis.table.group else []),
-            ]
-            for row, name, group in zip(points["row"], points["id"], points["group"], strict=True)
+            [str(name), *[levels[at]] * len(self.group_header)]
+            for name, at in zip(names, groups, strict=True)
         ]
 
+    def _beside_first_rows(self, columns: Rows) -> Rows:
+        head = self._rows.head
+        assert head is not None
+        who = self._who(head.names(), head.codes[:, 0] if self._table.group else [-1] * len(head))
+        return [[*row, *values] for row, *values in zip(who, *columns, strict=True)]
+
     def _labels(self, variables: Iterable[Any]) -> list[str]:
-        return [self._content.label(self._analysis.variables[at]) for at in variables]
+        return [self._content.label(self._variables[at]) for at in variables]
 
     def _scores(self, scores: Iterable[float], component: int) -> list[str]:
         """With as many decimals as the component's spread deserves."""
-        spread = self._analysis.axes.sdev[component]
+        spread = self._axes.sdev[component]
         if spread and not 1e-4 <= spread < 1e12:
             return [number(score) for score in scores]
-        decimals = 2 if self._analysis.axes.scaled else max(2 - int(np.floor(np.log10(spread or 1))), 0)
+        decimals = 2 if self._axes.scaled else max(2 - int(np.floor(np.log10(spread or 1))), 0)
         return [fixed(score, decimals) for score in scores]
 
 

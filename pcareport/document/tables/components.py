@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pcareport.document.tables.base import MOST_COMPONENTS, Base, Rows, TextTable, bold
+from pcareport.document.tables.base import MOST_COMPONENTS, Base, TextTable, bold
 from pcareport.presentation.numerals import fixed, number, percent
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats
@@ -16,56 +16,47 @@ _MOST_ROTATED = 8
 class ComponentTables(Base):
     @cached_property
     def variance(self) -> TextTable:
-        analysis = self._analysis
+        axes, stability = self._axes, self._structure.stability
         count = min(
-            max(_MOST_VARIANCES, analysis.retained + 1),
-            3 * _MOST_VARIANCES,
-            len(analysis.axes.variances),
+            max(_MOST_VARIANCES, self._analysis.retained + 1), 3 * _MOST_VARIANCES, len(axes.variances)
         )
-        axes = analysis.axes
-        sdev = list(map(_standard_deviation, axes.sdev[:count]))
-        limits = analysis.structure.noise.high / (axes.variances.sum() or 1)
-        shares = [
-            list(map(percent, one[:count])) for one in (axes.proportion, axes.proportion.cumsum(), limits)
-        ]
-        intervals = (
-            []
-            if analysis.structure.stability is None
-            else analysis.structure.stability.proportion_intervals.tolist()
+        bounds = stability.proportion_intervals.tolist() if stability else []
+        ranges = [f"{fixed(low * 100, 1)} to {percent(high)}" for low, high in bounds] + [""] * count
+        limits = self._structure.noise.high / (axes.variances.sum() or 1)
+        share, total, limit = (
+            map(percent, one) for one in (axes.proportion, axes.proportion.cumsum(), limits)
         )
-        ranges = [f"{fixed(low * 100, 1)} to {percent(high)}" for low, high in intervals][:count]
-        ranges += [""] * (count - len(ranges))
-        rows = zip(component_names(count), sdev, shares[0], ranges, shares[1], shares[2], strict=True)
-        return TextTable([], [list(row) for row in rows], count < len(analysis.axes.variances))
+        columns = (component_names(count), map(_standard_deviation, axes.sdev), share, ranges, total, limit)
+        return TextTable([], [list(row) for row in zip(*columns, strict=False)], count < len(axes.variances))
 
     @cached_property
     def eigenvectors(self) -> TextTable:
-        return self._by_variable(self._analysis.axes.eigenvectors, self._tabulated_components, 3)
+        return self._by_variable(self._axes.eigenvectors, self._tabulated_components, 3)
 
     @cached_property
     def component_correlations(self) -> TextTable:
         """Bold where the interval supports naming the variable."""
-        analysis = self._analysis
-        table = self._by_variable(analysis.axes.correlations, self._tabulated_components, 2)
-        if analysis.structure.stability and analysis.structure.noise.count:
-            intervals = analysis.structure.stability.correlation_intervals[
-                self._listed, : min(analysis.retained, MOST_COMPONENTS)
+        table = self._by_variable(self._axes.correlations, self._tabulated_components, 2)
+        if (stability := self._structure.stability) and self._structure.noise.count:
+            bounds = stability.correlation_intervals[
+                self._listed, : min(self._analysis.retained, MOST_COMPONENTS)
             ]
-            _embolden(table.rows, intervals)
+            for row, column in np.argwhere((bounds[..., 0] > 0) | (bounds[..., 1] < 0)):
+                table.rows[row][column + 1] = bold(table.rows[row][column + 1])
         return table
 
     @cached_property
     def contributions(self) -> TextTable:
-        analysis, count = self._analysis, min(self._analysis.shown, MOST_COMPONENTS // 2)
-        weights, held = analysis.model.contributions[:, :count], analysis.model.cos2[:, :count]
+        count = min(self._analysis.shown, MOST_COMPONENTS // 2)
+        weights, held = self._analysis.model.contributions[:, :count], self._analysis.model.cos2[:, :count]
         rows = [
             [*self._labels([at]), *map(percent, weights[at]), *map(fixed, held[at])] for at in self._listed
         ]
-        return TextTable(component_names(count), rows, len(rows) < len(analysis.variables))
+        return TextTable(component_names(count), rows, len(rows) < len(self._variables))
 
     @cached_property
     def rotated(self) -> TextTable:
-        analysis, matrix = self._analysis, self._analysis.rotated_correlations
+        matrix = self._analysis.rotated_correlations
         assert matrix is not None
         matrix = matrix[:, :_MOST_ROTATED]
         home, strength = np.abs(matrix).argmax(axis=1), np.abs(matrix).max(axis=1)
@@ -74,8 +65,8 @@ class ComponentTables(Base):
         rows = [[*self._labels([at]), *map(fixed, matrix[at])] for at in order]
         for row, column in zip(rows, home[order], strict=True):
             row[column + 1] = bold(row[column + 1])
-        columns = [name.replace("PC", "RC") for name in component_names(matrix.shape[1])]
-        return TextTable(columns, rows, len(rows) < len(analysis.variables))
+        columns = component_names(matrix.shape[1], "RC")
+        return TextTable(columns, rows, len(rows) < len(self._variables))
 
     @cached_property
     def scalings(self) -> TextTable:
@@ -98,8 +89,3 @@ class ComponentTables(Base):
 def _standard_deviation(value: float) -> str:
     """With four decimals, as R prints it, unless that would be too few digits or too many."""
     return fixed(value, 4) if 0.001 <= value < 1000 else number(value, 4)
-
-
-def _embolden(rows: Rows, intervals: Floats) -> None:
-    for row, column in zip(*np.nonzero((intervals[..., 0] > 0) | (intervals[..., 1] < 0)), strict=True):
-        rows[row][column + 1] = bold(rows[row][column + 1])

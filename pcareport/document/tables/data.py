@@ -17,21 +17,16 @@ _MOST_CHANGES = 14
 class DataTables(Base):
     @cached_property
     def first_rows(self) -> TextTable:
-        analysis, head = self._analysis, self._analysis.rows.head
+        head, shown = self._rows.head, self._structure.relationships.featured
         assert head is not None
-        shown = analysis.structure.relationships.featured
-        cells = [
-            aligned(head.values[:, variable], 5, analysis.rows.margins.sd[variable] * 10)
-            for variable in shown
-        ]
-        rows = [[*who, *values] for who, *values in zip(self._who_is_first, *cells, strict=True)]
-        return TextTable(self._labels(shown), rows, len(shown) < len(analysis.variables))
+        cells = [aligned(head.values[:, at], 5, self._rows.margins.sd[at] * 10) for at in shown]
+        return TextTable(
+            self._labels(shown), self._beside_first_rows(cells), len(shown) < len(self._variables)
+        )
 
     @cached_property
     def by_role(self) -> dict[str, list[Column]]:
-        return {
-            role: [one for one in self._analysis.table.columns if one.role == role] for role in get_args(Role)
-        }
+        return {role: [one for one in self._table.columns if one.role == role] for role in get_args(Role)}
 
     @cached_property
     def roles(self) -> list[dict[str, Any]]:
@@ -47,39 +42,36 @@ class DataTables(Base):
 
     @cached_property
     def statistics(self) -> TextTable:
-        analysis, margins = self._analysis, self._analysis.rows.margins
-        rows = []
+        margins, used, rows = self._rows.margins, self._table.rows_used, []
         for at in self._listed:
             sd = margins.sd[at]
             centre = aligned([margins.mean[at], sd], 3, sd)
-            ends = [] if analysis.options.anonymous else aligned([margins.low[at], margins.high[at]], 3, sd)
-            missing = [f"{analysis.table.rows_used - margins.count[at]:,}"] * bool(
-                self._content.finding("values_imputed")
-            )
-            rows.append([self._content.label_with_unit(analysis.variables[at]), *centre, *ends, *missing])
-        return TextTable([], rows, len(rows) < len(analysis.variables))
+            ends = [] if self._anonymous else aligned([margins.low[at], margins.high[at]], 3, sd)
+            missing = [f"{used - margins.count[at]:,}"] * (self._rows.complete_rows < used)
+            rows.append([self._content.label_with_unit(self._variables[at]), *centre, *ends, *missing])
+        return TextTable([], rows, len(rows) < len(self._variables))
 
     @cached_property
     def spread_range(self) -> list[dict[str, Any]]:
         """The variables with the smallest and the largest standard deviation."""
-        sd = self._analysis.rows.margins.sd
-        return [{"name": self._analysis.variables[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())]
+        sd = self._rows.margins.sd
+        return [{"name": self._variables[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())]
 
     @cached_property
     def covariances(self) -> TextTable:
-        matrix = self._analysis.structure.relationships.covariance
+        matrix = self._structure.relationships.covariance
         return self._triangle([[number(value) for value in row] for row in matrix])
 
     @cached_property
     def correlations(self) -> TextTable:
-        matrix = self._analysis.structure.relationships.correlation
+        matrix = self._structure.relationships.correlation
         return self._triangle([[fixed(value) for value in row] for row in matrix])
 
     @cached_property
     def changes(self) -> TextTable:
-        analysis, drift = self._analysis, self._analysis.rows.drift
+        drift = self._rows.drift
         assert drift is not None
-        blamed = np.isin(np.arange(len(analysis.variables)), drift.responsible)
+        blamed = np.isin(np.arange(len(self._variables)), drift.responsible)
         size = np.abs(drift.mean_shift) + np.abs(drift.link_after - drift.link_before)
         rows = []
         for at in np.lexsort([-size, ~blamed])[:_MOST_CHANGES]:
@@ -91,11 +83,11 @@ class DataTables(Base):
             )
             cells = [bold(cell) if moved else cell for cell, moved in tested]
             rows.append([*self._labels([at]), *cells, fixed(drift.loading_shift[at])])
-        return TextTable([], rows, len(rows) < len(analysis.variables))
+        return TextTable([], rows, len(rows) < len(self._variables))
 
     def _triangle(self, cells: Rows) -> TextTable:
         """Many or long names are numbered, and the numbers head the columns."""
-        tabulated = self._analysis.structure.relationships.tabulated
+        tabulated = self._structure.relationships.tabulated
         labels = columns = self._labels(tabulated)
         if sum(map(len, labels)) > 5 * _LONGEST_HEADER:
             columns = [f"({place})" for place in range(1, len(labels) + 1)]
@@ -104,4 +96,4 @@ class DataTables(Base):
             [label, *row[: place + 1], *[""] * (len(row) - place - 1)]
             for place, (label, row) in enumerate(zip(labels, cells, strict=True))
         ]
-        return TextTable(columns, rows, len(tabulated) < len(self._analysis.variables))
+        return TextTable(columns, rows, len(tabulated) < len(self._variables))

@@ -21,37 +21,29 @@ class RowTables(Base):
     @cached_property
     def contributing_rows(self) -> TextTable:
         """The rows that shape PC1 most."""
-        analysis = self._analysis
-        ends = analysis.rows.scored.ends[: 0 if analysis.options.anonymous else None]
+        ends = self._rows.scored.ends[: 0 if self._anonymous else None]
         top = ends.loc[ends["PC1"].abs().sort_values(ascending=False, kind="stable").index[:3]]
-        shares, held = analysis.rows.contributions(top)[:, :2], analysis.rows.cos2(top)[:, :2]
-        rows = [
-            [*who, *map(percent, share), *map(fixed, cos2)]
-            for who, share, cos2 in zip(self._who(top), shares, held, strict=True)
-        ]
+        shares, held = self._rows.contributions(top)[:, :2], self._rows.cos2(top)[:, :2]
+        who = self._who(top["id"].fillna(top["row"].astype(str)), top["group"])
+        rows = [[*row, *map(percent, shares[at]), *map(fixed, held[at])] for at, row in enumerate(who)]
         return TextTable(component_names(2), rows)
 
     @cached_property
     def first_scores(self) -> TextTable:
-        analysis, count = self._analysis, self._tabulated_components
-        if analysis.rows.head is None:
+        count, head = self._tabulated_components, self._rows.head
+        if head is None:
             return TextTable(component_names(count), [])
-        who, scores = (
-            self._who_is_first,
-            analysis.model.place(analysis.rows.head.values).scores,
-        )
+        scores = self._analysis.model.place(head.values).scores
         cells = [self._scores(scores[:, component], component) for component in range(count)]
-        return TextTable(
-            component_names(count), [[*row, *values] for row, *values in zip(who, *cells, strict=True)]
-        )
+        return TextTable(component_names(count), self._beside_first_rows(cells))
 
     @cached_property
     def worked(self) -> dict[str, Any]:
         """One row taken from its values to its first two scores."""
-        analysis, head, axes = self._analysis, self._analysis.rows.head, self._analysis.axes
+        head, axes = self._rows.head, self._axes
         assert head is not None
         index = int(np.isnan(head.values).sum(axis=1).argmin())
-        values = analysis.model.imputer.fill(head.values[index : index + 1])[0]
+        values = self._analysis.model.imputer.fill(head.values[index : index + 1])[0]
         z = (values - axes.center) / axes.scale
         parts = z[:, None] * axes.eigenvectors[:, :2]
         shown = np.arange(len(z))
@@ -74,26 +66,23 @@ class RowTables(Base):
             "others": len(z) - len(shown),
             "rest": [self._scores([rest[component]], component)[0] for component in range(2)],
             "scores": [self._scores([totals[component]], component)[0] for component in range(2)],
-            "largest_part": analysis.variables[int(np.abs(parts[:, 0]).argmax())],
+            "largest_part": self._variables[int(np.abs(parts[:, 0]).argmax())],
         }
 
     @cached_property
     def group_means(self) -> TextTable:
-        analysis = self._analysis
-        association, count = analysis.rows.associations[0], self._content.display.panels
+        association, count = self._rows.associations[0], self._display.panels
         shown = np.sort(np.argsort(-association.counts, kind="stable")[:_MOST_GROUPS])
         cells = [self._scores(association.means[shown, component], component) for component in range(count)]
         rows = [
-            [analysis.levels[level], f"{association.counts[level]:,}", *means]
+            [self._analysis.levels[level], f"{association.counts[level]:,}", *means]
             for level, *means in zip(shown, *cells, strict=True)
         ]
-        return TextTable(component_names(count), rows, len(shown) < len(analysis.levels))
+        return TextTable(component_names(count), rows, len(shown) < len(self._analysis.levels))
 
     @cached_property
     def group_effects(self) -> list[str]:
-        return list(
-            map(percent, self._analysis.rows.associations[0].strength[: self._content.display.panels])
-        )
+        return list(map(percent, self._rows.associations[0].strength[: self._display.panels]))
 
     @cached_property
     def overlaps(self) -> list[Pair]:
@@ -102,14 +91,12 @@ class RowTables(Base):
 
     @cached_property
     def outliers(self) -> list[FlaggedRow]:
-        listed = self._analysis.rows.scored.outliers[
-            : 0 if self._analysis.options.anonymous else _MOST_OUTLIERS
-        ]
+        listed = self._rows.scored.outliers[: 0 if self._anonymous else _MOST_OUTLIERS]
         return [described_outlier(self._analysis, row) for row in listed]
 
     @property
     def outliers_are_partial(self) -> bool:
-        return len(self.outliers) < self._analysis.rows.scored.outlier_count
+        return len(self.outliers) < self._rows.scored.outlier_count
 
     @property
     def outliers_use_expected(self) -> bool:
@@ -117,7 +104,7 @@ class RowTables(Base):
 
     @property
     def overlaps_are_partial(self) -> bool:
-        return len(self.overlaps) < len(self._analysis.rows.overlaps)
+        return len(self.overlaps) < len(self._rows.overlaps)
 
     @property
     def overlaps_are_sampled(self) -> bool:

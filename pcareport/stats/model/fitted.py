@@ -21,8 +21,8 @@ FORMAT_VERSION = 2
 _SCORED_COMPONENTS = 10
 
 
-def component_names(count: int) -> list[str]:
-    return [f"PC{number}" for number in range(1, count + 1)]
+def component_names(count: int, prefix: str = "PC") -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
 @dataclass(frozen=True)
