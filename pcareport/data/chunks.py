@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pcareport.data.cells.block import Block
 from pcareport.data.cells.decoder import Decoder
 from pcareport.data.cells.levels import Levels
-from pcareport.data.fold import Passes, merged
+from pcareport.data.fold import Merge, Passes, Summarise, merged
 from pcareport.data.source import Chunk, T, Table
 from pcareport.data.transforms import TRANSFORMS, Transform
 from pcareport.support.arrays import Ints, Mask
@@ -30,19 +30,11 @@ class CleanBlocks:
     skipped: tuple[int, ...] = ()
     """Row numbers, ascending. The rows after them move up."""
 
-    def summaries(
-        self, summarise: Callable[[Block], T | None], merge: Callable[[T, T], T], step: str
-    ) -> Iterator[T]:
-        return self.passes.summaries(
-            self.decoder, partial(_clean, self.skipped, self.codes, summarise), merge, step
-        )
+    def summaries(self, summarise: Summarise[T], merge: Merge[T], step: str) -> Iterator[T]:
+        cleaned = partial(_clean, self.skipped, self.codes, summarise)
+        return self.passes.summaries(self.decoder, cleaned, merge, step)
 
-    def fold(
-        self,
-        summarise: Callable[[Block], T | None],
-        merge: Callable[[T, T], T],
-        step: str = "Reading the data",
-    ) -> T | None:
+    def fold(self, summarise: Summarise[T], merge: Merge[T], step: str = "Reading the data") -> T | None:
         return merged(self.summaries(summarise, merge, step), merge)
 
 
@@ -117,16 +109,11 @@ class ChunkedSource:
     def remote(self) -> bool:
         return self.blocks.passes.cluster is not None
 
-    def fold(self, summarise: Callable[[Chunk], T], merge: Callable[[T, T], T], step: str) -> T:
+    def fold(self, summarise: Callable[[Chunk], T], merge: Merge[T], step: str) -> T:
         # Boxed, because a summary may itself be None.
-        boxed = self.blocks.fold(
-            partial(self.chunker.then, lambda chunk: (summarise(chunk),)),
-            lambda a, b: (merge(a[0], b[0]),),
-            step,
-        )
-        assert boxed is not None, "a source has at least one row"
-        result: T = boxed[0]
-        return result
+        boxed = partial(self.chunker.then, lambda chunk: [summarise(chunk)])
+        boxes = self.blocks.summaries(boxed, lambda a, b: [merge(a[0], b[0])], step)
+        return reduce(merge, (box[0] for box in boxes))
 
     def chunks(self) -> Iterator[Chunk]:
         listed = partial(self.chunker.then, lambda chunk: [chunk])

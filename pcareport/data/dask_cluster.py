@@ -1,18 +1,17 @@
 """Dask: its data frames as input, and its clusters as workers. The only file that imports it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from pcareport.data.formats.frames import read_pandas
 from pcareport.data.raw_table import Part, RawTable
+from pcareport.data.source import T
 from pcareport.errors import InputError, PcaReportError
-
-T = TypeVar("T")
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 60
@@ -55,7 +54,8 @@ class DaskCluster:
     client: Any = None
     """None stands for whatever scheduler Dask is set to use."""
 
-    def map(self, tasks: list[Callable[[Part], T]], parts: list[Part]) -> Iterator[T]:
+    def map(self, tasks: Sequence[Callable[[Part], T]], parts: list[Part]) -> Iterator[T]:
+        """Each task's result on its part, in order."""
         import dask
         from dask.base import get_scheduler
         from dask.delayed import Delayed, delayed

@@ -7,27 +7,27 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import accumulate, chain, islice
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import numpy as np
 
 from pcareport.data.cells.block import Block
 from pcareport.data.cells.decoder import Decoder
-from pcareport.data.raw_table import Cells, HeldPart, Part, Piece, RawTable
+from pcareport.data.dask_cluster import DaskCluster
+from pcareport.data.raw_table import Cells, Part, Piece, RawTable
+from pcareport.data.source import T
 from pcareport.errors import InputError
 from pcareport.support.arrays import Ints
 from pcareport.support.progress import report_progress
 
-T = TypeVar("T")
+Summarise = Callable[[Block], T | None]
+Merge = Callable[[T, T], T]
+_Folded = tuple[list[int], T | None]
+"""The sizes of some blocks, and their summary."""
 
 _CACHE_BYTES = 500_000_000
 # Each thread holds a few chunks, so more threads would cost more memory than they save time.
 _THREADS = min(os.cpu_count() or 1, 4)
-
-
-class Cluster(Protocol):
-    def map(self, tasks: list[Callable[[Part], T]], parts: list[Part]) -> Iterator[T]:
-        """Each task's result on its part, in order."""
 
 
 def _in_order(jobs: Iterator[Callable[[], T]]) -> Iterator[T]:
@@ -49,47 +49,43 @@ def _in_order(jobs: Iterator[Callable[[], T]]) -> Iterator[T]:
         pool.shutdown(cancel_futures=True)
 
 
-def merged(summaries: Iterable[T | None], merge: Callable[[T, T], T]) -> T | None:
+def merged(summaries: Iterable[T | None], merge: Merge[T]) -> T | None:
     """The summaries merged in order as they come. None stands for no rows."""
     present = (summary for summary in summaries if summary is not None)
     return None if (first := next(present, None)) is None else reduce(merge, present, first)
 
 
-def _summary(block: Block, before: int, summarise: Callable[[Block], T | None]) -> T | None:
+def _summary(block: Block, before: int, summarise: Summarise[T]) -> T | None:
     if not len(block):
         return None
     return summarise(replace(block, rows=np.arange(before + 1, before + 1 + len(block))))
 
 
 def _fold_blocks(
-    decoder: Decoder,
-    summarise: Callable[[Block], T | None],
-    merge: Callable[[T, T], T],
-    before: int,
-    part: Part,
-) -> tuple[list[int], T | None]:
-    """What a worker does with one part. Returns the sizes of its blocks, and their summary."""
+    decoder: Decoder, summarise: Summarise[T], merge: Merge[T], before: int, part: Part
+) -> _Folded[T]:
+    """What a worker does with one part."""
     sizes: list[int] = []
     result = None
-    for piece in part.pieces():
+    for piece in part():
         block = decoder(piece())
         result = merged([result, _summary(block, before + sum(sizes), summarise)], merge)
         sizes.append(len(block))
     return sizes, result
 
 
-def _fold_cells(summarise: Callable[[Cells], T], merge: Callable[[T, T], T], part: Part) -> T | None:
-    return merged((summarise(piece()) for piece in part.pieces()), merge)
+def _fold_cells(summarise: Callable[[Cells], T], merge: Merge[T], part: Part) -> T | None:
+    return merged((summarise(piece()) for piece in part()), merge)
 
 
-def _index_at(positions: Ints, part: HeldPart) -> Any:
+def _index_at(positions: Ints, part: Any) -> Any:
     return part.index.take(positions)
 
 
 class Passes:
     """The blocks of a raw table. Their row numbers are right from the second pass on."""
 
-    def __init__(self, raw: RawTable, cluster: Cluster | None) -> None:
+    def __init__(self, raw: RawTable, cluster: DaskCluster | None) -> None:
         self.cluster = cluster
         self._parts = raw.parts
         self._rows, self._indexed = raw.rows, raw.indexed
@@ -100,15 +96,13 @@ class Passes:
         # Keeping a sliver of a huge table would save little time.
         self._budget = _CACHE_BYTES if 8 * raw.rows * len(raw.names) < 3 * _CACHE_BYTES else 0
 
-    def summaries(
-        self, decoder: Decoder, summarise: Callable[[Block], T | None], merge: Callable[[T, T], T], step: str
-    ) -> Iterator[T]:
+    def summaries(self, decoder: Decoder, summarise: Summarise[T], merge: Merge[T], step: str) -> Iterator[T]:
         """In row order. `merge` may be used to join neighbours where they are made."""
         if decoder is not self._decoder:
             self._decoder, self._cache, self._cached_bytes = decoder, {}, 0
         known = self._sizes or [[] for _ in self._parts]
         starts = list(accumulate(map(sum, known), initial=0))
-        results: Iterator[tuple[int, tuple[list[int], T | None]]]
+        results: Iterator[tuple[int, _Folded[T]]]
         if self.cluster:
             fold = partial(_fold_blocks, decoder, summarise, merge)
             results = enumerate(self.cluster.map([partial(fold, at) for at in starts[:-1]], self._parts))
@@ -127,12 +121,12 @@ class Passes:
             raise InputError("The data changed while it was being read. Run again when it is complete.")
         self._sizes, self._rows = sizes, done
 
-    def fold_cells(self, summarise: Callable[[Cells], T], merge: Callable[[T, T], T]) -> T | None:
+    def fold_cells(self, summarise: Callable[[Cells], T], merge: Merge[T]) -> T | None:
         """A pass over the cells as they were written."""
         if self.cluster:
             fold = partial(_fold_cells, summarise, merge)
             return merged(self.cluster.map([fold] * len(self._parts), self._parts), merge)
-        pieces = (piece for part in self._parts for piece in part.pieces())
+        pieces = (piece for part in self._parts for piece in part())
         return merged(_in_order(partial(lambda piece: summarise(piece()), piece) for piece in pieces), merge)
 
     def index(self, positions: Ints) -> Any:
@@ -141,20 +135,14 @@ class Passes:
             return None
         starts = np.cumsum([0, *map(sum, self._sizes)])[:-1]
         shares = np.split(positions, np.searchsorted(positions, starts[1:]))
-        tasks: list[Callable[[Any], Any]] = [
-            partial(_index_at, share - start) for share, start in zip(shares, starts, strict=True)
-        ]
+        tasks = [partial(_index_at, share - start) for share, start in zip(shares, starts, strict=True)]
         first, *rest = self.cluster.map(tasks, self._parts) if self.cluster else [tasks[0](self._parts[0])]
         return first.append(rest) if rest else first
 
     def _jobs(
-        self,
-        decoder: Decoder,
-        summarise: Callable[[Block], T | None],
-        known: list[list[int]],
-        starts: list[int],
-    ) -> Iterator[Callable[[], tuple[int, tuple[list[int], T | None]]]]:
-        def job(key: tuple[int, int], piece: Piece, before: int) -> tuple[int, tuple[list[int], T | None]]:
+        self, decoder: Decoder, summarise: Summarise[T], known: list[list[int]], starts: list[int]
+    ) -> Iterator[Callable[[], tuple[int, _Folded[T]]]]:
+        def job(key: tuple[int, int], piece: Piece, before: int) -> tuple[int, _Folded[T]]:
             if (block := self._cache.get(key)) is None:
                 block = decoder(piece())
                 if self._cached_bytes + block.nbytes <= self._budget:
@@ -164,7 +152,7 @@ class Passes:
 
         for at, (part, sizes) in enumerate(zip(self._parts, known, strict=True)):
             cached = sizes and all((at, index) in self._cache for index in range(len(sizes)))
-            pieces: Any = [None] * len(sizes) if cached else part.pieces()
+            pieces: Any = [None] * len(sizes) if cached else part()
             before = starts[at]
             for index, piece in enumerate(pieces):
                 yield partial(job, (at, index), piece, before)

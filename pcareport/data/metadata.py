@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -38,10 +39,6 @@ class _Match:
     unmatched: int
     examples: list[str]
 
-    def merge(self, other: "_Match") -> "_Match":
-        examples = list(dict.fromkeys(self.examples + other.examples))[:SHOWN]
-        return _Match(self.used | other.used, self.unmatched + other.unmatched, examples)
-
 
 def _matches(pairs: list[tuple[int, int]], columns: list[pa.Array], cells: Cells) -> list[_Match]:
     matches = []
@@ -55,14 +52,16 @@ def _matches(pairs: list[tuple[int, int]], columns: list[pa.Array], cells: Cells
 
 
 def _merge_matches(left: list[_Match], right: list[_Match]) -> list[_Match]:
-    return [a.merge(b) for a, b in zip(left, right, strict=True)]
+    return [
+        _Match(a.used | b.used, a.unmatched + b.unmatched, [*dict.fromkeys(a.examples + b.examples)][:SHOWN])
+        for a, b in zip(left, right, strict=True)
+    ]
 
 
 def _candidates(raw: RawTable, names: list[str], shared: set[str]) -> list[int]:
     likely = [at for at, name in enumerate(names) if at in raw.row_labels or hint(name) in ("id", "entity")]
-    return list(
-        dict.fromkeys([*likely, 0, *(at for at, name in enumerate(names) if name in shared), 1 % len(names)])
-    )
+    in_both = [at for at, name in enumerate(names) if name in shared]
+    return list(dict.fromkeys([*likely, 0, *in_both, 1 % len(names)]))
 
 
 def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -> RawTable:
@@ -70,17 +69,13 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
     meta = read_files(data_files(path), Options(), ())
     if meta.rows * len(meta.names) > limits.HELD_CELLS:
         raise InputError(f"--metadata is held in memory, and its limit is {limits.HELD_CELLS:,} cells.")
-    pieces = [piece() for part in meta.parts for piece in part.pieces()]
+    pieces = [piece() for part in meta.parts for piece in part()]
     if not pieces:
         raise InputError(f"The metadata {path.name!r} is empty: it has a header but no rows.")
-    columns = [
-        cleaned(pa.concat_arrays([as_text(cells[at]) for cells in pieces])) for at in range(len(meta.names))
-    ]
+    columns = [cleaned(pa.concat_arrays(list(map(as_text, parts)))) for parts in zip(*pieces, strict=True)]
     names, meta_names = unique_names(raw.names), unique_names(meta.names)
     shared = set(names) & set(meta_names)
-    keys = (
-        [names.index(options.id)] if options.id in names else _candidates(raw, names, shared)[: th.JOIN_KEYS]
-    )
+    keys = [names.index(options.id)] if options.id in names else _candidates(raw, names, shared)
     others = list(dict.fromkeys([*_candidates(meta, meta_names, shared), *range(len(meta_names))]))
 
     def may_join(key: int, other: int) -> bool:
@@ -96,7 +91,7 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
         is_id = hint(names[key]) in ("id", "entity") or names[key] == options.id
         return same or (is_id and hint(meta_names[other]) in ("id", "entity"))
 
-    pairs = [(key, other) for key in keys for other in others[: th.METADATA_KEYS] if may_join(key, other)]
+    pairs = [pair for pair in product(keys[: th.JOIN_KEYS], others[: th.METADATA_KEYS]) if may_join(*pair)]
     matches = passes.fold_cells(partial(_matches, pairs, columns), _merge_matches) or []
     best = max(range(len(matches)), key=lambda at: int(matches[at].used.sum()), default=None)
     if best is None or not matches[best].used.any():

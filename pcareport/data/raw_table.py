@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,13 +18,11 @@ _CHUNK_CELLS = 2_000_000
 Cells = list[Any]
 """Some rows, column by column: Arrow arrays, or NumPy arrays of numbers."""
 Piece = Callable[[], Cells]
+Part = Callable[[], Iterator[Piece]]
+"""A stretch of the input that one machine can read alone. It yields its chunks in order.
 
-
-class Part(Protocol):
-    """A stretch of the input that one machine can read alone."""
-
-    def pieces(self) -> Iterator[Piece]:
-        """Its chunks in order. As far as the format allows, the work waits until a piece is called."""
+As far as the format allows, the work waits until a piece is called.
+"""
 
 
 @dataclass(frozen=True)
@@ -56,10 +54,6 @@ class RawTable:
         return range(len(self.names) - self.joined_count, len(self.names))
 
 
-def chunk_cells() -> int:
-    return _CHUNK_CELLS
-
-
 def chunk_rows(columns: int) -> int:
     return max(_CHUNK_CELLS // max(columns, 1), 1)
 
@@ -73,7 +67,7 @@ class HeldPart:
     index: Any = None
     """A pandas frame's own."""
 
-    def pieces(self) -> Iterator[Piece]:
+    def __call__(self) -> Iterator[Piece]:
         for start in range(0, len(self.cells[0]) if self.cells else 0, self.step):
             yield partial(self._rows, start)
 

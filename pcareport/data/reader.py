@@ -12,18 +12,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pcareport.data import limits
+from pcareport.data import limits, metadata, transpose
 from pcareport.data.dask_cluster import connected, is_dask_frame, read_dask
 from pcareport.data.fold import Passes
-from pcareport.data.formats.dispatch import read_files
-from pcareport.data.formats.frames import read_frame
-from pcareport.data.formats.streams import reading
-from pcareport.data.metadata import join_metadata
+from pcareport.data.formats import dispatch, frames, streams
 from pcareport.data.paths import STDIN, data_files, dataset_name, sha256
 from pcareport.data.source import Recipe, Source
 from pcareport.data.steps.build import build_source
 from pcareport.data.steps.state import Request
-from pcareport.data.transpose import transposed
 from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.support.scratch import using_scratch
@@ -55,20 +51,20 @@ def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, 
         expected = recipe.inputs or recipe.variables if recipe and not options.transpose else ()
         name = dataset_name(data)
         file = None if os.fspath(data) == STDIN else Path(data).name or name
-        raw = read_files(files, options, expected)
-        digest = _in_background(lambda: sha256(files))
+        raw = dispatch.read_files(files, options, expected)
+        digest = _digest_in_background(files)
     else:
-        raw = read_dask(data) if cluster else read_frame(data)
+        raw = read_dask(data) if cluster else frames.read_frame(data)
     if not raw.names:
         raise InputError("The table is empty: it has no numeric columns, nor any other.")
     limits.check_columns(len(raw.names))
     passes = Passes(raw, cluster)
     if options.transpose:
-        raw, excluded = transposed(raw, passes, options.exclude)
+        raw, excluded = transpose.transposed(raw, passes, options.exclude)
         options = replace(options, exclude=tuple(name for name in options.exclude if name not in excluded))
         passes = Passes(raw, None)
     if options.metadata is not None:
-        raw = join_metadata(raw, passes, options.metadata, options)
+        raw = metadata.join_metadata(raw, passes, options.metadata, options)
     return build_source(Request(raw, options, recipe, every_row), passes, name, file, digest)
 
 
@@ -77,7 +73,7 @@ def _files(stack: ExitStack, data: Any) -> list[Path]:
     is_stdin = os.fspath(data) == STDIN
     if is_stdin and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("'-' reads the table from standard input, but nothing is piped in.")
-    with reading(Path(data)):
+    with streams.reading(Path(data)):
         files = [] if is_stdin else data_files(data)
         if files and files[0].is_file():
             return files
@@ -89,13 +85,13 @@ def _files(stack: ExitStack, data: Any) -> list[Path]:
     return [copy]
 
 
-def _in_background(work: Callable[[], str]) -> Callable[[], str]:
+def _digest_in_background(files: list[Path]) -> Callable[[], str]:
     """On a daemon thread, so that a refusal does not wait for it."""
     future: Future[str] = Future()
 
     def run() -> None:
         try:
-            future.set_result(work())
+            future.set_result(sha256(files))
         except OSError as error:
             future.set_exception(InputError(f"Cannot read the data: {error.strerror}."))
 

@@ -44,9 +44,7 @@ class Decoder:
     """How this table's cells are read. The same cell gets the same reading in any chunk."""
 
     names: tuple[str, ...]
-    """As written, to recognise a repeated header."""
-    tidy_rows: bool = False
-    """Whether to leave out comments and repeated headers."""
+    """As written, to recognise a repeated header. With none, such headers and comments are not looked for."""
     skip_empty_rows: bool = False
     na: tuple[str, ...] = ()
     verbatim: tuple[int, ...] = ()
@@ -65,7 +63,7 @@ class Decoder:
         groups: dict[_Style, list[int]] = {}
         for at, column in enumerate(cells):
             if holds_numbers(column):
-                _copy_numbers(column, numbers[at])
+                numbers[at] = _as_numbers(column)
             else:
                 style = _Style(self.units.get(at, ""), self.thousands.get(at, ""), at in self.truths)
                 groups.setdefault(style, []).append(at)
@@ -133,7 +131,7 @@ class Decoder:
         if self.skip_empty_rows:
             unsure = np.flatnonzero(np.isnan(block.numbers[:, 0]) & (block.words < 0).all(axis=1))
             keep[unsure] = ~np.isnan(block.numbers[unsure, : len(self.names)]).all(axis=1)
-        if not self.tidy_rows or not len(block.worded):
+        if not self.names or not len(block.worded):
             return keep
         if (first := block.codes(0)) is not None:
             unsure = np.flatnonzero(block.matching("^(#( |#|$)|```)")[first])
@@ -152,19 +150,18 @@ class Decoder:
     def _declared_gaps(self, block: Block) -> Block:
         if not self.na:
             return block
-        codes = [number.value for token in self.na if (number := read_number(token)) and not number.unit]
-        for code in codes:
-            block.numbers[block.numbers == code] = np.nan
+        for number in map(read_number, self.na):
+            if number and not number.unit:
+                block.numbers[block.numbers == number.value] = np.nan
         block.words[np.append(flags(pc.is_in(block.vocabulary, pa.array(self.na))), False)[block.words]] = -1
         return block
 
 
-def _copy_numbers(column: Any, out: Floats) -> None:
+def _as_numbers(column: Any) -> Any:
     if isinstance(column, np.ndarray):
-        out[:] = column
-    else:
-        column = column.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(column.type) else column
-        out[:] = column.to_numpy(zero_copy_only=False)
+        return column
+    column = column.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(column.type) else column
+    return column.to_numpy(zero_copy_only=False)
 
 
 def _set_aside_huge(numbers: Floats, found: "_Words") -> None:
@@ -207,15 +204,13 @@ class _Words:
         self._columns: list[Ints] = [np.zeros(0, int)]
         self._codes: list[Ints] = [np.zeros((0, rows), np.int32)]
         self._vocabularies: list[pa.Array] = [pa.nulls(0, pa.string())]
-        self._size = 0
 
     def add(self, columns: list[int], codes: Ints, vocabulary: pa.Array) -> None:
         codes = codes.reshape(len(columns), -1)
-        used = (codes >= 0).any(axis=1)
+        used, known = (codes >= 0).any(axis=1), sum(map(len, self._vocabularies))
         self._columns.append(np.array(columns)[used])
-        self._codes.append(np.where(codes[used] < 0, -1, codes[used] + self._size).astype(np.int32))
+        self._codes.append(np.where(codes[used] < 0, -1, codes[used] + known).astype(np.int32))
         self._vocabularies.append(vocabulary)
-        self._size += len(vocabulary)
 
     def merged(self) -> tuple[Ints, Ints, pa.Array]:
         added = np.concatenate(self._columns)

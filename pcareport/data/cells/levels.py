@@ -1,5 +1,6 @@
-"""The levels of a categorical column."""
+"""The levels of a categorical column, as the file has them and as an anonymous report may show them."""
 
+import hashlib
 import re
 import unicodedata
 from collections import Counter
@@ -7,7 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
 
-from pcareport.data.cells.spelling import ALWAYS_MISSING, clean, is_missing
+from pcareport import rules
+from pcareport.data.cells.spelling import ALWAYS_MISSING, clean, is_missing, unique_names
 from pcareport.data.paths import natural_key
 
 
@@ -58,3 +60,26 @@ def similar_levels(names: tuple[str, ...]) -> list[list[str]]:
         groups.setdefault(name.casefold().replace(" ", "").rstrip("."), []).append(name)
     # Genotypes such as AA, Aa and aa differ in case on purpose.
     return [group for key, group in groups.items() if len(group) > 1 and not re.fullmatch(r"(.)\1", key)]
+
+
+def anonymous_levels(levels: Levels, counts: dict[str, int], secret: bytes | None) -> tuple[Levels, int]:
+    """Rare levels are pooled, or left out if the pool would be rare too. With a `secret`, labels are masked.
+
+    Labels could be people's names. The secret settles ties in size, so that the numbers do not give away
+    their alphabetical order. Also returns how many levels are rare.
+    """
+    sizes: Counter[int] = Counter()
+    for label, position in levels.positions.items():
+        sizes[position] += counts[label]
+    rare = {position for position, size in sizes.items() if size < rules.FEWEST_ANONYMOUS_ROWS}
+    kept = [position for position in range(len(levels.names)) if position not in rare]
+    names = [levels.names[position] for position in kept]
+    if secret is not None:
+        kept.sort(key=lambda at: (-sizes[at], hashlib.sha256(secret + levels.names[at].encode()).digest()))
+        names = [f"Masked {number}" for number in range(1, len(kept) + 1)]
+    moved = {position: at for at, position in enumerate(kept)}
+    if sum(sizes[position] for position in rare) >= rules.FEWEST_ANONYMOUS_ROWS:
+        moved |= dict.fromkeys(rare, len(kept))
+        names = unique_names([*names, "Other"])
+    positions = {label: moved[position] for label, position in levels.positions.items() if position in moved}
+    return Levels(tuple(names), positions), len(rare)

@@ -17,7 +17,7 @@ from pcareport.data.cells.spelling import is_missing, read_number
 from pcareport.data.fold import Passes
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.profile import Profile, positions
-from pcareport.data.raw_table import Cells, as_text, holds_numbers
+from pcareport.data.raw_table import Cells, RawTable, as_text, holds_numbers
 from pcareport.errors import InputError
 from pcareport.support.arrays import Ints
 
@@ -44,7 +44,7 @@ _FORMS = (
 
 def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[int, str]:
     """Those of `columns` in which most cells are a number with one and the same unit."""
-    units, conditions = {}, []
+    units, conditions = {}, 0
     for column in sorted(columns.intersection(positions(profile.words >= np.maximum(profile.numbers, 1)))):
         labels = [pair for pair in profile.tally.of(column).items() if not is_missing(pair[0])]
         seen: Counter[str | None] = Counter()
@@ -55,14 +55,9 @@ def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[
         unit, count = seen.most_common(1)[0] if seen else (None, 0)
         if unit and 2 * count > seen.total():
             units[column] = unit
-            if (
-                len(labels) <= min(th.CONDITIONS, profile.rows / th.ROWS_PER_CONDITION)
-                and column not in measured
-            ):
-                conditions.append(column)
-    if len(conditions) <= th.CONDITION_COLUMNS and len(units) == len(conditions):
-        return {}
-    return units
+            are_few = len(labels) <= min(th.CONDITIONS, profile.rows / th.ROWS_PER_CONDITION)
+            conditions += are_few and column not in measured
+    return {} if len(units) == conditions <= th.CONDITION_COLUMNS else units
 
 
 @dataclass(frozen=True)
@@ -120,15 +115,10 @@ def _count_forms(columns: list[int], extend: Callable[[Cells], Cells] | None, ce
 
 
 def find_marks(
-    passes: Passes,
-    columns: list[int],
-    decimal: str | None,
-    delimiter: str,
-    extend: Callable[[Cells], Cells] | None,
-    fitted: dict[int, SavedNotation],
+    passes: Passes, raw: RawTable, columns: list[int], decimal: str | None, fitted: dict[int, SavedNotation]
 ) -> Marks:
     """A column's other numbers settle what 1,234 means; failing those, the rest of the file does."""
-    counts = passes.fold_cells(partial(_count_forms, columns, extend), operator.add)
+    counts = passes.fold_cells(partial(_count_forms, columns, raw.join), operator.add)
     marks = Marks()
     if counts is None:
         return marks
@@ -142,7 +132,7 @@ def find_marks(
         if decimal or column in fitted:
             mark = decimal or _as_fitted(fitted[column], forms, proven)
         else:
-            is_doubtful = forms.with_comma or (forms.hundreds and delimiter == ";")
+            is_doubtful = forms.with_comma or (forms.hundreds and raw.delimiter == ";")
             mark = proven or ("." if forms.with_point and not is_doubtful else None)
         if mark:
             marks.decimal[column] = mark

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,7 +29,7 @@ def read_parquet(path: Path) -> RawTable:
     for at, size in enumerate(sizes, 1):
         rows += size
         if at == len(sizes) or rows + sizes[at] > step:
-            parts.append(ParquetPart(path.absolute(), range(first, at), kept, rows, step))
+            parts.append(partial(_parquet_pieces, path.absolute(), range(first, at), kept, rows, step))
             first, rows = at, 0
     return _described(schema, kept, parts, sum(sizes), sample)
 
@@ -38,11 +37,10 @@ def read_parquet(path: Path) -> RawTable:
 def read_feather(path: Path) -> RawTable:
     with reading(path), pa.OSFile(str(path)) as file:
         reader = pa.ipc.open_file(file)
-        sample = pa.Table.from_batches(
-            [reader.get_batch(0)] if reader.num_record_batches else [], reader.schema
-        )
+        first = [reader.get_batch(0)] if reader.num_record_batches else []
+        sample = pa.Table.from_batches(first, reader.schema)
     kept = _kept_columns(sample.schema)
-    part = FeatherPart(path.absolute(), kept, chunk_rows(len(kept)))
+    part = partial(_feather_pieces, path.absolute(), kept, chunk_rows(len(kept)))
     return _described(sample.schema, kept, [part], len(sample) * reader.num_record_batches, sample)
 
 
@@ -54,14 +52,9 @@ def read_arrow(table: pa.Table) -> RawTable:
 
 def _kept_columns(schema: pa.Schema) -> list[int]:
     """All but a nameless pandas index of integers, which holds only old row positions."""
-    return [
-        at
-        for at, field in enumerate(schema)
-        if not (
-            pa.types.is_integer(field.type)
-            and re.fullmatch(r"__(index_level_\d+|null_dask_index)__", field.name)
-        )
-    ]
+    index = re.compile(r"__(index_level_\d+|null_dask_index)__")
+    unwanted = [pa.types.is_integer(field.type) and index.fullmatch(field.name) for field in schema]
+    return [at for at in range(len(schema)) if not unwanted[at]]
 
 
 def _described(schema: pa.Schema, kept: list[int], parts: list[Part], rows: int, sample: Any) -> RawTable:
@@ -86,40 +79,23 @@ def _columns(batch: Any, kept: list[int]) -> Cells:
     return [columns[at] for at in kept]
 
 
-@dataclass(frozen=True)
-class ParquetPart:
-    path: Path
-    groups: range
-    kept: list[int]
-    rows: int
-    step: int
+def _parquet_pieces(path: Path, groups: range, kept: list[int], rows: int, step: int) -> Iterator[Piece]:
+    from pyarrow.parquet import ParquetFile
 
-    def pieces(self) -> Iterator[Piece]:
-        if self.rows <= _WHOLE_GROUP_CHUNKS * self.step:
-            yield self._whole
-            return
-        with reading(self.path), self._open(buffer_size=1 << 16) as file:
-            for batch in file.iter_batches(self.step, self.groups):
-                yield partial(_columns, batch, self.kept)
+    def whole() -> Cells:
+        with reading(path), ParquetFile(path, pre_buffer=False) as file:
+            return _columns(file.read_row_groups(groups, use_threads=False), kept)
 
-    def _whole(self) -> Cells:
-        with reading(self.path), self._open() as file:
-            return _columns(file.read_row_groups(self.groups, use_threads=False), self.kept)
-
-    def _open(self, **settings: int) -> Any:
-        import pyarrow.parquet
-
-        return pyarrow.parquet.ParquetFile(self.path, pre_buffer=False, **settings)
+    if rows <= _WHOLE_GROUP_CHUNKS * step:
+        yield whole
+        return
+    with reading(path), ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
+        for batch in file.iter_batches(step, groups):
+            yield partial(_columns, batch, kept)
 
 
-@dataclass(frozen=True)
-class FeatherPart:
-    path: Path
-    kept: list[int]
-    step: int
-
-    def pieces(self) -> Iterator[Piece]:
-        with reading(self.path), pa.OSFile(str(self.path)) as file:
-            reader = pa.ipc.open_file(file)
-            for at in range(reader.num_record_batches):
-                yield from HeldPart(_columns(reader.get_batch(at), self.kept), self.step).pieces()
+def _feather_pieces(path: Path, kept: list[int], step: int) -> Iterator[Piece]:
+    with reading(path), pa.OSFile(str(path)) as file:
+        reader = pa.ipc.open_file(file)
+        for at in range(reader.num_record_batches):
+            yield from HeldPart(_columns(reader.get_batch(at), kept), step)()

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,30 +11,17 @@ import pyarrow as pa
 
 from pcareport.data.cells.spelling import unique_names
 from pcareport.data.findings import SHOWN, FilesCombined
-from pcareport.data.formats.columnar import read_feather, read_parquet
-from pcareport.data.formats.json_records import read_json
-from pcareport.data.formats.statistical import read_labelled
-from pcareport.data.formats.streams import decompressed, reading
-from pcareport.data.formats.text import read_text
-from pcareport.data.formats.workbooks import read_workbook
+from pcareport.data.formats import columnar, json_records, statistical, streams, text, workbooks
 from pcareport.data.paths import format_by_name
 from pcareport.data.raw_table import Cells, Part, Piece, RawTable
 from pcareport.errors import InputError
 from pcareport.options import Options
 
-_SELF_DESCRIBING = {"parquet": read_parquet, "feather": read_feather}
-_READERS = {"workbook": read_workbook, "json": read_json, "text": read_text}
+_SELF_DESCRIBING = {"parquet": columnar.read_parquet, "feather": columnar.read_feather}
+_READERS = {"workbook": workbooks.read_workbook, "json": json_records.read_json, "text": text.read_text}
 _SIGNATURES = {b"PAR1": "parquet", b"ARROW1": "feather", b"\xd0\xcf\x11\xe0": "workbook"}
-_NOT_TABLES = (
-    b"%PDF",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF8",
-    b"SQLite format",
-    b"\x89HDF",
-    b"\x93NUMPY",
-    b"RDX",
-)
+_PICTURES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
+_OTHER_DATA = (b"SQLite format", b"\x89HDF", b"\x93NUMPY", b"RDX")
 _MARKUP = (b"<?xml", b"<!doctype", b"<html", b"<table")
 
 
@@ -45,12 +32,12 @@ def read_file(path: Path, options: Options, expected: Collection[str] = ()) -> R
         raise InputError(f"{path.name!r} is not a workbook, so it has no sheets. Leave out --sheet.")
     if kind in _SELF_DESCRIBING:
         return _SELF_DESCRIBING[kind](path)
-    return _READERS.get(kind, read_labelled)(path, options, expected)
+    return _READERS.get(kind, statistical.read_labelled)(path, options, expected)
 
 
 def _format(path: Path) -> str:
     """By content first: exports named .xls are often plain text."""
-    with reading(path), path.open("rb") as file:
+    with streams.reading(path), path.open("rb") as file:
         start = file.read(16)
         if start.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(file) as archive:
@@ -59,11 +46,11 @@ def _format(path: Path) -> str:
     for signature, kind in _SIGNATURES.items():
         if start.startswith(signature):
             return kind
-    with decompressed(path) as stream:
+    with streams.decompressed(path) as stream:
         start = stream.read(256).removeprefix(b"\xef\xbb\xbf").lstrip()
     if not start and path.stat().st_size < 256:
         raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
-    if start.startswith(_NOT_TABLES) or start.lower().startswith(_MARKUP):
+    if start.startswith(_PICTURES + _OTHER_DATA) or start.lower().startswith(_MARKUP):
         raise InputError(f"{path.name!r} is not a table in a known format. Save it as CSV, Excel or Parquet.")
     if start.startswith((*_SIGNATURES, b"PK\x03\x04")):
         raise InputError(f"{path.name!r} is a compressed copy of a binary file. Unpack it first.")
@@ -80,9 +67,8 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
         return first
     names = unique_names(first.names)
     folders = [dict(part.split("=", 1) for part in path.parent.parts if "=" in part) for path in paths]
-    keys = [
-        key for key in folders[0] if key not in names and len({folder.get(key) for folder in folders}) > 1
-    ]
+    varying = [key for key in folders[0] if len({folder.get(key) for folder in folders}) > 1]
+    keys = [key for key in varying if key not in names]
     parts: list[Part] = []
     rows = 0
     for at, (path, folder) in enumerate(zip(paths, folders, strict=True)):
@@ -94,7 +80,8 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
                 "Name one file, or a pattern that matches only the parts of one table."
             )
         values = [unquote(folder.get(key, "")).replace("__HIVE_DEFAULT_PARTITION__", "") for key in keys]
-        parts += [_AlignedPart(part, [own[name] for name in names], values) for part in table.parts]
+        order = [own[name] for name in names]
+        parts += [partial(_aligned_pieces, part, order, values) for part in table.parts]
         rows += table.rows
     # With a file for each person, the files' names are theirs.
     files = [] if options.anonymous else [path.name for path in paths[:SHOWN]]
@@ -102,17 +89,9 @@ def read_files(paths: list[Path], options: Options, expected: Collection[str]) -
     return replace(first, names=first.names + keys, parts=parts, rows=rows, findings=(found, *first.findings))
 
 
-@dataclass(frozen=True)
-class _AlignedPart:
-    part: Part
-    order: list[int]
-    constants: list[str]
-
-    def pieces(self) -> Iterator[Piece]:
-        return (partial(self._aligned, piece) for piece in self.part.pieces())
-
-    def _aligned(self, piece: Piece) -> Cells:
+def _aligned_pieces(part: Part, order: list[int], constants: list[str]) -> Iterator[Piece]:
+    def aligned(piece: Piece) -> Cells:
         cells = piece()
-        return [cells[at] for at in self.order] + [
-            pa.repeat(value, len(cells[0])) for value in self.constants
-        ]
+        return [cells[at] for at in order] + [pa.repeat(value, len(cells[0])) for value in constants]
+
+    return (partial(aligned, piece) for piece in part())

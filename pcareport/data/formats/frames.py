@@ -47,14 +47,9 @@ def read_pandas(frame: Any) -> RawTable:
         for at, dtype in enumerate(dtypes)
         if hasattr(dtype, "categories")
     }
-    return held_table(
-        names + [_name(name) for name in frame.columns.tolist()],
-        cells,
-        index,
-        indexed=True,
-        row_labels=frozenset(range(len(levels))),
-        orders=orders,
-    )
+    names += map(_name, frame.columns.tolist())
+    row_labels = frozenset(range(len(levels)))
+    return held_table(names, cells, index, indexed=True, row_labels=row_labels, orders=orders)
 
 
 def _name(name: object) -> str:
@@ -75,9 +70,8 @@ def _column(series: Any) -> Any:
         except (pa.ArrowException, TypeError, ValueError):
             pass
     gaps = np.asarray(series.isna()).tolist()
-    return column_of(
-        [None if gap else _scalar(value) for value, gap in zip(series.tolist(), gaps, strict=True)]
-    )
+    values = [None if gap else _scalar(value) for value, gap in zip(series.tolist(), gaps, strict=True)]
+    return column_of(values)
 
 
 def _scalar(value: object) -> object:
@@ -92,9 +86,7 @@ def _read_array(array: Any) -> RawTable:
     if array.ndim != 2:
         raise InputError(f"The array has {array.ndim} dimensions. A table has two: rows and numeric columns.")
     columns = (array if np.ma.isMaskedArray(array) else np.asarray(array)).T
-    return held_table(
-        numbered_names(len(columns)), [_array_column(column) for column in columns], nameless=True
-    )
+    return held_table(numbered_names(len(columns)), list(map(_array_column, columns)), nameless=True)
 
 
 def _array_column(column: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,8 +25,7 @@ def read_json(path: Path, options: Options, expected: Collection[str]) -> RawTab
     # Blanking the lines of a code fence keeps the line numbers of errors true.
     text = re.sub(r"(?m)^```\w*", "", data.decode("utf-8-sig", errors="replace"))
     try:
-        documents = _documents(text)
-        if not documents:
+        if not (documents := _documents(text)):
             raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
         table = _table(documents[0] if len(documents) == 1 else documents, options, expected)
     except json.JSONDecodeError as error:
@@ -65,23 +64,20 @@ def _table(value: Any, options: Options, expected: Collection[str]) -> RawTable 
     if isinstance(value.get("columns"), list) and _all_are(value.get("data") or (), list):
         if any(len(row) != len(value["columns"]) for row in value["data"]):
             return None
-        return held_table(
-            list(map(str, value["columns"])), list(map(column_of, zip(*value["data"], strict=True)))
-        )
-    nested = [
-        item
-        for item in value.values()
-        if isinstance(item, list) and item and isinstance(item[0], dict | list)
-    ]
+        return _of_columns(map(str, value["columns"]), zip(*value["data"], strict=True))
+    lists = [item for item in value.values() if isinstance(item, list) and item]
+    nested = [item for item in lists if isinstance(item[0], dict | list)]
     if nested:
         return _table(nested[0], options, expected) if len(nested) == 1 else None
     if _all_are(value.values(), list):
-        if len(set(map(len, value.values()))) > 1:
-            return None
-        return held_table(list(value), list(map(column_of, value.values())))
+        return _of_columns(value, value.values()) if len(set(map(len, value.values()))) == 1 else None
     if _all_are(value.values(), dict):
         return _of_mappings(value)
     return _of_records([value])
+
+
+def _of_columns(names: Iterable[str], columns: Iterable[Sequence[object]]) -> RawTable:
+    return held_table(list(names), list(map(column_of, columns)))
 
 
 def _of_mappings(outer: dict[str, dict[str, Any]]) -> RawTable:
@@ -104,7 +100,7 @@ def _of_records(records: list[dict[str, Any]]) -> RawTable:
         raise InputError(
             f"The records make a table of more than {limits.HELD_CELLS:,} cells. Save it as Parquet."
         )
-    return held_table(names, [column_of([record.get(name) for record in flat]) for name in names])
+    return _of_columns(names, ([record.get(name) for record in flat] for name in names))
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:

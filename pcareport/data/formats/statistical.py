@@ -13,14 +13,8 @@ from pcareport.data.raw_table import RawTable, column_of, held_table, value_text
 from pcareport.errors import InputError
 from pcareport.options import Options
 
-_READERS = {
-    ".sav": "sav",
-    ".zsav": "sav",
-    ".por": "por",
-    ".dta": "dta",
-    ".sas7bdat": "sas7bdat",
-    ".xpt": "xport",
-}
+_READERS = {f".{kind}": kind for kind in ("sav", "por", "dta", "sas7bdat")}
+_READERS |= {".zsav": "sav", ".xpt": "xport"}
 
 
 def _iconv_name(encoding: str) -> str:
@@ -57,9 +51,8 @@ def read_labelled(path: Path, options: Options, expected: Collection[str]) -> Ra
         is_scale = is_item or meta.variable_measure.get(name) == "ordinal"
         if pairs and not is_scale and name not in wanted and set(values) - {None} <= pairs.keys():
             cells.append(pa.array([pairs.get(value) for value in values], pa.string()))
-            orders[at] = tuple(
-                value_text(pairs[code]) for code in sorted(pairs, key=lambda c: (isinstance(c, str), c))
-            )
+            codes = sorted(pairs, key=lambda code: (isinstance(code, str), code))
+            orders[at] = tuple(value_text(pairs[code]) for code in codes)
         else:
             cells.append(column_of(values))
     return held_table(list(columns), cells, orders=orders)

@@ -38,11 +38,8 @@ def reading(path: Path, *faults: type[BaseException]) -> Iterator[None]:
         raise InputError(f"Cannot read {path.name!r}: {cause}. Check the file, or save it again.") from error
 
 
-def zipped_member(path: Path) -> zipfile.ZipInfo:
-    with zipfile.ZipFile(path) as archive:
-        members = [
-            m for m in archive.infolist() if not m.is_dir() and not Path(m.filename).name.startswith(".")
-        ]
+def _only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    members = [m for m in archive.infolist() if not m.is_dir() and not Path(m.filename).name.startswith(".")]
     if len(members) != 1:
         raise InputError(
             f"{path.name!r} holds {len(members)} files, not one table. Unzip it and name the table."
@@ -64,7 +61,7 @@ def decompressed(path: Path) -> Iterator[Any]:
             yield pa.CompressedInputStream(file, "zstd")
         elif magic.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(file) as archive:
-                yield archive.open(zipped_member(path))
+                yield archive.open(_only_member(path, archive))
         else:
             yield file
 

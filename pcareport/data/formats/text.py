@@ -1,8 +1,10 @@
-"""Delimited text, read in chunks of whole rows."""
+"""Delimited text: what separates its cells, and its rows in chunks."""
 
 import codecs
+import csv
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,20 +13,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from pcareport.data import limits
+from pcareport.data import findings, limits
 from pcareport.data.cells.spelling import clean, is_missing, read_number
-from pcareport.data.findings import Delimiter, TextEncoding
-from pcareport.data.formats.delimiters import NAMES, SPACE, find_delimiter, named_delimiter, split_lines
 from pcareport.data.formats.streams import encoding_of, utf8_blocks
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.layout import find_layout
-from pcareport.data.raw_table import Cells, Piece, RawTable, chunk_cells
+from pcareport.data.raw_table import Cells, Piece, RawTable, chunk_rows
 from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.support.finding import Finding
 
 _HEAD_BYTES, _FEWEST_HEAD_LINES = 1 << 20, 12
 _BYTES_PER_CELL = 5
+SPACE = " "
+NAMES = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACE: "space"}
 
 
 def read_text(path: Path, options: Options, expected: Collection[str]) -> RawTable:
@@ -37,20 +39,20 @@ def read_text(path: Path, options: Options, expected: Collection[str]) -> RawTab
         "\n" if (declared and not at) or line.startswith("```") else line for at, line in enumerate(lines)
     ]
     given = options.delimiter or (declared[1] if declared else None)
-    delimiter = named_delimiter(given) if given else find_delimiter(lines)
+    delimiter = _named_delimiter(given) if given else _find_delimiter(lines)
     limits.check_columns(max((line.count(delimiter) + 1 for line in lines if delimiter != SPACE), default=0))
-    rows = list(split_lines(lines, delimiter))
+    rows = list(_split_lines(lines, delimiter))
     grid = [cells for _, _, cells in rows]
-    layout = find_layout(grid, [first for first, _, _ in rows], options, expected, delimiter)
-    skipped = rows[layout.start - 1][1] if layout.start else 0
+    table, top, numeric = find_layout(grid, [first for first, _, _ in rows], options, expected, delimiter)
+    skipped = rows[top - 1][1] if top else 0
     start = sum(map(len, head[:skipped])) or (3 if head[0].startswith(codecs.BOM_UTF8) else 0)
-    table, step = layout.table, chunk_cells() * _BYTES_PER_CELL
-    part = TextPart(path.absolute(), encoding, start, delimiter, len(table.names), layout.numeric, step)
+    step = chunk_rows(columns=1) * _BYTES_PER_CELL
+    part = TextPart(path.absolute(), encoding, start, delimiter, len(table.names), numeric, step)
     found: list[Finding] = []
     if codecs.lookup(encoding).name != "utf-8" and not options.encoding:
-        found.append(TextEncoding(codecs.lookup(encoding).name))
+        found.append(findings.TextEncoding(codecs.lookup(encoding).name))
     if delimiter != "," and not options.delimiter:
-        found.append(Delimiter(NAMES.get(delimiter, delimiter)))
+        found.append(findings.Delimiter(NAMES.get(delimiter, delimiter)))
     body = head[skipped:]
     estimate = max((path.stat().st_size - start) * len(body) // max(sum(map(len, body)), 1), 0)
     found += table.findings
@@ -69,10 +71,67 @@ def _head(path: Path, encoding: str, count: int) -> list[bytes]:
     return data.splitlines(keepends=True)[:count]
 
 
+def _named_delimiter(option: str) -> str:
+    delimiter = ({name: character for character, name in NAMES.items()} | {"\\t": "\t"}).get(option, option)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
+        raise InputError(f"--delimiter takes one character, 'tab' or 'space', not {option!r}.")
+    return delimiter
+
+
+def _split_lines(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row's first line, last line and cells. A run of spaces is one separator."""
+    if delimiter == SPACE:
+        lines = (line.replace("\t", SPACE).strip() + "\n" for line in lines)
+    # A quotation mark in a comment opens nothing.
+    lines = (line.replace('"', "") if line.startswith("# ") else line for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    done = 0
+    try:
+        for cells in reader:
+            yield done + 1, reader.line_num, cells
+            done = reader.line_num
+    except csv.Error:
+        raise limits.long_cell() from None
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    """The one that leaves most digits in readable numbers. Even widths alone mistake decimal commas."""
+    filled = [line for line in lines if line.strip()]
+    sample = filled[:: len(filled) // th.DELIMITER_LINES + 1]
+    fits = {delimiter: _fit(sample, delimiter) for delimiter in NAMES}
+    space_digits, space_evenness = fits.pop(SPACE)
+    best = max(fits, key=fits.__getitem__)
+    digits, evenness = fits[best]
+    # Spaces also split labels such as "Site 1", so they must do much better, or even out ragged tabs.
+    ragged_tabs = best == "\t" and space_digits >= digits and space_evenness == 1 > evenness
+    is_even = space_evenness >= evenness
+    to_beat = th.SPACE_LEAD * digits if is_even else th.UNEVEN_SPACE_LEAD * digits + len(sample)
+    if ragged_tabs or space_digits > to_beat:
+        return SPACE
+    return best if evenness else ","
+
+
+def _fit(lines: list[str], delimiter: str) -> tuple[int, float]:
+    """The digits that fall in numbers, and the share of the lines that have the usual width."""
+    digits = 0
+    widths: Counter[int] = Counter()
+    for line in lines:
+        for _, _, cells in _split_lines([line[: th.DELIMITER_CHARACTERS]], delimiter):
+            if len(cells) > 1:
+                widths[len(cells)] += 1
+                digits += sum(len(re.findall(r"\d", cell)) for cell in cells if read_number(clean(cell)))
+    return digits, max(widths.values(), default=0) / max(len(lines), 1)
+
+
 def _has_numbers(cells: list[str]) -> bool:
     """A lone "(30 rows)" is a remark, and not a number with a unit."""
     numbers = filter(None, (read_number(clean(cell)) for cell in cells))
     return any(len(cells) > 1 or not number.unit for number in numbers)
+
+
+def _has_breaks(columns: Cells) -> bool:
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+    return bool(pc.any(pc.match_substring(cells, "\n")).as_py())
 
 
 def _long_line(path: Path) -> InputError:
@@ -93,7 +152,7 @@ class TextPart:
     numeric: frozenset[int]
     step: int
 
-    def pieces(self) -> Iterator[Piece]:
+    def __call__(self) -> Iterator[Piece]:
         pending, offset, skip = b"", self.start, self.start
         for block in utf8_blocks(self.path, self.encoding, self.step):
             if pending and (end := self._last_row_end(pending)):
@@ -109,9 +168,8 @@ class TextPart:
     def _last_row_end(self, data: bytes) -> int:
         end = (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1)
         last = data.rfind(b'"', 0, end)
-        opens = (
-            data[last - 1 : last] in b"\r\n" + self.delimiter.encode() and data[last + 1 : last + 2] != b'"'
-        )
+        starts_cell = data[last - 1 : last] in b"\r\n" + self.delimiter.encode()
+        opens = starts_cell and data[last + 1 : last + 2] != b'"'
         if last < 0 or not (opens or data.count(b'"', 0, end) % 2):
             return end
         # Either the last line break is inside quotes, or some quotation mark is only an inch sign.
@@ -143,14 +201,9 @@ class TextPart:
                 pass
             else:
                 columns: Cells = table.columns
-                if not quoted or table.num_rows >= data.count(b"\n", 0, end) or not self._has_breaks(columns):
+                if not quoted or table.num_rows >= data.count(b"\n", 0, end) or not _has_breaks(columns):
                     return columns
         return self._parse_ragged(data[:end], offset)
-
-    @staticmethod
-    def _has_breaks(columns: Cells) -> bool:
-        cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
-        return bool(pc.any(pc.match_substring(cells, "\n")).as_py())
 
     def _parse_ragged(self, data: bytes, offset: int) -> Cells:
         """The slower way, for what Arrow does not take: uneven rows, notes and padding with spaces."""
@@ -161,7 +214,7 @@ class TextPart:
                 f"{self.path.name!r} is not UTF-8 text. Name its encoding with --encoding."
             ) from None
         rows = []
-        for first, last, cells in split_lines(lines, self.delimiter):
+        for first, last, cells in _split_lines(lines, self.delimiter):
             if last > first and any(
                 self._looks_like_row(line) for cell in cells for line in cell.splitlines()[1:]
             ):
@@ -188,9 +241,7 @@ class TextPart:
 
     def _looks_like_row(self, line: str) -> bool:
         cells = line.split(None if self.delimiter == SPACE else self.delimiter)
-        return (
-            len(cells) >= self.width - 1 and sum(read_number(clean(cell)) is not None for cell in cells) >= 2
-        )
+        return len(cells) >= self.width - 1 and sum(bool(read_number(clean(cell))) for cell in cells) >= 2
 
     def _can_be_fitted(self, cells: list[str]) -> bool:
         """Whether padding or trimming the row is sure to put no number in the wrong column."""

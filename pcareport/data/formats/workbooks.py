@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pcareport.data import limits
+from pcareport.data import findings, limits
 from pcareport.data.cells.spelling import clean, read_number
-from pcareport.data.findings import SHOWN, SheetChosen
 from pcareport.data.formats.streams import reading
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.layout import find_layout
@@ -25,43 +24,36 @@ def read_workbook(path: Path, options: Options, expected: Collection[str]) -> Ra
         _check_size(path)
         book = CalamineWorkbook.from_filelike(file)
         if options.sheet is not None:
-            return table_of_rows(
-                _rows(book, _named_sheet(book.sheet_names, options.sheet)), options, expected
-            )
+            rows = _rows(book, _named_sheet(book.sheet_names, options.sheet))
+            return table_of_rows(rows, options, expected)
         sheets = [
             sheet.name
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ] or book.sheet_names
-        chosen, rows, others = sheets[0], None, []
         least = 1 if expected else th.SHEET_TABLE_ROWS
-        for name in sheets:
-            if not _holds_table(candidate := _rows(book, name), least) and len(sheets) > 1:
-                continue
-            if rows is None:
-                chosen, rows = name, candidate
-            else:
-                others.append(name)
-        table = table_of_rows(_rows(book, chosen) if rows is None else rows, options, expected)
+        grids = ((name, _rows(book, name)) for name in sheets)
+        tables = ((name, rows) for name, rows in grids if _holds_table(rows, least) or len(sheets) == 1)
+        chosen, rows = next(tables, None) or (sheets[0], _rows(book, sheets[0]))
+        others = [name for name, _ in tables]
+        table = table_of_rows(rows, options, expected)
     if len(sheets) == 1:
         return table
     # With a sheet for each person, the sheets' names are theirs.
     chosen, *others = (
         f"number {book.sheet_names.index(name) + 1}" if options.anonymous else name
-        for name in (chosen, *others[:SHOWN])
+        for name in (chosen, *others[: findings.SHOWN])
     )
-    found = SheetChosen(chosen, others, level="warning" if others else "info")
+    found = findings.SheetChosen(chosen, others, level="warning" if others else "info")
     return replace(table, findings=(found, *table.findings))
 
 
 def table_of_rows(rows: Sequence[Sequence[Any]], options: Options, expected: Collection[str]) -> RawTable:
     """The table in a grid of typed cells, all rows of one length."""
     head = [[_heading(cell) for cell in row] for row in rows[: th.HEAD_ROWS + (options.header or 0)]]
-    layout = find_layout(head, range(1, len(head) + 1), options, expected)
-    table, body = layout.table, rows[layout.start :]
-    cells = [
-        column_of([None if row[at] == "" else row[at] for row in body]) for at in range(len(table.names))
-    ]
+    table, start, _ = find_layout(head, range(1, len(head) + 1), options, expected)
+    body, width = rows[start:], len(table.names)
+    cells = [column_of([None if row[at] == "" else row[at] for row in body]) for at in range(width)]
     return replace(table, parts=held_table(table.names, cells).parts, rows=len(body))
 
 

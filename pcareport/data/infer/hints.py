@@ -40,7 +40,7 @@ _ENTITIES = _words(
 _NUMBERED = _ENTITIES | _words("account order invoice ticket item product phone tag ring well store school")
 _COUNTING = _words("n of per to count counts total sum mean avg num number")
 _CLASSING = _words("group grp class category type cluster batch site")
-_NEVER_MEASURED = _words("group class cluster batch plate site country region hospital lab district operator")
+NEVER_MEASURED = _words("group class cluster batch plate site country region hospital lab district operator")
 _GROUPS = _words(
     "group grp class species treatment trt treat condition diagnosis label target category cultivar "
     "variety cluster type genotype phenotype arm outcome cohort strain breed subtype segment gruppe "
@@ -106,10 +106,6 @@ def label_hint(name: str) -> Hint | None:
     return next(filter(None, map(_label_hint, reversed(_split(name)))), None) or hint(name)
 
 
-def is_never_measured(name: str) -> bool:
-    return name.lower() in _NEVER_MEASURED
-
-
 def names_subjects(name: str) -> bool:
     """Whether the column says that the rows are samples or people, as "Patient ID" does."""
     return bool(_ENTITIES.difference(["name", "row"]).intersection(_split(name)))
@@ -146,7 +142,7 @@ def _hint(name: str) -> Hint | None:
         if only:
             return "id" if last in ("code", "key", "nr", "nummer") else None
         # "Cell number" and "refractive index" are measurements.
-        is_id = last == "code" or words[-2] in _NUMBERED | _DESIGN | _NEVER_MEASURED
+        is_id = last == "code" or words[-2] in _NUMBERED | _DESIGN | NEVER_MEASURED
         return "id" if is_id else _label_hint(words[-2])
     if counting or words[0] in ("no", "nr"):
         return "measure"

@@ -12,7 +12,7 @@ from pcareport.data import limits
 from pcareport.data.cells.levels import real_labels
 from pcareport.data.cells.spelling import DATE, is_missing
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.hints import Hint, is_never_measured
+from pcareport.data.infer.hints import NEVER_MEASURED, Hint
 from pcareport.data.infer.profile import Profile, positions
 from pcareport.data.raw_table import RawTable
 from pcareport.support.arrays import Mask
@@ -206,7 +206,7 @@ class ColumnFacts:
         name = self.raw.names[at]
         if hint == "year" and repeats and name.lower().endswith("year") and within(th.SHORT_YEARS):
             return Kind.YEARS
-        if is_never_measured(name.strip()) or (hint == "design" and (steps >= 0).all()):
+        if name.strip().lower() in NEVER_MEASURED or (hint == "design" and (steps >= 0).all()):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         # A count of species or the grade of a house has a category's name, but more values.
         is_unbroken = low in (0, 1) and high - low + 1 == len(labels) <= counted / th.ROWS_PER_CODE

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import takewhile
 
 from pcareport.data.cells.spelling import clean
@@ -16,24 +16,17 @@ from pcareport.options import Options
 from pcareport.support.finding import Finding
 
 
-@dataclass(frozen=True)
-class Layout:
-    table: RawTable
-    """Its names, units and findings. The format adds the rows."""
-    start: int
-    """The first row of the grid that holds data."""
-    numeric: frozenset[int]
-    """The columns known to hold numbers."""
-
-
 def find_layout(
     grid: Sequence[Sequence[str]],
     lines: Sequence[int],
     options: Options,
-    expected: Collection[str] = (),
+    expected: Collection[str],
     delimiter: str = "",
-) -> Layout:
-    """`lines` numbers the rows as the user sees them. `expected` holds names that the header should have."""
+) -> tuple[RawTable, int, frozenset[int]]:
+    """The table without its rows, the first row of the grid that holds data, and the columns of numbers.
+
+    `lines` numbers the rows as the user sees them. `expected` holds names that the header should have.
+    """
     head, header = Head(grid, (options.header or 0) + th.FEWEST_HEAD_ROWS), options.header
     if not (rows := head.rows):
         raise InputError("The file is empty: it has no rows. Check that it was saved completely.")
@@ -54,7 +47,7 @@ def find_layout(
             findings.append(NoHeader(numbers[start]))
         names = numbered_names(max(width, len(rows[start].cells)))
         table = RawTable(names, [], 0, hand_made=True, nameless=True, findings=tuple(findings))
-        return Layout(table, rows[start].at, head.numeric)
+        return table, rows[start].at, head.numeric
 
     if header is None and not expected and len(rows[top].numbers) > len(rows[top].words):
         findings.append(NumericHeader(numbers[top]))
@@ -68,7 +61,7 @@ def find_layout(
     names = _names(rows[top].cells, above, delimiter)
     table = RawTable(names, [], 0, hand_made=True, units=units, findings=tuple(findings))
     table = _fit_to_width(table, body, width, numbers[top], delimiter)
-    return Layout(table, rows[start - 1].at + 1, head.numeric)
+    return table, rows[start - 1].at + 1, head.numeric
 
 
 def _units(cells: Sequence[str]) -> dict[int, str]:
@@ -109,9 +102,8 @@ def _fit_to_width(
     if not is_split_name and not any(cell.strip() for cells in body for cell in cells[len(names) : width]):
         return replace(raw, names=names + [""] * surplus)
     firsts = [cells[0].strip() for cells in body]
-    are_row_names = len(set(firsts)) == len(firsts) and not any(
-        re.fullmatch(r"-?\d*\.\d+", cell) for cell in firsts
-    )
+    has_fractions = any(re.fullmatch(r"-?\d*\.\d+", cell) for cell in firsts)
+    are_row_names = len(set(firsts)) == len(firsts) and not has_fractions
     split_number = delimiter == "," and any(
         all(re.fullmatch(r"-?\d{1,3},\d{3}(\.\d+)?", ",".join(cells[at : at + 2])) for cells in body)
         for at in range(1, min(width, th.LEADING_COLUMNS))

@@ -76,20 +76,15 @@ def saved_codes(profile: Profile, columns: list[int], codes: Codes) -> Codes:
     met = sorted({value for at in columns for value in codes.get(at, ())})
     if len(columns) > th.SAVED_CODE_COLUMNS or not met:
         return codes
-    saved = {
-        at: tuple(
-            value
-            for value in met
-            if value in codes.get(at, ())
-            or (_is_new(profile, at, value) and _verdict(profile, Suspect(at, value, 1), False) == "code")
-        )
-        for at in columns
-    }
-    return {at: values for at, values in saved.items() if values}
 
+    def counts_in(at: int, value: float) -> bool:
+        if value in codes.get(at, ()):
+            return True
+        is_new = not profile.low[at] <= value <= profile.high[at]
+        return is_new and _verdict(profile, Suspect(at, value, 1), False) == "code"
 
-def _is_new(profile: Profile, column: int, value: float) -> bool:
-    return not profile.low[column] <= value <= profile.high[column]
+    saved = {at: tuple(value for value in met if counts_in(at, value)) for at in columns}
+    return codes | {at: values for at, values in saved.items() if values}
 
 
 def _gap(profile: Profile, column: int, value: float) -> float:

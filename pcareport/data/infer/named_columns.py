@@ -30,10 +30,8 @@ def _find_all(names: Sequence[str], wanted: Sequence[str], flag: str) -> list[in
     found = []
     for name in map(clean, wanted):
         listed = [name] if name in positions else [item.strip() for item in name.split(",")]
-        if not all(item in positions for item in listed):
-            unknown = (
-                next(item for item in listed if item not in positions) if listed[0] in positions else name
-            )
+        if lacking := [item for item in listed if item not in positions]:
+            unknown = lacking[0] if listed[0] in positions else name
             raise InputError(f"{flag}: there is no column {unknown!r}. {suggest(unknown, names)}")
         found += [positions[item] for item in listed]
     return found

@@ -2,15 +2,16 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pcareport.data.cells.block import Block
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.summary_words import MARK
-from pcareport.data.infer.tally import Tally
 from pcareport.data.raw_table import number_text
 from pcareport.support.arrays import Floats, Ints, Mask
 
@@ -23,6 +24,38 @@ CODES = np.sort(
 """Numbers that people type for a missing value."""
 
 _HEAD_ROWS, _HEAD_CELLS = 250, 1_000_000
+
+
+# A column keeps the labels that sort first. Unlike the first seen, those do not depend on the chunks.
+KEPT_LABELS = 20_000
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How often each label occurs in each column, in bounded space. Sorted by column, then label."""
+
+    columns: Ints
+    labels: pa.Array
+    counts: Ints
+
+    @classmethod
+    def merged(cls, tallies: Sequence["Tally"]) -> "Tally":
+        """The sum of tallies, which need not be sorted or free of repeats."""
+        if not any(len(tally.counts) for tally in tallies):
+            return cls(np.zeros(0, int), pa.nulls(0, pa.string()), np.zeros(0, int))
+        labels = pa.concat_arrays([tally.labels for tally in tallies])
+        columns = np.concatenate([tally.columns for tally in tallies])
+        ranks = pc.rank(labels, tiebreaker="dense").to_numpy().astype(np.int64)
+        keys = columns * (len(labels) + 1) + ranks
+        _, first, entry = np.unique(keys, return_index=True, return_inverse=True)
+        counts = np.bincount(entry, np.concatenate([tally.counts for tally in tallies])).astype(np.int64)
+        columns = columns[first]
+        kept = np.arange(len(first)) - np.searchsorted(columns, columns) < KEPT_LABELS
+        return cls(columns[kept], labels.take(first[kept]), counts[kept])
+
+    def of(self, column: int) -> dict[str, int]:
+        start, stop = np.searchsorted(self.columns, [column, column + 1]).tolist()
+        return dict(zip(self.labels[start:stop].to_pylist(), self.counts[start:stop].tolist(), strict=True))
 
 
 @dataclass(frozen=True)

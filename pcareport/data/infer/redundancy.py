@@ -24,11 +24,8 @@ class Check:
     highest_sum: float
 
     def merge(self, other: "Check") -> "Check":
-        return Check(
-            self.broken | other.broken,
-            min(self.lowest_sum, other.lowest_sum),
-            max(self.highest_sum, other.highest_sum),
-        )
+        lowest, highest = min(self.lowest_sum, other.lowest_sum), max(self.highest_sum, other.highest_sum)
+        return Check(self.broken | other.broken, lowest, highest)
 
 
 @dataclass(frozen=True)
@@ -38,9 +35,6 @@ class Relations:
     sums: list[tuple[int, list[int]]]
     """A column, and those that add up to it. A copy is the sum of one."""
     constant_sum: bool
-
-    def __bool__(self) -> bool:
-        return bool(self.sums) or self.constant_sum
 
     def check(self, values: Floats) -> Check:
         broken = [_differs(values[:, at], values[:, parts]) for at, parts in self.sums]
@@ -92,9 +86,8 @@ def suspect_relations(head: Floats, totals: Floats, counts: Ints) -> Relations:
     # Independent columns far from zero also have a steady sum, but no steadier than they are themselves.
     steady = row_sums.var() < th.STEADY_SUM_VARIANCE * complete.var(axis=0).sum()
     span = np.ptp(row_sums)
-    is_narrow = span <= th.ROUNDED_SUM * row_sums.max() and (
-        rows > th.ROUNDED_SUM_ROWS or span < th.EXACT_SUM
-    )
+    is_telling = rows > th.ROUNDED_SUM_ROWS or span < th.EXACT_SUM
+    is_narrow = is_telling and span <= th.ROUNDED_SUM * row_sums.max()
     return Relations(sums, bool(steady and is_narrow and complete.min() >= 0))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from pcareport.data import limits
 from pcareport.data.cells.levels import Levels
@@ -26,10 +25,6 @@ class Roles:
     reasons: tuple[Reason, ...]
     categorical: frozenset[int]
 
-    @cached_property
-    def _columns_by_role(self) -> dict[Role, list[int]]:
-        return {role: [at for at, own in enumerate(self.roles) if own == role] for role in set(self.roles)}
-
     def giving(self, column: int | None, role: Role) -> "Roles":
         """A copy in which the column, if there is one, has this role for the reason that it had."""
         if column is None:
@@ -45,7 +40,7 @@ class Roles:
         return Roles(tuple(roles), tuple(reasons), self.categorical.difference(columns))
 
     def having(self, role: Role) -> list[int]:
-        return list(self._columns_by_role.get(role, ()))
+        return [at for at, own in enumerate(self.roles) if own == role]
 
     def because(self, *reasons: Reason) -> list[int]:
         return [at for at, given in enumerate(self.reasons) if given in reasons]
@@ -112,9 +107,7 @@ def _best_id(facts: ColumnFacts, candidates: list[int], *, marked_only: bool) ->
         marked = at in facts.raw.row_labels or hint in IDENTIFYING
         if (repeats and kind is not Kind.NAMES) or (marked_only and not marked):
             continue
-        is_position = (kind is Kind.ROW_NUMBERS and hint != "id") or (
-            hint == "index" and kind is not Kind.NAMES
-        )
+        is_position = hint != "id" if kind is Kind.ROW_NUMBERS else hint == "index" and kind is not Kind.NAMES
         ranks[at] = (is_time, repeats, is_position, not marked, at)
     return min(ranks, key=ranks.__getitem__, default=None)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,15 +15,6 @@ from pcareport.support.arrays import Floats, Mask
 
 _NOTE = re.compile(r"^[*†(©]|: |:$|^(source|notes?|end|generated|exported)\b|(\S+ ){3}", re.IGNORECASE)
 _MOST_MARKED = 5_000
-
-
-@dataclass(frozen=True)
-class SummaryRows:
-    totals: dict[int, str] = field(default_factory=dict)
-    """Each row's label, by row number."""
-    notes: list[int] = field(default_factory=list)
-    doubtful: dict[int, str] = field(default_factory=dict)
-    """Rows that are labelled as totals but do not add up, and stay."""
 
 
 @dataclass(frozen=True)
@@ -82,17 +73,18 @@ def _statistic(row: Row) -> str | None:
     return next((word for word in row.words.values() if STATISTIC.fullmatch(word)), None)
 
 
-def find_summary_rows(profile: Profile, marked: Marked | None, *, only_certain: bool) -> SummaryRows:
-    """`only_certain` asks for both a label and numbers that add up."""
+def find_summary_rows(
+    profile: Profile, marked: Marked | None, *, only_certain: bool
+) -> tuple[dict[int, str], dict[int, str], range]:
+    """By row number: the labels of the totals, those of the totals that do not add up, and the footnotes.
+
+    `only_certain` asks for both a label and numbers that add up.
+    """
     edge = dict(enumerate(profile.tail, profile.rows - len(profile.tail) + 1))
-    found = SummaryRows()
     last = profile.rows
     while last in edge and last > 1 and _is_note(edge[last], profile):
-        found.notes.append(last)
         last -= 1
     subtotals = _subtotals(marked) if marked else {}
-    found.totals.update({number: _any_label(row) for number, row in subtotals.items()})
-
     foot: dict[int, Row] = {}
     for number in range(last, max(last - len(edge), 2), -1):
         row = edge.get(number)
@@ -101,23 +93,20 @@ def find_summary_rows(profile: Profile, marked: Marked | None, *, only_certain: 
         foot[number] = row
     top = {1: profile.first} if _is_labelled(profile.first, profile) else {}
     proven = _proven_foot(foot, subtotals | top, profile) or _proven_foot(foot, subtotals, profile)
-    found.totals.update({number: _any_label(row) for number, row in proven.items()})
-    if top and _summarises(profile.first, *_rest(profile, subtotals | proven | top)):
-        found.totals[1] = _any_label(profile.first)
-    if only_certain:
-        return found
-    if bare := _bare_foot({at: row for at, row in edge.items() if at <= last}, subtotals, profile):
-        found.totals.update({number: _any_label(row) for number, row in bare.items()})
-    if proven or bare:
-        return found
-    for number, row in foot.items():
-        if number not in subtotals:
-            label = _any_label(row)
+    totals, doubtful = subtotals | proven, {}
+    if top and _summarises(profile.first, *_rest(profile, totals | top)):
+        totals |= top
+    above_notes = {at: row for at, row in edge.items() if at <= last}
+    if not only_certain and (bare := _bare_foot(above_notes, subtotals, profile)):
+        totals |= bare
+    elif not only_certain and not proven:
+        for number in foot.keys() - subtotals.keys():
+            row = foot[number]
             if _is_stale_summary(row, profile, *_rest(profile, subtotals | foot), alone=len(foot) == 1):
-                found.totals[number] = label
-            elif _is_bare_label(label):
-                found.doubtful[number] = label
-    return found
+                totals[number] = row
+            elif _is_bare_label(label := _any_label(row)):
+                doubtful[number] = label
+    return {at: _any_label(row) for at, row in totals.items()}, doubtful, range(last + 1, profile.rows + 1)
 
 
 def _proven_foot(foot: dict[int, Row], others: dict[int, Row], profile: Profile) -> dict[int, Row]:
@@ -163,9 +152,8 @@ def _is_note(row: Row, profile: Profile) -> bool:
     if not 1 <= len(row.words) <= 2 or not np.isnan(row.numbers).all():
         return False
     column, word = next(iter(row.words.items()))
-    return bool(
-        _NOTE.search(word) or (profile.is_numeric[column] and word[0].isalpha() and len(row.words) == 1)
-    )
+    is_remark = profile.is_numeric[column] and word[0].isalpha() and len(row.words) == 1
+    return bool(_NOTE.search(word) or is_remark)
 
 
 def _any_label(row: Row) -> str:

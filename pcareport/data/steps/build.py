@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable
 
 from pcareport.data.chunks import ChunkedSource
 from pcareport.data.fold import Passes
+from pcareport.data.source import T
 from pcareport.data.steps import checks, cleaning, labels, selection
 from pcareport.data.steps.description import describe_table
-from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected, T
+from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
 from pcareport.support.finding import Finding
 
 Step = Callable[[Request, T], Outcome[T]]

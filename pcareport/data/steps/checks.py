@@ -1,12 +1,15 @@
 """The checks: each tells the user something about the table or how it was read, and changes nothing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from pcareport.data import findings
+from pcareport.data.cells.block import Block
 from pcareport.data.cells.notation import ambiguous_mark
-from pcareport.data.cells.unparsed import Unparsed
+from pcareport.data.cells.spelling import is_name
 from pcareport.data.chunks import Chunker
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer.orientation import seems_transposed
@@ -57,6 +60,43 @@ def missing_codes(request: Request, state: Selected) -> Iterator[Finding]:
             yield kind(cells[:SHOWN], sum(cell.count for cell in cells))
 
 
+@dataclass(frozen=True)
+class Unparsed:
+    """Text found in numeric columns."""
+
+    cells: list[tuple[int, int, str]]
+    """Row, column and text."""
+    wordy_rows: list[int]
+    """Rows with names where the numbers belong, as a header has."""
+
+    @classmethod
+    def of(cls, columns: list[int], block: Block) -> "Unparsed":
+        among = np.flatnonzero(np.isin(block.worded, columns))
+        words = block.words[:, among]
+        found = block.is_word[words]
+        rows, positions = (at[:SHOWN] for at in np.nonzero(found))
+        numbers, places = block.rows[rows].tolist(), block.worded[among[positions]].tolist()
+        texts = [text[:40] for text in block.vocabulary.take(words[rows, positions]).to_pylist()]
+        counts = found.sum(axis=1)
+        unlabelled = block.is_word[block.words].sum(axis=1) == counts
+        suspects = np.flatnonzero((counts == len(columns)) | (unlabelled & (counts > 1)))
+        wordy = [
+            int(block.rows[row])
+            for row in suspects[:SHOWN]
+            if np.isnan(block.numbers[row]).all()
+            and _are_names(block.vocabulary.take(words[row][found[row]]).to_pylist())
+        ]
+        return cls(list(zip(numbers, places, texts, strict=True)), wordy)
+
+    def merge(self, other: "Unparsed") -> "Unparsed":
+        return Unparsed((self.cells + other.cells)[:SHOWN], (self.wordy_rows + other.wordy_rows)[:SHOWN])
+
+
+def _are_names(texts: list[str]) -> bool:
+    """As opposed to a failed sample's row of "n.d." or "<0.5"."""
+    return len(set(texts)) > 1 and all(text[0].isalpha() and is_name(text) for text in texts)
+
+
 def unparsed_cells(request: Request, state: Selected) -> Iterator[Finding]:
     """Text in numeric columns. A whole row of names is refused."""
     names, numeric, words = request.names, state.roles.numeric(), state.cleaned.profile.words
@@ -75,21 +115,19 @@ def unparsed_cells(request: Request, state: Selected) -> Iterator[Finding]:
 
 def constant_columns(request: Request, state: Selected) -> Iterator[Finding]:
     constant = state.roles.because(Reason.CONSTANT, Reason.CONSTANT_IN_ROWS_USED)
-    yield from findings.ConstantColumns.if_any(
-        request.names, [at for at in constant if state.used.numbers[at]]
-    )
+    numeric = [at for at in constant if state.used.numbers[at]]
+    yield from findings.ConstantColumns.if_any(request.names, numeric)
 
 
 def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
     """Variables that copy or sum others, and rows that all have the same sum."""
-    variables, used = state.chunker.variables, state.used
+    variables, used, blocks = state.chunker.variables, state.used, state.cleaned.blocks
     relations = suspect_relations(used.head[:, variables], used.total[variables], used.numbers[variables])
     if state.chunker.transform.row_wise:
         relations = replace(relations, constant_sum=False)
-    check = partial(
-        Chunker(variables, rows=state.chunker.rows).then, lambda chunk: relations.check(chunk.values)
-    )
-    if relations and (checked := state.cleaned.blocks.fold(check, Check.merge)):
+    untransformed = Chunker(variables, rows=state.chunker.rows)
+    check = partial(untransformed.then, lambda chunk: relations.check(chunk.values))
+    if (relations.sums or relations.constant_sum) and (checked := blocks.fold(check, Check.merge)):
         yield from relations.findings(checked, [request.names[at] for at in variables])
 
 
@@ -102,7 +140,6 @@ def orientation(request: Request, state: Selected) -> Iterator[Finding]:
         return
     ids, names = list(used.tally.of(label)), [request.names[at] for at in active]
     named_only = id_ is None or state.facts.kinds[label] is Reason.ROW_NUMBERS
-    if seems_transposed(
-        request.names[label], ids, names, used.head[:, active], used.rows, named_only=named_only
-    ):
+    head = used.head[:, active]
+    if seems_transposed(request.names[label], ids, names, head, used.rows, named_only=named_only):
         yield findings.SuspectedTransposed(used.rows, len(active))

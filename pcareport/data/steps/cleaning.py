@@ -12,10 +12,10 @@ from pcareport.data.cells.spelling import clean, read_number
 from pcareport.data.chunks import CleanBlocks
 from pcareport.data.findings import SHOWN
 from pcareport.data.fold import Passes
+from pcareport.data.infer import missing_codes
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING
 from pcareport.data.infer.kinds import ColumnFacts
-from pcareport.data.infer.missing_codes import find_missing_codes
 from pcareport.data.infer.profile import Profile, positions, profile_block
 from pcareport.data.infer.summary_rows import Marked, find_summary_rows
 from pcareport.data.source import Recipe
@@ -31,7 +31,6 @@ def first_pass(request: Request, passes: Passes, *, digest: bool) -> Cleaned:
     truths = set(recipe.notation.truths)
     decoder = Decoder(
         names=tuple(map(clean, raw.names[: raw.joined.start])) if raw.hand_made else (),
-        tidy_rows=raw.hand_made,
         skip_empty_rows=raw.hand_made and not request.every_row,
         na=tuple(dict.fromkeys(map(clean, (*recipe.na, *request.options.na)))),
         verbatim=tuple(ids[: th.POSSIBLE_IDS] if named.id is None else [named.id]),
@@ -73,11 +72,8 @@ def read_units(request: Request, state: Cleaned) -> Outcome[Cleaned]:
 def settle_marks(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     """Decide for each numeric column whether the mark in 1,234 or 1.234 is decimal."""
     profile, blocks = state.profile, state.blocks
-    decimal, delimiter, columns = (
-        request.options.decimal,
-        request.raw.delimiter,
-        positions(profile.is_numeric),
-    )
+    decimal, delimiter = request.options.decimal, request.raw.delimiter
+    columns = positions(profile.is_numeric)
     notation = (request.recipe or Recipe(())).notation
     alike = notation.delimiter == delimiter
     fitted = {
@@ -90,7 +86,7 @@ def settle_marks(request: Request, state: Cleaned) -> Outcome[Cleaned]:
         mark = decimal or ("." if delimiter and not profile.whole[columns].all() else None)
         known = {at: one.mark for at, one in fitted.items() if one.mark}
         return replace(state, marks=Marks(dict.fromkeys(columns, mark) if mark else known)), []
-    marks = find_marks(blocks.passes, columns, decimal, delimiter, request.raw.join, fitted)
+    marks = find_marks(blocks.passes, request.raw, columns, decimal, fitted)
     if marks.thousands:
         state = _reread(state, decoder=replace(blocks.decoder, thousands=marks.thousands))
     return replace(state, marks=marks), []
@@ -99,16 +95,16 @@ def settle_marks(request: Request, state: Cleaned) -> Outcome[Cleaned]:
 def skip_summary_rows(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     """Leave out totals, averages and footnotes."""
     marked = state.blocks.fold(Marked.of, Marked.merge) if state.profile.totals else None
-    summary = find_summary_rows(state.profile, marked, only_certain=request.every_row)
+    totals, doubtful, notes = find_summary_rows(state.profile, marked, only_certain=request.every_row)
     found: list[Finding] = []
-    for kind, rows in ((findings.TotalsRows, summary.totals), (findings.PossibleTotalsRow, summary.doubtful)):
+    for kind, rows in ((findings.TotalsRows, totals), (findings.PossibleTotalsRow, doubtful)):
         if rows:
             # A longer label, such as "Smith total", may hold a value of an ignored column.
             words = dict.fromkeys(label for _, label in sorted(rows.items()) if label.isalpha())
             found.append(kind(len(rows), sorted(rows)[:SHOWN], request.examples(list(words))))
-    if summary.notes:
-        found.append(findings.FooterRows(len(summary.notes)))
-    skipped = tuple(sorted({*summary.totals, *summary.notes}))
+    if notes:
+        found.append(findings.FooterRows(len(notes)))
+    skipped = tuple(sorted({*totals, *notes}))
     return _reread(state, skipped=skipped) if skipped else state, found
 
 
@@ -121,7 +117,7 @@ def remove_missing_codes(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     plausible = positions(profile.whole & (profile.low >= 0))
     ids = {at for at in plausible if request.hints[at] in IDENTIFYING} | request.raw.row_labels
     judged = set(positions(profile.is_numeric)) - named.exclude - named.labels - (ids - set(named.columns))
-    sure, doubted = find_missing_codes(profile, judged, _real_values(request))
+    sure, doubted = missing_codes.find_missing_codes(profile, judged, _real_values(request))
     # In a model's columns a new code is only pointed out: it may well be the fault to find.
     doubted += [suspect for suspect in sure if suspect.column in request.fitted]
     if removed := [suspect for suspect in sure if suspect.column not in request.fitted]:

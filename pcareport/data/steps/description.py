@@ -51,7 +51,7 @@ def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:
     constants = _constant_measurements(request, state)
     known = [*chunker.inputs, *constants]
     if not request.recipe:
-        codes = codes | saved_codes(state.cleaned.profile, chunker.inputs, codes)
+        codes = saved_codes(state.cleaned.profile, chunker.inputs, codes)
     largest = np.nan_to_num(np.fmax(np.abs(used.low), np.abs(used.high)))
     binary = used.whole & (used.low >= 0) & (used.high <= 1)
     return Recipe(

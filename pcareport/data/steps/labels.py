@@ -7,10 +7,9 @@ import numpy as np
 
 from pcareport import rules
 from pcareport.data import findings
-from pcareport.data.cells.levels import find_levels, similar_levels
-from pcareport.data.cells.masking import anonymous_levels
+from pcareport.data.cells.levels import anonymous_levels, find_levels, similar_levels
+from pcareport.data.infer.profile import KEPT_LABELS
 from pcareport.data.infer.roles import best_group
-from pcareport.data.infer.tally import KEPT_LABELS
 from pcareport.data.steps.state import Outcome, Request, Selected
 from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
@@ -28,9 +27,8 @@ def find_categories(request: Request, state: Selected) -> Outcome[Selected]:
         if similar := similar_levels(own.names):
             found.append(findings.SimilarLabels(request.names[at], request.examples(similar), len(similar)))
     roles = state.roles.ignoring(state.roles.categorical - levels.keys(), Reason.SINGLE_LABEL)
-    return replace(
-        state, roles=roles, levels=levels, chunker=replace(state.chunker, categories=levels)
-    ), found
+    chunker = replace(state.chunker, categories=levels)
+    return replace(state, roles=roles, levels=levels, chunker=chunker), found
 
 
 def anonymise_categories(request: Request, state: Selected) -> Outcome[Selected]:
@@ -41,9 +39,8 @@ def anonymise_categories(request: Request, state: Selected) -> Outcome[Selected]
     secret = hashlib.sha256(np.nan_to_num(state.used.head).tobytes()).digest()
     shown, found = {}, list[Finding]()
     for at, levels in state.levels.items():
-        safe, rare = anonymous_levels(
-            levels, state.facts.labels(at, state.used), None if at in named else secret
-        )
+        counts = state.facts.labels(at, state.used)
+        safe, rare = anonymous_levels(levels, counts, None if at in named else secret)
         if len(safe.names) < 2:
             continue
         shown[at] = safe

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from pcareport.data import limits
+from pcareport.data import findings, limits
 from pcareport.data.cells.block import Block
 from pcareport.data.chunks import Chunker, RowFilter
-from pcareport.data.findings import SHOWN, RowsDropped, TopVariable
 from pcareport.data.fold import merged
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.kinds import ColumnFacts
@@ -91,7 +90,7 @@ def drop_rows(request: Request, state: Selected) -> Outcome[Selected]:
     if full.all() if rows.complete else full.any():
         return state, []
     used, dropped = blocks.fold(partial(_used_rows, rows, blocks.counted), _merge_used) or (None, [])
-    found = RowsDropped(
+    found = findings.RowsDropped(
         count=profile.rows - (used.rows if used else 0),
         reason="transform" if transform.row_wise else "incomplete" if rows.complete else "empty",
         rows=request.examples(dropped),
@@ -143,7 +142,7 @@ def _keep_most_variable(request: Request, state: Selected) -> Outcome[Selected]:
     roles = roles.ignoring([inputs[at] for at in positions(flat)], Reason.CONSTANT_AFTER_TRANSFORM)
     state = replace(state, roles=roles, chunker=chunker)
     _require_variables(request, state)
-    return state, [TopVariable(len(kept), of=len(inputs))] if top < len(inputs) else []
+    return state, [findings.TopVariable(len(kept), of=len(inputs))] if top < len(inputs) else []
 
 
 def _require_rows(rows: int, cause: str = "") -> None:
@@ -167,8 +166,8 @@ def _require_variables(request: Request, state: Selected) -> None:
 def _used_rows(rows: RowFilter, counted: tuple[int, ...], block: Block) -> _Used:
     keep = rows(block)
     profile = profile_block(block.take(keep), counted) if keep.any() else None
-    return profile, block.rows[~keep][:SHOWN].tolist()
+    return profile, block.rows[~keep][: findings.SHOWN].tolist()
 
 
 def _merge_used(left: _Used, right: _Used) -> _Used:
-    return merged([left[0], right[0]], Profile.merge), (left[1] + right[1])[:SHOWN]
+    return merged([left[0], right[0]], Profile.merge), (left[1] + right[1])[: findings.SHOWN]

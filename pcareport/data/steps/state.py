@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 from pcareport.data.cells.levels import Levels
 from pcareport.data.cells.notation import Marks
@@ -17,11 +16,10 @@ from pcareport.data.infer.named_columns import NamedColumns, find_named_columns
 from pcareport.data.infer.profile import Profile
 from pcareport.data.infer.roles import Roles
 from pcareport.data.raw_table import RawTable
-from pcareport.data.source import Recipe
+from pcareport.data.source import Recipe, T
 from pcareport.options import Options
 from pcareport.support.finding import Finding
 
-T = TypeVar("T")
 Outcome = tuple[T, Sequence[Finding]]
 
 
