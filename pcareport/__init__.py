@@ -4,12 +4,12 @@ import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pcareport.api import analyze, render
 from pcareport.errors import InputError, PcaReportError
 from pcareport.options import Options
 from pcareport.version import __version__
 
 if TYPE_CHECKING:
-    from pcareport.api import analyze, render
     from pcareport.model import Model, load_model
     from pcareport.results import Results
 
@@ -26,18 +26,12 @@ __all__ = [
 ]
 
 # Resolved on first use, so that `pcareport --help` loads no numeric library.
-_HOMES = {
-    "analyze": "api",
-    "render": "api",
-    "load_model": "model",
-    "Results": "results",
-    "Model": "model",
-}
+_LAZY_MODULES = {"load_model": "model", "Model": "model", "Results": "results"}
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _LAZY_MODULES:
         raise AttributeError(f"module 'pcareport' has no attribute {name!r}")
-    return getattr(import_module(f"pcareport.{_HOMES[name]}"), name)
+    return getattr(import_module(f"pcareport.{_LAZY_MODULES[name]}"), name)

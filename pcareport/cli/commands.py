@@ -1,9 +1,11 @@
-"""The command line: arguments and exit codes. Commands import their work late, to keep --help quick."""
+"""The command line: arguments and exit codes. Slow imports are late, to keep --help quick."""
 
 import atexit
 import gc
+import json
 import logging
 import sys
+import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,11 +15,15 @@ from pcareport.cli import terminal
 from pcareport.cli.flags import in_panels, switch, with_flags
 from pcareport.errors import InputError
 from pcareport.options import SPECS, Options
+from pcareport.publish.batch import Outcome, render_all
+from pcareport.publish.config import Job, plan
+from pcareport.publish.extension import add_extension
+from pcareport.publish.report import render as render_report
+from pcareport.publish.shortcode import NAMES, Call, expand
+from pcareport.quarto.program import find_quarto
 from pcareport.version import __version__
 
 if TYPE_CHECKING:
-    from pcareport.publish.batch import Outcome
-    from pcareport.publish.config import Job
     from pcareport.results import Results
 
 DRIFTED = 3
@@ -75,8 +81,6 @@ def render(
     **given: Any,
 ) -> None:
     """Write a report on each table."""
-    from pcareport.publish.config import plan
-
     jobs = plan(data or [], given, out, config)
     if not all(job.options.to for job in jobs):
         raise InputError("--to needs at least one format: html, pdf or docx.")
@@ -94,7 +98,7 @@ def analyze(data: Data, **given: Any) -> None:
     from pcareport import pipeline
 
     results = pipeline.analyze(data, options)
-    _tell(results)
+    _log_findings(results)
     terminal.write_output(results.to_json())
     _stop_on_drift(options, results)
 
@@ -146,8 +150,6 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or existing project.")] = Path(),
 ) -> None:
     """Add the Quarto extension and a starter document."""
-    from pcareport.publish.extension import add_extension
-
     add_extension(folder)
     logger.info("Next: pcareport quarto render %s -M pca-data:YOUR.csv", folder / "pca.qmd")
 
@@ -159,7 +161,6 @@ def setup(
 ) -> None:
     """Fetch Quarto ahead of time, and print what will be used."""
     from pcareport.figures.export.fonts import install_cjk_fonts
-    from pcareport.quarto.program import find_quarto
 
     quarto = find_quarto()
     lines = [f"Quarto {quarto.version()}: {quarto.executable}"]
@@ -174,8 +175,6 @@ def setup(
 )
 def quarto(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS...")] = None) -> None:
     """Run that Quarto with these arguments."""
-    from pcareport.quarto.program import find_quarto
-
     with terminal.attached(quiet=False, verbose=False):
         found = find_quarto()
         terminal.clear_progress()
@@ -186,26 +185,20 @@ def quarto(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS..
 @with_flags()
 def shortcode() -> None:
     """Answer one call of the Quarto extension: JSON in, JSON out. An empty call asks for the names."""
-    import json
-
-    from pcareport.publish.shortcode import NAMES, Call, expand
-
     answer: dict[str, object]
     try:
         call = json.load(sys.stdin.buffer)
-        answer = {"markdown": expand(Call(**call), _tell)} if call else {"names": NAMES}
-    except Exception as error:  # The extension prints it where Quarto's own output does not bury it.
-        answer = {"error": terminal.inert(terminal.explain(error))}
+        answer = {"markdown": expand(Call(**call), _log_findings)} if call else {"names": NAMES}
+    except Exception as error:  # The extension prints it apart from Quarto's own output.
+        answer = {"error": terminal.escape_controls(terminal.explain(error))}
     terminal.write_output(json.dumps(answer))
 
 
-def _render_one(job: "Job", force: bool, show: bool) -> None:
-    from pcareport.publish.report import render
-
-    report = render(job.data, job.options, job.folder if job.chosen else None, force=force)
+def _render_one(job: Job, force: bool, show: bool) -> None:
+    report = render_report(job.data, job.options, job.folder if job.chosen else None, force=force)
     from pcareport.document.messages import headline
 
-    _tell(report.results)
+    _log_findings(report.results)
     logger.info("%s", headline(report.results))
     for path in report.paths.values():
         logger.info("Wrote %s", path)
@@ -214,16 +207,14 @@ def _render_one(job: "Job", force: bool, show: bool) -> None:
     _stop_on_drift(job.options, report.results)
 
 
-def _render_many(jobs: list["Job"], force: bool, show: bool) -> None:
-    from pcareport.publish.batch import render_all
-
+def _render_many(jobs: list[Job], force: bool, show: bool) -> None:
     rows, codes = [("Dataset", "Result", "Details")], set()
     for outcome in render_all(jobs, force=force):
         if outcome.report:
-            _tell(outcome.report.results, f"{outcome.job.folder.name}: ")
+            _log_findings(outcome.report.results, f"{outcome.job.folder.name}: ")
         if show and not outcome.error:
             _open(outcome.job)
-        code, result, details = _verdict(outcome)
+        code, result, details = _summarise(outcome)
         rows.append((outcome.job.data, result, details))
         codes.add(code)
     failures = codes - {0}
@@ -231,7 +222,8 @@ def _render_many(jobs: list["Job"], force: bool, show: bool) -> None:
     sys.exit(min(failures, default=0))
 
 
-def _verdict(outcome: "Outcome") -> tuple[int, str, str]:
+def _summarise(outcome: Outcome) -> tuple[int, str, str]:
+    """The exit code, and the Result and Details cells of the dataset's row."""
     if outcome.error:
         return terminal.exit_code(outcome.error), "failed", terminal.explain(outcome.error)
     result = ("written" if outcome.report else "unchanged") + (", drifted" if outcome.drifted else "")
@@ -239,15 +231,13 @@ def _verdict(outcome: "Outcome") -> tuple[int, str, str]:
     return DRIFTED if stop else 0, result, str(outcome.job.folder)
 
 
-def _open(job: "Job") -> None:
-    import webbrowser
-
+def _open(job: Job) -> None:
     path = job.folder / f"report.{'html' if 'html' in job.options.to else job.options.to[0]}"
     if not webbrowser.open(path.absolute().as_uri()):
         logger.warning("There is no browser here to open %s.", path)
 
 
-def _tell(results: "Results", prefix: str = "") -> None:
+def _log_findings(results: "Results", prefix: str = "") -> None:
     from pcareport.document.messages import terminal_lines
 
     for level, line in terminal_lines(results):

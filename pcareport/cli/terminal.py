@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TaskProgressColumn, TextColumn
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from pcareport.errors import PcaReportError
@@ -21,7 +21,7 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 _LABELS = {logging.WARNING: ("Warning: ", "yellow"), logging.ERROR: ("Error: ", "bold red")}
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Messages quote users' text, which must not be able to move the cursor or recolour the screen."""
     return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
 
@@ -58,7 +58,7 @@ class _Display(logging.Handler):
         if current != step or task is None:
             if task is not None:
                 self.bars.remove_task(task)
-            task = self.bars.add_task(inert(step), total=total)
+            task = self.bars.add_task(escape_controls(step), total=total)
             self.tasks[source] = (step, task)
             self.bars.start()
         self.bars.update(task, completed=done, total=total)
@@ -70,15 +70,13 @@ class _Display(logging.Handler):
 
 def _line(record: logging.LogRecord) -> Text:
     label = "" if hasattr(record, "table") else _LABELS.get(record.levelno, "")
-    return Text.assemble(label, inert(logging.Formatter().format(record)))
+    return Text.assemble(label, escape_controls(logging.Formatter().format(record)))
 
 
 def _table(rows: Sequence[Sequence[str]]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for heading in rows[0]:
-        table.add_column(heading, overflow="fold")
+    table = Table(*(Column(heading, overflow="fold") for heading in rows[0]), box=None, pad_edge=False)
     for row in rows[1:]:
-        table.add_row(*(Text(inert(cell)) for cell in row))
+        table.add_row(*(Text(escape_controls(cell)) for cell in row))
     return table
 
 
@@ -111,7 +109,7 @@ def attached(*, quiet: bool, verbose: bool) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise  # The reader has left, as `head` does. Typer exits in silence.
+        raise  # The reader closed the pipe, as `head` does. Typer then exits with no message.
     except Exception as error:
         logger.debug("The run failed.", exc_info=True)
         logger.error("%s", explain(error))
@@ -137,7 +135,7 @@ def exit_code(error: Exception) -> int:
 
 
 def unwind_on_termination() -> None:
-    """Make SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, so children and scratch folders go."""
+    """Make SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, to clean up processes and folders."""
 
     def leave(number: int, _frame: object) -> NoReturn:
         signal.signal(number, signal.SIG_IGN)  # A second signal must not cut the clean-up short.
@@ -145,5 +143,5 @@ def unwind_on_termination() -> None:
 
     for number in signal.valid_signals():
         named = getattr(number, "name", "") in ("SIGTERM", "SIGHUP")
-        if named and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands.
+        if named and signal.getsignal(number) == signal.SIG_DFL:  # nohup's SIG_IGN is kept.
             signal.signal(number, leave)

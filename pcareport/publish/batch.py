@@ -25,7 +25,7 @@ class Outcome:
 
 def render_all(jobs: Sequence[Job], *, force: bool = False) -> Iterator[Outcome]:
     """Render each job in turn, skipping those whose report is current unless `force`."""
-    claimed: dict[str, Job] = {}
+    job_of_folder: dict[str, Job] = {}
     drawing = None
     with ExitStack() as stack:
         for done, job in enumerate(jobs):
@@ -33,7 +33,7 @@ def render_all(jobs: Sequence[Job], *, force: bool = False) -> Iterator[Outcome]
             logger.debug("%s", step, extra={"progress": (step, done, len(jobs))})
             try:
                 # Some file systems take Iris and iris for one folder.
-                first = claimed.setdefault(str(job.folder).casefold(), job)
+                first = job_of_folder.setdefault(str(job.folder).casefold(), job)
                 if first is not job:
                     raise InputError(
                         f"{job.folder} is already the folder of {first.data}. "

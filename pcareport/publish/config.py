@@ -33,13 +33,6 @@ class _Dataset:
     settings: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class _Config:
-    out: Path
-    defaults: dict[str, Any]
-    datasets: list[_Dataset]
-
-
 def plan(
     data: Sequence[str], given: Mapping[str, Any], out: Path | None, config: Path | None = None
 ) -> list[Job]:
@@ -50,8 +43,8 @@ def plan(
     if config is None and CONFIG.is_file():
         config = CONFIG
         logger.info("Using the settings in %s.", config)
-    read = _Config(REPORTS, {}, []) if config is None else _read(config)
-    datasets = [entry for path in dict.fromkeys(data) for entry in _entries(path, read)] or read.datasets
+    reports, defaults, listed = (REPORTS, {}, []) if config is None else _read(config)
+    datasets = [entry for path in dict.fromkeys(data) for entry in _entries(path, listed)] or listed
     if not datasets:
         raise InputError(
             f"Name a table, as in 'pcareport render data.csv', or list [[datasets]] in {CONFIG}."
@@ -59,16 +52,16 @@ def plan(
 
     private = [
         (entry, identities(entry.data, settings.get("metadata")))
-        for entry in read.datasets
-        if (settings := read.defaults | entry.settings).get("anonymous")
+        for entry in listed
+        if (settings := defaults | entry.settings).get("anonymous")
     ]
     jobs = []
     for dataset in datasets:
-        parent = (out or read.out).expanduser()
+        parent = (out or reports).expanduser()
         folder = parent / dataset.name if dataset.name else default_folder(dataset.data, parent)
         if out is not None and data and len(datasets) == 1:
             folder = parent
-        options = Options.from_mapping(read.defaults | dataset.settings | dict(given))
+        options = Options.from_mapping(defaults | dataset.settings | dict(given))
         if private and not options.anonymous and "anonymous" not in dataset.settings:
             files = identities(dataset.data, options.metadata)
             # To list one path twice, once with names and once without, is a choice.
@@ -81,16 +74,16 @@ def plan(
     return jobs
 
 
-def _entries(path: str, config: _Config) -> list[_Dataset]:
-    listed = [entry for entry in config.datasets if _same(entry.data, path)]
-    return listed or [_Dataset(path, None, {})]
+def _entries(path: str, listed: list[_Dataset]) -> list[_Dataset]:
+    return [entry for entry in listed if _same(entry.data, path)] or [_Dataset(path, None, {})]
 
 
 def _same(path: str, other: str) -> bool:
     return Path(path).expanduser().resolve() == Path(other).expanduser().resolve()
 
 
-def _read(path: Path) -> _Config:
+def _read(path: Path) -> tuple[Path, dict[str, Any], list[_Dataset]]:
+    """The parent folder of the reports, the default settings and the datasets."""
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -98,7 +91,7 @@ def _read(path: Path) -> _Config:
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
 
-    _known(table, ["out", "defaults", "datasets"], str(path))
+    _check_keys(table, ["out", "defaults", "datasets"], str(path))
     out, defaults, entries = table.get("out", "reports"), table.get("defaults", {}), table.get("datasets", [])
     if not isinstance(out, str) or not isinstance(defaults, dict):
         raise InputError(f'{path} takes out = "FOLDER" and one [defaults] table.')
@@ -116,7 +109,7 @@ def _read(path: Path) -> _Config:
             raise InputError(f"{where}: name takes the name of one folder, not {name!r}.")
         datasets.append(_Dataset(str(path.parent / Path(data).expanduser()), name, settings))
     shared = _settings(defaults, [], path.parent, f"{path}, [defaults]")
-    return _Config(path.parent / Path(out).expanduser(), shared, datasets)
+    return path.parent / Path(out).expanduser(), shared, datasets
 
 
 def _settings(table: dict[str, Any], also: list[str], base: Path, where: str) -> dict[str, Any]:
@@ -125,7 +118,7 @@ def _settings(table: dict[str, Any], also: list[str], base: Path, where: str) ->
         settings = by_name(table.items())
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
-    _known(settings, [*also, *SPECS], where)
+    _check_keys(settings, [*also, *SPECS], where)
     for name in settings.keys() & SPECS.keys():
         if SPECS[name].kind == "path" and isinstance(settings[name], str):
             settings[name] = base / Path(settings[name]).expanduser()
@@ -138,7 +131,7 @@ def _settings(table: dict[str, Any], also: list[str], base: Path, where: str) ->
     return settings
 
 
-def _known(keys: Iterable[str], known: list[str], where: str) -> None:
+def _check_keys(keys: Iterable[str], known: list[str], where: str) -> None:
     for key in keys:
         if key not in known:
             raise InputError(f"{where} has the unknown key {key!r}. {suggest(key, known)}")

@@ -3,60 +3,46 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
-if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute, csv
 
-    from pcareport.results import Results
+from pcareport.findings.groups import GroupsCompared
+from pcareport.results import Results
 
-PER_ROW_TABLES = ("scores.csv", "row-contributions.csv", "row-cos2.csv", "outliers.csv")
 _MOST_VARIABLES_IN_A_MATRIX = 500
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
 
 
-def write_tables(results: "Results", folder: Path) -> None:
+def write_tables(results: Results, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for name, frame in _tables(results):
         with (folder / f"{name}.csv").open("wb") as file:
             write_csv([frame.reset_index(allow_duplicates=True)], file)
 
 
-def write_csv(frames: Iterable["pd.DataFrame"], file: IO[bytes]) -> None:
+def write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
     """The parts of one table, under one header."""
-    # Imported here because the website needs only the names above.
-    import pyarrow as pa
-    from pyarrow import csv
-
     for index, frame in enumerate(frames):
-        columns = [frame.iloc[:, at] for at in range(frame.shape[1])]
-        arrays = [
-            pa.array(column if column.dtype.kind in "biuf" else column.astype("str")) for column in columns
-        ]
-        names = _inert(pa.array(list(map(str, frame.columns)))).to_pylist()
-        csv.write_csv(
-            pa.table(list(map(_inert, arrays)), names), file, csv.WriteOptions(include_header=not index)
-        )
+        columns = [cells if cells.dtype.kind in "biuf" else cells.astype("str") for _, cells in frame.items()]
+        names = _escape_formulas(pa.array(list(map(str, frame.columns)))).to_pylist()
+        table = pa.table([_escape_formulas(pa.array(cells)) for cells in columns], names)
+        csv.write_csv(table, file, csv.WriteOptions(include_header=not index))
 
 
-def _inert(column: "pa.Array") -> "pa.Array":
+def _escape_formulas(column: pa.Array) -> pa.Array:
     """An apostrophe makes a spreadsheet take a cell as text."""
-    import pyarrow as pa
-    from pyarrow import compute
-
     if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
         return column
     quoted = compute.replace_substring_regex(column, _FORMULA, r"'\1", max_replacements=1)
     return compute.if_else(compute.match_substring_regex(column, _NUMBER), column, quoted)
 
 
-def _tables(results: "Results") -> Iterator[tuple[str, "pd.DataFrame"]]:
-    import pandas as pd
-
-    from pcareport.findings.groups import GroupsCompared
-
+def _tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    """A table with a line per row of the data must also be listed in report.PER_ROW_TABLES."""
     # The files count rows as the report does. A frame's index could also name people.
     analysis = replace(results.analysis, rows=replace(results.analysis.rows, index=None))
     results = replace(results, content=replace(results.content, analysis=analysis))
@@ -77,10 +63,8 @@ def _tables(results: "Results") -> Iterator[tuple[str, "pd.DataFrame"]]:
         yield "supplementary", results.supplementary
     if compared := results.content.find(GroupsCompared):
         pairs = [(*pair.groups, pair.overlap, pair.grade) for pair in compared.pairs]
-        yield (
-            "overlap",
-            pd.DataFrame(pairs, columns=["group", "other", "overlap", "grade"]).set_index("group"),
-        )
+        overlap = pd.DataFrame(pairs, columns=["group", "other", "overlap", "grade"])
+        yield "overlap", overlap.set_index("group")
     if analysis.rows.scored.outlier_count:
         yield "outliers", results.outliers
 

@@ -20,7 +20,7 @@ from pcareport.support.manifest import LOCK, Manifest
 
 logger = logging.getLogger(__name__)
 
-Choice = Callable[[Manifest], Collection[str]]
+SelectNames = Callable[[Manifest], Collection[str]]
 
 
 def files_under(folder: Path) -> list[str]:
@@ -46,7 +46,7 @@ def backup_path(path: Path) -> Path:
 
 
 def inherit_access(old: Path, new: Path) -> None:
-    """A file's replacement is open to the same people as the file was."""
+    """Give `new` the group and permissions of the file that it replaces."""
     if old.is_file():
         with suppress(OSError, AttributeError):  # Not every user may, and Windows has no groups.
             os.chown(new, -1, old.stat().st_gid)
@@ -74,12 +74,12 @@ class OutputFolder:
         return Manifest.read(self.path / self.manifest_name)
 
     def is_intact(self, manifest: Manifest) -> bool:
-        ours = self._ours(manifest, manifest.files)
-        return not manifest.mixed and len(ours) == len(manifest.files)
+        unedited = self._unedited(manifest, manifest.files)
+        return not manifest.mixed and len(unedited) == len(manifest.files)
 
     def refuse_to_overwrite(self, manifest: Manifest, names: Iterable[str]) -> None:
         """Raise if writing `names` would destroy something that we did not write."""
-        if blocking := self._theirs(manifest, names):
+        if blocking := self._user_files(manifest, names):
             why = "has been edited" if blocking[0] in manifest.files else "was not written by pcareport"
             more = f" (and so for {len(blocking) - 1} more)" if len(blocking) > 1 else ""
             raise InputError(
@@ -93,13 +93,13 @@ class OutputFolder:
         about: dict[str, Any],
         *,
         force: bool = False,
-        review: Choice = lambda manifest: (),
-        private: Choice = lambda manifest: (),
+        review: SelectNames = lambda manifest: (),
+        private: SelectNames = lambda manifest: (),
     ) -> None:
         """Put the files under `built` in place of those that we wrote last time, or else change nothing.
 
         `review` sees the old manifest once no other run can change it. It may refuse, by raising,
-        and it returns the names of old files that still hold. Of the names that `private` returns,
+        and it returns the names of old files that stay valid. Of the names that `private` returns,
         not even the user's version or a .bak may stay in the folder.
         """
         incoming = self.path / ".pcareport-incoming"
@@ -108,20 +108,20 @@ class OutputFolder:
                 self.path.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(self.path / LOCK))
                 old = self.manifest()
-                kept = self._ours(old, review(old))
+                kept = self._unedited(old, review(old))
                 files = {name: digest(built / name) for name in files_under(built)}
                 # A file that already has the new content is not in the way, whoever wrote it.
                 changed = [name for name in files if self._digest(name) != files[name]]
-                exposed = self._exposed(old, {*private(old)}, files.keys() - changed, force)
+                exposed = self._private_user_files(old, {*private(old)}, files.keys() - changed, force)
                 if not force:
                     self.refuse_to_overwrite(old, changed)
-                aside = {name: backup_path(self.path / name) for name in self._theirs(old, changed)}
+                aside = {name: backup_path(self.path / name) for name in self._user_files(old, changed)}
                 aside |= {name: backup_path(self.path.resolve()) / name for name in exposed}
 
                 shutil.rmtree(incoming, ignore_errors=True)
                 stack.callback(shutil.rmtree, incoming, ignore_errors=True)
                 incoming.mkdir(mode=0o700)
-                new, outgoing = Manifest(kept | files, about), self._ours(old, old.files | old.outgoing)
+                new, outgoing = Manifest(kept | files, about), self._unedited(old, old.files | old.outgoing)
                 Manifest(new.files, about | {"unfinished": True}, outgoing).write(incoming / "during")
                 new.write(incoming / "after")
                 steps: list[tuple[str, Path | None]] = [(self.manifest_name, incoming / "during")]
@@ -141,7 +141,7 @@ class OutputFolder:
             logger.warning("Your %s is now %s.", name, backup)
 
     def _swap(self, steps: list[tuple[str, Path | None]], aside: dict[str, Path], incoming: Path) -> None:
-        """Put each draft in its place, or with none take the file away. A failure undoes every step."""
+        """Rename each draft to its name, or remove the file if there is no draft. A failure undoes all."""
         undo: list[tuple[Path, Path | None]] = []
         try:
             for number, (name, draft) in enumerate(steps):
@@ -164,17 +164,19 @@ class OutputFolder:
             raise
         finally:
             for name, _ in steps:
-                with suppress(OSError):  # The first folder that is not empty ends the climb.
+                with suppress(OSError):  # Stops at the first folder that is not empty.
                     for parent in Path(name).parents[:-1]:
                         (self.path / parent).rmdir()
 
-    def _exposed(self, manifest: Manifest, names: set[str], current: set[str], force: bool) -> list[str]:
+    def _private_user_files(
+        self, manifest: Manifest, names: set[str], current: set[str], force: bool
+    ) -> list[str]:
         """The user's versions of `names` that are not `current`, and the backups of any."""
         folders = {(self.path / name).parent for name in names}
         backups = [
             path.relative_to(self.path).as_posix() for folder in folders for path in folder.glob("*.bak")
         ]
-        found = self._theirs(manifest, sorted(names - current))
+        found = self._user_files(manifest, sorted(names - current))
         found += [name for name in backups if re.sub(r"(\.\d+)?\.bak$", "", name) in names]
         if found and not force:
             raise InputError(
@@ -188,7 +190,7 @@ class OutputFolder:
         with replacing(self.path / name):  # On Windows, a file that is open may not even be read.
             return digest(self.path / name) if (self.path / name).is_file() else None
 
-    def _ours(self, manifest: Manifest, names: Iterable[str]) -> dict[str, str]:
+    def _unedited(self, manifest: Manifest, names: Iterable[str]) -> dict[str, str]:
         """Those of `names` that are still as we wrote them, with their digests."""
         return {
             name: found
@@ -197,7 +199,7 @@ class OutputFolder:
             and found in (manifest.files.get(name), manifest.outgoing.get(name))
         }
 
-    def _theirs(self, manifest: Manifest, names: Iterable[str]) -> list[str]:
+    def _user_files(self, manifest: Manifest, names: Iterable[str]) -> list[str]:
         present = [name for name in names if (self.path / name).exists()]
-        ours = self._ours(manifest, present)
-        return [name for name in present if name not in ours]
+        unedited = self._unedited(manifest, present)
+        return [name for name in present if name not in unedited]

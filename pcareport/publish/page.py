@@ -1,4 +1,4 @@
-"""Fits a finished report.html into the site: a navigation bar, no dead links, and text for the search."""
+"""Adapts a finished report.html to the site: a navigation bar, no dead links, and text for the search."""
 
 import html
 import re
@@ -12,9 +12,9 @@ from pcareport.support.resources import templates_dir
 _LINK = re.compile(r'<a\s[^>]*?href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 # The text "<body" may also stand in a script of the head.
 _BODY = re.compile(r"</head>\s*<body[^>]*>")
-_UNREAD = ("head", "script", "style", "svg", "math", "nav", "table", "form", "select", "button", "pre")
+_NOT_PROSE = ("head", "script", "style", "svg", "math", "nav", "table", "form", "select", "button", "pre")
 # A heading carries its own id, unless the theme wraps it in a section.
-_OPENERS = ("section", "h1", "h2", "h3")
+_SECTION_STARTS = ("section", "h1", "h2", "h3")
 _INLINE = ("a", "span", "em", "strong", "code", "sub", "sup")
 
 
@@ -63,14 +63,14 @@ class _Reader(HTMLParser):
         self.skipping = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _UNREAD:
+        if tag in _NOT_PROSE:
             self.skipping += 1
-        elif tag in _OPENERS and not self.skipping and (anchor := dict(attrs).get("id")):
+        elif tag in _SECTION_STARTS and not self.skipping and (anchor := dict(attrs).get("id")):
             self.passages.append(Passage(anchor))
             self.into = self.passages[-1].heading
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in _UNREAD:
+        if tag in _NOT_PROSE:
             self.skipping -= 1
         elif tag not in _INLINE:
             self.into = self.passages[-1].text

@@ -15,11 +15,9 @@ from pcareport.errors import InputError
 from pcareport.figures.export.fonts import copy_fonts, extra_fonts
 from pcareport.figures.export.process import DrawingProcess
 from pcareport.options import FORMATS, Options
-from pcareport.publish.csv_tables import write_tables
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.stamp import stamp
-from pcareport.quarto.program import find_quarto
-from pcareport.quarto.typesetting import typeset
+from pcareport.quarto.program import find_quarto, typeset
 from pcareport.support.manifest import Manifest
 from pcareport.support.progress import report_progress
 from pcareport.support.scratch import scratch_folder
@@ -30,6 +28,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 REPORTS = Path("reports")
+PER_ROW_TABLES = ("scores.csv", "row-contributions.csv", "row-cos2.csv", "outliers.csv")
 _FINISHED = [f"report.{name}" for name in FORMATS]
 
 
@@ -91,7 +90,7 @@ def render_with(
 
     results = pipeline.analyze(data, options)
     about = About(
-        origin=_origin(data, folder.path) if _is_stored(data) else _kind(results) if out else None,
+        origin=_origin(data, folder.path) if _is_stored(data) else _columns_digest(results) if out else None,
         sha256=results.analysis.table.sha256,
         # Without a file's fingerprint in it, the stamp would let a reader guess at a withheld id.
         stamp=taken or ("" if options.anonymous else stamp(None, results.analysis.table.sha256, options)),
@@ -127,6 +126,7 @@ def render_with(
 def write_report(results: "Results", folder: Path) -> list[str]:
     """Write all of a report's folder but the figures and the typeset files. Returns the figures to draw."""
     from pcareport.document.compose import write_document
+    from pcareport.publish.csv_tables import write_tables
 
     figures = write_document(results, folder)
     (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
@@ -136,7 +136,7 @@ def write_report(results: "Results", folder: Path) -> list[str]:
 
 
 def unchanged(data: str | Path, options: Options, out: Path) -> About | None:
-    """The report in `out`, if it is whole and rendering it again would change nothing."""
+    """The report in `out`, if it is intact and rendering it again would change nothing."""
     folder = OutputFolder(out, REPORT_MANIFEST)
     manifest = folder.manifest()
     about = About.of(manifest)
@@ -175,14 +175,14 @@ def _stamp(data: str | Path, options: Options) -> str:
     return stamp(Path(data).name, fingerprint(data), options)
 
 
-def _kind(results: "Results") -> str:
+def _columns_digest(results: "Results") -> str:
     """A frame has no path, so it is taken for the same dataset when it has the same columns."""
     names = sorted(column.name for column in results.analysis.table.columns)
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
 
 def _own_baselines(baseline: Path | None, folder: Path) -> list[str]:
-    """Replacing the baseline with the batch would silence the next alarm."""
+    """The folder's files that are the baseline. Replacing them would hide the drift from the next run."""
     if baseline is None:
         return []
     file = baseline / "model.json" if baseline.is_dir() else baseline
@@ -208,7 +208,7 @@ def _origin(data: Any, folder: Path) -> str:
 
 
 def _review(folder: Path, new: About, force: bool, manifest: Manifest) -> list[str]:
-    """Refuse to replace another dataset's report. Formats not asked for stay while they say the same."""
+    """Refuse to replace another dataset's report. Returns the old files that stay valid."""
     old = About.of(manifest)
     if old is None:
         return [*new.baselines]
@@ -218,5 +218,6 @@ def _review(folder: Path, new: About, force: bool, manifest: Manifest) -> list[s
             f"{folder} holds the report of a different dataset, so nothing was replaced. "
             "Choose another folder with -o, or add --force to replace that report."
         )
-    says_the_same = new.stamp and old.stamp == new.stamp and not manifest.mixed
-    return [*new.baselines, *(_FINISHED if says_the_same else ())]
+    # Formats that were not asked for stay, as long as their content would be the same.
+    same_content = new.stamp and old.stamp == new.stamp and not manifest.mixed
+    return [*new.baselines, *(_FINISHED if same_content else ())]

@@ -17,7 +17,7 @@ from pcareport.document.escaping import escape, plain
 from pcareport.errors import InputError
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.page import passages, with_navigation, without_links_to
-from pcareport.publish.report import About
+from pcareport.publish.report import PER_ROW_TABLES, About
 from pcareport.quarto.program import find_quarto
 from pcareport.support.manifest import Manifest, held
 from pcareport.support.progress import report_progress
@@ -89,7 +89,7 @@ def build_site(
         index = []
         for number, entry in enumerate(entries):
             report_progress("Adding the reports", number, len(entries))
-            index += _publish(entry, built, _bar(entries, number))
+            index += _publish(entry, built, _navigation_links(entries, number))
         (built / "search.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
         site.replace(
             built, {}, force=force, private=lambda old: [n for n in old.files if n.startswith((*private,))]
@@ -116,13 +116,11 @@ def _website_settings(config: Path | None) -> dict[str, Any]:
 
 def _copied(folder: Path, manifest: Manifest, place: str, copy: Path, row_tables: bool) -> _Entry | None:
     """Only files that a manifest lists are ever published, so nothing else in the folder can leak."""
-    from pcareport.publish.csv_tables import PER_ROW_TABLES
-
     present = [name for name in manifest.files if (folder / name).is_file()]
     formats = [name for name in _FORMATS if name in present]
     if manifest.mixed or not formats or not (about := About.of(manifest)):
         return None
-    if about.anonymous is None and not _says_it_is_named(folder):
+    if about.anonymous is None and not _recorded_as_not_anonymous(folder):
         logger.warning(
             "Left out %s: an anonymous report of an earlier version still shows every row. Render it again.",
             folder,
@@ -142,7 +140,7 @@ def _copied(folder: Path, manifest: Manifest, place: str, copy: Path, row_tables
     return _Entry(copy, place, about, formats, tables, _THUMBNAIL in present, withheld)
 
 
-def _says_it_is_named(folder: Path) -> bool:
+def _recorded_as_not_anonymous(folder: Path) -> bool:
     try:
         return json.loads((folder / "results.json").read_bytes())["options"]["anonymous"] is False
     except (OSError, ValueError, LookupError, TypeError):
@@ -161,10 +159,12 @@ def _write_project(project: Path, website: dict[str, Any], entries: list[_Entry]
     (project / "_quarto.yml").write_text(yaml.safe_dump(settings))
     if not entries:  # Quarto's listing fails in the browser when it is empty.
         (project / "index.qmd").write_text("There are no reports.\n")
-    (project / "reports.yml").write_text(json.dumps(list(map(_item, entries)), ensure_ascii=False), "utf-8")
+    (project / "reports.yml").write_text(
+        json.dumps(list(map(_listing_item, entries)), ensure_ascii=False), "utf-8"
+    )
 
 
-def _item(entry: _Entry) -> dict[str, Any]:
+def _listing_item(entry: _Entry) -> dict[str, Any]:
     def link(name: str, text: str) -> dict[str, str]:
         return {"href": entry.href(name), "text": escape(text)}
 
@@ -180,7 +180,7 @@ def _item(entry: _Entry) -> dict[str, Any]:
     }
 
 
-def _bar(entries: list[_Entry], number: int) -> dict[str, str]:
+def _navigation_links(entries: list[_Entry], number: int) -> dict[str, str]:
     entry = entries[number]
     root = "../" * len(PurePosixPath(entry.place).parts)
     links = {"← All reports": f"{root}index.html"}
@@ -191,7 +191,7 @@ def _bar(entries: list[_Entry], number: int) -> dict[str, str]:
     return links
 
 
-def _publish(entry: _Entry, site: Path, bar: dict[str, str]) -> list[dict[str, str]]:
+def _publish(entry: _Entry, site: Path, navigation: dict[str, str]) -> list[dict[str, str]]:
     """Move one report into the site, and return its records for Quarto's search index."""
     target = site / entry.place
     for name in (*entry.formats, *entry.tables):
@@ -204,16 +204,13 @@ def _publish(entry: _Entry, site: Path, bar: dict[str, str]) -> list[dict[str, s
     found = [("", "", entry.about.headline)]
     if "report.html" in entry.formats:
         page = without_links_to((target / "report.html").read_bytes().decode(), entry.withheld)
-        (target / "report.html").write_bytes(with_navigation(page, bar).encode())
+        (target / "report.html").write_bytes(with_navigation(page, navigation).encode())
         found += [passage for passage in passages(page) if passage[0]]
+    title = plain(entry.about.title)
     records = []
     for anchor, heading, text in found:
         href = entry.page + (f"#{anchor}" if anchor else "")
         # Quarto's search shows the text as HTML, but the title and the section as text.
-        shown = {
-            "title": plain(entry.about.title),
-            "section": heading,
-            "text": html.escape(text, quote=False),
-        }
-        records.append({"objectID": href, "href": href} | shown)
+        markup = html.escape(text, quote=False)
+        records.append({"objectID": href, "href": href, "title": title, "section": heading, "text": markup})
     return records

@@ -1,4 +1,4 @@
-"""A digest of everything that shapes a report, to tell when it needs building again."""
+"""A digest of everything that affects a report, to tell when it needs building again."""
 
 import hashlib
 import json

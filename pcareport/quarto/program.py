@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +29,8 @@ _WINDOWS = sys.platform == "win32"
 _TOOLS = {"DENO": "deno", "PANDOC": "pandoc", "TYPST": "typst", "ESBUILD": "esbuild", "DART_SASS": "sass"}
 # An outer Quarto, running us as a script or a shortcode, exports these for its own project.
 _INHERITED = re.compile(r"QUARTO_(PROJECT|DOCUMENT|PROFILE|FILTER|EXECUTE|LOG|USE_FILE)")
+# Its presence stops a _quarto.yml further up from taking over the render and running its scripts.
+_PROJECT = "project:\n  type: default\n"
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Quarto:
     executable: Path
 
     def environment(self) -> dict[str, str]:
-        """Ours, plus the paths that conda's Quarto needs to run without activation."""
+        """This process's environment, plus the paths that conda's Quarto needs to run without activation."""
         root = self.executable.resolve().parent.parent
         prefix = root.parent if _WINDOWS else root
         if not (prefix / "conda-meta").is_dir():
@@ -72,7 +74,7 @@ class Quarto:
         limit = _time_limit()
         deadline = time.monotonic() + limit
         with scratch_folder() as scratch, ExitStack() as stack:
-            environment = self._isolated(scratch)
+            environment = self._isolated_environment(scratch)
             running = {}
             for number, (folder, arguments) in enumerate(jobs.items()):
                 log = Path(scratch, f"{number}.log")
@@ -83,26 +85,24 @@ class Quarto:
                 )
             for log, process in running.items():
                 try:
-                    _check(process.wait(deadline - time.monotonic()), log)
+                    _check_exit(process.wait(deadline - time.monotonic()), log)
                 except subprocess.TimeoutExpired:
                     raise PcaReportError(
                         f"Quarto did not finish within {limit:g} seconds and was stopped. "
                         "Set PCAREPORT_TIMEOUT to allow more."
                     ) from None
 
-    def _isolated(self, scratch: Path) -> dict[str, str]:
+    def _isolated_environment(self, scratch: Path) -> dict[str, str]:
         """An environment in which Quarto writes only to the scratch folder and, if it can, our cache."""
         # A lasting cache keeps Deno's compiled code between runs.
         state = cache_dir() / "state"
-        try:
+        with suppress(OSError):
             state.mkdir(parents=True, exist_ok=True)
-        except OSError:
-            state = scratch
+        deno = state if os.access(state, os.W_OK) and state.is_dir() else scratch
         own = {name: value for name, value in self.environment().items() if not _INHERITED.match(name)}
         temporary = ("TMPDIR", "TEMP", "TMP", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_CACHE_HOME")
         if not os.access(own.get("HOME", ""), os.W_OK):
             own["HOME"] = str(scratch)
-        deno = state if os.access(state, os.W_OK) else scratch
         return own | dict.fromkeys(temporary, str(scratch)) | {"DENO_DIR": str(deno), "NO_COLOR": "1"}
 
 
@@ -130,17 +130,27 @@ def find_quarto() -> Quarto:
     return Quarto(Path(found))
 
 
+def typeset(quarto: Quarto, folder: Path, formats: Sequence[str]) -> None:
+    """Write report.FORMAT into `folder`. The formats run at once, each in a copy, as they would collide."""
+    with scratch_folder() as scratch:
+        jobs = {scratch / to: ["report.qmd", "--to", "typst" if to == "pdf" else to] for to in formats}
+        for copy in jobs:
+            shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("tables"))
+            (copy / "_quarto.yml").write_text(_PROJECT)
+        quarto.render(jobs)
+        for to in formats:
+            (scratch / to / f"report.{to}").replace(folder / f"report.{to}")
+
+
 def _time_limit() -> float:
     text = os.environ.get("PCAREPORT_TIMEOUT") or str(TIME_LIMIT)
-    try:
+    with suppress(ValueError):
         if 0 < float(text) < math.inf:
             return float(text)
-    except ValueError:
-        pass
     raise InputError(f"PCAREPORT_TIMEOUT takes a positive number of seconds, not {text!r}.")
 
 
-def _check(code: int, log: Path) -> None:
+def _check_exit(code: int, log: Path) -> None:
     output = log.read_text(encoding="utf-8", errors="replace").strip()
     logger.debug("Quarto said:\n%s", output)
     if code != 0:

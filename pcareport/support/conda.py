@@ -15,15 +15,10 @@ from pcareport.support.resources import cache_dir
 logger = logging.getLogger(__name__)
 
 
-def prefix_of(package: str, version: str) -> Path:
-    """Where a package is installed. The folder appears only once the installation is complete."""
-    return cache_dir() / f"{package}-{version}"
-
-
 def ensure_installed(package: str, version: str, *, what: str, instead: str) -> Path:
     """The package's prefix. `what` names it in messages, and `instead` says how to do without."""
-    prefix = prefix_of(package, version)
-    if prefix.is_dir():
+    prefix = cache_dir() / f"{package}-{version}"
+    if prefix.is_dir():  # The folder appears only once the installation is complete.
         return prefix
     if os.environ.get("PCAREPORT_NO_INSTALL", "") not in ("", "0"):
         raise PcaReportError(
@@ -50,7 +45,7 @@ def ensure_installed(package: str, version: str, *, what: str, instead: str) -> 
 
 
 def _download(spec: str, prefix: Path, step: str) -> str:
-    """Run the installer and return its last word.
+    """Run the installer and return its last line of output, which explains a failure.
 
     It has a process of its own, so it can be stopped at once and works under a running event loop.
     """

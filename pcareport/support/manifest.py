@@ -30,7 +30,7 @@ class Manifest:
         """Empty when there is none or it is damaged, so that every file then counts as the user's."""
         try:
             manifest = cls(**json.loads(path.read_bytes()))
-            # Windows reads both kinds of separator, so this finds every way out of the folder.
+            # Windows reads both kinds of separator, so this finds every path that leaves the folder.
             names = map(PureWindowsPath, manifest.files | manifest.outgoing)
             inside = not any(name.anchor or ".." in name.parts for name in names)
         except (OSError, ValueError, TypeError):
@@ -43,7 +43,7 @@ class Manifest:
 
 @contextmanager
 def held(path: Path) -> Iterator[Manifest]:
-    """The manifest at `path`, with no run changing its folder meanwhile."""
+    """The manifest at `path`, read under the lock that keeps other runs from changing its folder."""
     with ExitStack() as stack:
         with suppress(OSError):  # A folder that we may only read cannot be locked.
             if path.exists():

@@ -1,8 +1,8 @@
-"""Progress travels as log records, so the library never touches the terminal."""
+"""Progress is reported as log records, so the library never writes to the terminal."""
 
 import logging
 
-logger = logging.getLogger("pcareport.support.progress")
+logger = logging.getLogger(__name__)
 
 
 def report_progress(step: str, done: float = 0, total: float | None = None) -> None:

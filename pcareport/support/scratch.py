@@ -1,4 +1,4 @@
-"""Scratch space in the temporary folder, whose filling up is no fault of the input."""
+"""Scratch space in the temporary folder, and a clear error when that folder is full."""
 
 import re
 import shutil

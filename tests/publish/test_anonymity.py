@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from pcareport.publish.csv_tables import PER_ROW_TABLES
 from pcareport.publish.folder import files_under
+from pcareport.publish.report import PER_ROW_TABLES
 
 ANONYMOUS = ["render", "iris.csv", "--sections", "summary", "--to", "html", "--anonymous"]
 

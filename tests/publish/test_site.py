@@ -6,8 +6,8 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from pcareport.publish.csv_tables import PER_ROW_TABLES
 from pcareport.publish.folder import files_under
+from pcareport.publish.report import PER_ROW_TABLES
 
 AWKWARD = "a|b <b>$x_$</b> @fig-a {{< env HOME >}}"
 TITLES = [AWKWARD, "iris", "penguins"]

@@ -18,7 +18,8 @@ import pytest
 from rattler import Subdir
 
 from pcareport.errors import PcaReportError
-from pcareport.support.conda import ensure_installed, prefix_of
+from pcareport.support.conda import ensure_installed
+from pcareport.support.resources import cache_dir
 
 PAYLOAD = random.Random(0).randbytes(3 * 2**20)
 ARCHIVE = "sample-1.0-0.tar.bz2"
@@ -92,9 +93,9 @@ def test_a_killed_installation_is_not_used_and_is_done_again(mirror):
         for process in [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]:
             process.kill()
     mirror.released.set()
-    assert not prefix_of("sample", "1.0").exists()
+    assert not (cache_dir() / "sample-1.0").exists()
     assert (install() / "payload").read_bytes() == PAYLOAD
-    assert not list(prefix_of("sample", "1.0").parent.glob("*.partial"))
+    assert not list(cache_dir().glob("*.partial"))
 
 
 def test_installing_can_be_forbidden(mirror, monkeypatch):
