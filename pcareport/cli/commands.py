@@ -5,7 +5,6 @@ import gc
 import json
 import logging
 import sys
-import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,15 +14,11 @@ from pcareport.cli import terminal
 from pcareport.cli.flags import in_panels, switch, with_flags
 from pcareport.errors import InputError
 from pcareport.options import SPECS, Options
-from pcareport.publish.batch import Outcome, render_all
-from pcareport.publish.config import Job, plan
-from pcareport.publish.extension import add_extension
-from pcareport.publish.report import render as render_report
-from pcareport.publish.shortcode import NAMES, Call, expand
-from pcareport.quarto.program import find_quarto
 from pcareport.version import __version__
 
 if TYPE_CHECKING:
+    from pcareport.publish.batch import Outcome
+    from pcareport.publish.config import Job
     from pcareport.results import Results
 
 DRIFTED = 3
@@ -81,6 +76,8 @@ def render(
     **given: Any,
 ) -> None:
     """Write a report on each table."""
+    from pcareport.publish.config import plan
+
     jobs = plan(data or [], given, out, config)
     if not all(job.options.to for job in jobs):
         raise InputError("--to needs at least one format: html, pdf or docx.")
@@ -150,6 +147,8 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or existing project.")] = Path(),
 ) -> None:
     """Add the Quarto extension and a starter document."""
+    from pcareport.publish.extension import add_extension
+
     add_extension(folder)
     logger.info("Next: pcareport quarto render %s -M pca-data:YOUR.csv", folder / "pca.qmd")
 
@@ -161,6 +160,7 @@ def setup(
 ) -> None:
     """Fetch Quarto ahead of time, and print what will be used."""
     from pcareport.figures.export.fonts import install_cjk_fonts
+    from pcareport.quarto.program import find_quarto
 
     quarto = find_quarto()
     lines = [f"Quarto {quarto.version()}: {quarto.executable}"]
@@ -175,6 +175,8 @@ def setup(
 )
 def quarto(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS...")] = None) -> None:
     """Run that Quarto with these arguments."""
+    from pcareport.quarto.program import find_quarto
+
     with terminal.attached(quiet=False, verbose=False):
         found = find_quarto()
         terminal.clear_progress()
@@ -185,6 +187,8 @@ def quarto(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS..
 @with_flags()
 def shortcode() -> None:
     """Answer one call of the Quarto extension: JSON in, JSON out. An empty call asks for the names."""
+    from pcareport.publish.shortcode import NAMES, Call, expand
+
     answer: dict[str, object]
     try:
         call = json.load(sys.stdin.buffer)
@@ -194,8 +198,10 @@ def shortcode() -> None:
     terminal.write_output(json.dumps(answer))
 
 
-def _render_one(job: Job, force: bool, show: bool) -> None:
-    report = render_report(job.data, job.options, job.folder if job.chosen else None, force=force)
+def _render_one(job: "Job", force: bool, show: bool) -> None:
+    from pcareport.publish.report import render
+
+    report = render(job.data, job.options, job.folder if job.chosen else None, force=force)
     from pcareport.document.messages import headline
 
     _log_findings(report.results)
@@ -207,7 +213,9 @@ def _render_one(job: Job, force: bool, show: bool) -> None:
     _stop_on_drift(job.options, report.results)
 
 
-def _render_many(jobs: list[Job], force: bool, show: bool) -> None:
+def _render_many(jobs: list["Job"], force: bool, show: bool) -> None:
+    from pcareport.publish.batch import render_all
+
     rows, codes = [("Dataset", "Result", "Details")], set()
     for outcome in render_all(jobs, force=force):
         if outcome.report:
@@ -222,7 +230,7 @@ def _render_many(jobs: list[Job], force: bool, show: bool) -> None:
     sys.exit(min(failures, default=0))
 
 
-def _summarise(outcome: Outcome) -> tuple[int, str, str]:
+def _summarise(outcome: "Outcome") -> tuple[int, str, str]:
     """The exit code, and the Result and Details cells of the dataset's row."""
     if outcome.error:
         return terminal.exit_code(outcome.error), "failed", terminal.explain(outcome.error)
@@ -231,7 +239,9 @@ def _summarise(outcome: Outcome) -> tuple[int, str, str]:
     return DRIFTED if stop else 0, result, str(outcome.job.folder)
 
 
-def _open(job: Job) -> None:
+def _open(job: "Job") -> None:
+    import webbrowser
+
     path = job.folder / f"report.{'html' if 'html' in job.options.to else job.options.to[0]}"
     if not webbrowser.open(path.absolute().as_uri()):
         logger.warning("There is no browser here to open %s.", path)
