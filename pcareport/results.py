@@ -1,6 +1,7 @@
 """An analysis as users see it: tables, findings, figures and the model."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -9,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from pcareport.document.messages import notebook_sentences
-from pcareport.errors import InputError, suggest
 from pcareport.findings.outliers import described_outlier
 from pcareport.model import Model
+from pcareport.presentation.choices import RowLabels, choose_view
 from pcareport.presentation.content import Content, unused_name
 from pcareport.presentation.display import Display
 from pcareport.presentation.results_json import results_dict
+from pcareport.presentation.view import View
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.axes import Axes
@@ -180,14 +182,27 @@ class Results:
         columns = ["column", "component", "measure", "value", "adjusted_p_value"]
         return pd.DataFrame(rows, columns=columns).set_index("column")
 
-    def figure(self, name: str) -> "Plot":
-        """One of `display.figures`, as a plotnine plot to restyle or save."""
+    def figure(
+        self,
+        name: str,
+        *,
+        components: Sequence[int] | None = None,
+        colour: str | None = None,
+        label: RowLabels | None = None,
+    ) -> "Plot":
+        """One of `display.figures`, as a plotnine plot to restyle or save.
+
+        `components` are numbered from 1. `colour` is a column's name, or "none". `label` is a list of ids or
+        row numbers, a count of the most extreme rows, "all" or "none".
+        """
         # Imported here because the analysis must load no plotting library.
         from pcareport.figures.catalog import make_figure
 
-        if name not in self.display.figures:
-            raise InputError(f"This analysis has no figure {name!r}. {suggest(name, self.display.figures)}")
-        return make_figure(self.content, name)
+        return make_figure(self.view(name, components=components, colour=colour, label=label))
+
+    def view(self, name: str, **choices: Any) -> View:
+        """What that figure shows, given the same choices as `figure`. Its caption is written from this."""
+        return choose_view(self.content, name, **choices)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""

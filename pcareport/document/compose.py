@@ -17,8 +17,10 @@ from pcareport.document.messages import headline
 from pcareport.document.word import write_reference_docx
 from pcareport.errors import InputError, suggest
 from pcareport.options import DEFAULTS, SECTIONS, Options
+from pcareport.presentation.choices import choose_view
 from pcareport.presentation.content import Content
 from pcareport.presentation.results_json import versions
+from pcareport.presentation.view import View
 
 _DEFAULT_ACCENT = "#1f4e79"
 
@@ -26,7 +28,8 @@ _DEFAULT_ACCENT = "#1f4e79"
 @dataclass(frozen=True)
 class Fragment:
     markdown: str
-    figures: list[str]
+    views: list[View]
+    """Of the figures that it places."""
 
 
 def write_document(results: Subject, folder: Path) -> list[str]:
@@ -53,16 +56,32 @@ def write_document(results: Subject, folder: Path) -> list[str]:
     return list(dict.fromkeys(["summary", *context.figures]))
 
 
-def fragment(results: Subject, parts: Sequence[str], prefix: str, figure_dir: str) -> Fragment:
-    """Sections or single figures, with `prefix` in every id. No parts means the whole report."""
+def fragment(
+    results: Subject,
+    parts: Sequence[str],
+    prefix: str,
+    figure_dir: str,
+    choices: dict[str, Any] | None = None,
+) -> Fragment:
+    """Sections or single figures, with `prefix` in every id. No parts means the whole report.
+
+    `choices` are those of `Results.figure`, and apply to each of the parts.
+    """
     options, figures = results.content.analysis.options, results.content.display.figures
     with explained_template_errors(options.templates):
         context = _context(results, prefix, quote(figure_dir) + "/{}.svg", standalone=False)
-        pieces = []
+        pieces, chosen = [], {}
         for part in parts or options.sections or SECTIONS:
             figure = part.removeprefix("fig-").replace("-", "_")
+            if part in SECTIONS and choices:
+                raise InputError(
+                    f"A choice of {', '.join(choices)} is for a figure. Name one with figure=NAME."
+                )
             if part in SECTIONS:
                 piece = _sections(context, [part], read_notes(options.notes, None)).get(part, "")
+            elif figure in figures and choices:
+                view = choose_view(results.content, figure, **choices)
+                piece, chosen[view.stem] = context.macros("figures.j2").chosen_figure(view), view
             elif figure in figures:
                 piece = context.macros("figures.j2").figure(figure)
             else:
@@ -72,7 +91,10 @@ def fragment(results: Subject, parts: Sequence[str], prefix: str, figure_dir: st
             if parts and not piece:
                 raise InputError(f"This analysis has nothing for the section {part!r}.")
             pieces.append(piece)
-    return Fragment(context.resolved("\n\n".join(pieces)), list(dict.fromkeys(context.figures)))
+    views = [
+        chosen.get(stem) or choose_view(results.content, stem) for stem in dict.fromkeys(context.figures)
+    ]
+    return Fragment(context.resolved("\n\n".join(pieces)), views)
 
 
 def _context(results: Subject, prefix: str, figure_path: str, standalone: bool = True) -> Context:

@@ -1,1 +1,1 @@
-"""The figures, each a plotnine plot made from Content."""
+"""The figures, each a plotnine plot made from a View."""

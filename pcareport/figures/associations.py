@@ -1,51 +1,53 @@
 """How much of each component the group and the supplementary columns explain."""
 
-import numpy as np
 import pandas as pd
-from plotnine import ggplot
+from plotnine import aes, element_text, geom_tile, ggplot, labs, scale_x_discrete, scale_y_discrete, theme
 
-from pcareport.figures.kit.key import Key
-from pcareport.figures.kit.sheet import Frame, Sheet, widest
-from pcareport.figures.kit.styles import HEADING, Type
-from pcareport.figures.kit.tiles import draw_colour_bar, draw_tiles, on_tile
-from pcareport.figures.kit.wording import decimal, shorten_all
-from pcareport.figures.theme import MARGIN, MUTED, SMALL_SIZE, TEXT_SIZE, WIDTH
+from pcareport.figures.common.axes import in_order, short_labels, signed_fill
+from pcareport.figures.layers.text import geom_fitted_text
+from pcareport.figures.theme import INK, SMALL_SIZE, TEXT_SIZE, named_rows, plot_of
 from pcareport.findings.groups import ranked
-from pcareport.presentation.content import Content
+from pcareport.presentation import numerals
+from pcareport.presentation.view import View
 
 _MOST_COMPONENTS = 10
-_NAME = Type(align="right")
-_MEASURE, _BAR = 26, 56
 
 
-def associations(content: Content) -> ggplot:
-    shown = ranked(content.analysis, content.analysis.rows.associations)[: content.display.associations]
-    related = (component for found in shown for component in found.real)
-    components = sorted({*range(content.display.panels), *related})[:_MOST_COMPONENTS]
-    explained = np.array([found.explained[components] for found in shown])
-    names = shorten_all(
-        [content.label(found.name) for found in shown], 140 if len(components) < 8 else 90, TEXT_SIZE
+def associations(view: View) -> ggplot:
+    shown = ranked(view.analysis, view.analysis.rows.associations)[: view.content.display.associations]
+    components = sorted({*view.components, *(at for found in shown for at in found.real)})[:_MOST_COMPONENTS]
+    cells = [(found, at) for found in shown for at in components]
+    names = [found.name for found in shown]
+    data = pd.DataFrame(
+        {
+            "column": in_order([found.name for found, _ in cells], names[::-1]),
+            "component": in_order([f"PC{at + 1}" for _, at in cells]),
+            "value": [found.strength[at] for found, at in cells],
+            "explained": [min(found.explained[at], 1) for found, at in cells],
+            ".label": [numerals.fixed(found.strength[at]) + "*" * (at in found.real) for found, at in cells],
+            ".weight": ["bold" if at in found.real else "normal" for found, at in cells],
+        }
     )
-
-    margin = MARGIN + widest(names, _NAME) + _MEASURE
-    width = min(WIDTH - margin - _BAR, 78 * len(components))
-    frame = Frame(
-        margin + (WIDTH - margin - _BAR - width) / 2, 17, width, len(shown) * (22 if len(shown) < 9 else 17)
+    short = short_labels(view, names, 120 if len(components) < 8 else 90)
+    measures = {
+        found.name: "categorical_column" if found.categorical else "numeric_column" for found in shown
+    }
+    labels = {name: view.say(key, name=short[name]) for name, key in measures.items()}
+    room, pitch = (0.9 / len(components), 1 / len(shown)), 22 if len(shown) < 9 else 17
+    return plot_of(
+        data,
+        aes("component", "column", fill="explained"),
+        max(len(shown) * pitch + 24, 96),
+        [
+            geom_tile(width=0.98, height=0.95),
+            geom_fitted_text(aes(label=".label", fontweight=".weight"), size=SMALL_SIZE, room=room),
+            signed_fill(0, labels=lambda shares: [numerals.percent(share, 0) for share in shares]),
+            scale_x_discrete(expand=(0, 0)),
+            scale_y_discrete(labels=labels, expand=(0, 0)),
+            labs(x="", y="", fill=view.say("explained")),
+            named_rows(pitch, panels=False),
+            theme(
+                axis_text_x=element_text(size=TEXT_SIZE, color=INK, weight="bold"), legend_position="right"
+            ),
+        ],
     )
-    sheet = Sheet()
-    columns, rows = draw_tiles(sheet, frame, explained)
-    for x, component in zip(columns, components, strict=True):
-        sheet.text(x, 9, f"PC{component + 1}", HEADING)
-    for found, name, y in zip(shown, names, rows, strict=True):
-        sheet.text(frame.left - _MEASURE, y, name, _NAME)
-        sheet.text(frame.left - 4, y, "eta²" if found.categorical else "r", Type(SMALL_SIZE, MUTED, "right"))
-        for x, component in zip(columns, components, strict=True):
-            real = component in found.real
-            label = decimal(found.strength[component]) + "*" * real
-            sheet.text(x, y, label, on_tile(found.explained[component], SMALL_SIZE, bold=real))
-    bar = Frame(frame.right + 12, 5, 7, float(np.clip(frame.bottom - 5, 68, 110)))
-    draw_colour_bar(sheet, bar, np.array([0, 0.5, 1]), "{:.0%}".format, "Variance explained")
-
-    index = pd.Index([found.name for found in shown], name="column")
-    data = pd.DataFrame(explained, index, [f"PC{component + 1}" for component in components])
-    return sheet.plot(data, max(frame.bottom, bar.bottom) + 4, Key())

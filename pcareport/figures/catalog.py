@@ -11,8 +11,8 @@ from pcareport.figures.changes import changes
 from pcareport.figures.circle import circle
 from pcareport.figures.clusters import clusters
 from pcareport.figures.drift import drift
+from pcareport.figures.export.fonts import extra_fonts, fall_back_on
 from pcareport.figures.heatmap import heatmap
-from pcareport.figures.kit.typeface import cover
 from pcareport.figures.loadings import loadings
 from pcareport.figures.missing import missing
 from pcareport.figures.outliers import outliers
@@ -23,7 +23,7 @@ from pcareport.figures.score_pairs import score_pairs
 from pcareport.figures.scores import scores
 from pcareport.figures.scree import scree
 from pcareport.figures.summary import summary
-from pcareport.presentation.content import Content
+from pcareport.presentation.view import View
 
 Plot = ggplot
 
@@ -47,10 +47,9 @@ _SLOWEST_FIRST = (
     associations,
     missing,
 )
-FIGURES: dict[str, Callable[[Content], ggplot]] = {figure.__name__: figure for figure in _SLOWEST_FIRST}
+FIGURES: dict[str, Callable[[View], ggplot]] = {figure.__name__: figure for figure in _SLOWEST_FIRST}
 
 
-def make_figure(content: Content, name: str) -> ggplot:
-    """`name` is one of `content.display.figures`."""
-    cover(content.user_text())
-    return FIGURES[name](content)
+def make_figure(view: View) -> ggplot:
+    fall_back_on(extra_fonts(view.own_text()))
+    return FIGURES[view.kind](view)

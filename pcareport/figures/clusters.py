@@ -1,65 +1,35 @@
 """The rows by cluster, on the retained components."""
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
-from plotnine import ggplot
+from plotnine import aes, after_scale, geom_col, geom_histogram, ggplot
 
-from pcareport.figures.kit.cloud import PINNED_NOTE, Cloud, pinned
-from pcareport.figures.kit.groups import Groups
-from pcareport.figures.kit.key import Entry, Key
-from pcareport.figures.kit.panel import panel_plot
-from pcareport.figures.kit.scatter import Scatter, component_title
-from pcareport.figures.kit.sketch import Sketch
-from pcareport.figures.kit.styles import OF_GROUP, Pen
-from pcareport.figures.score_pairs import component_matrix
-from pcareport.figures.theme import WHITE
-from pcareport.presentation.content import Content
-from pcareport.stats.model.fitted import component_names
-
-_MOST_COMPONENTS = 4
+from pcareport.figures.common.aggregates import binned, group_summaries, usual_rows
+from pcareport.figures.common.axes import headings, number_axis, titles
+from pcareport.figures.common.rows import colour_scales, far_out, row_frame, where
+from pcareport.figures.common.scatter import scatter_plot
+from pcareport.figures.score_pairs import score_pairs
+from pcareport.figures.theme import plot_of
+from pcareport.presentation.view import View
 
 
-def clusters(content: Content) -> ggplot:
-    cloud = clustered(content)
-    if content.analysis.retained == 1:
-        return _histogram(content, cloud)
-    if content.analysis.retained > 2:
-        return component_matrix(content, cloud, min(content.analysis.retained, _MOST_COMPONENTS))
-    return Scatter(cloud).plot(
-        (component_title(content.analysis.axes, 0), component_title(content.analysis.axes, 1)), 250
+def clusters(view: View) -> ggplot:
+    if not view.histogram:
+        return scatter_plot(view, 250) if len(view.components) == 2 else score_pairs(view)
+    (x,), notes = view.component_names, []
+    look = {"color": ".colour", "fill": after_scale("color")}
+    if view.anonymous:
+        rows = usual_rows(view)
+        width = binned(rows, x)[".width"].max()
+        data = group_summaries(view, rows, lambda own: binned(own, x, width=width).reset_index(drop=True))
+        bars = geom_col(aes(y="rows", **look), width=0.9 * width, size=0)
+    else:
+        data = row_frame(view)
+        data[".fair"] &= ~(far := far_out(view, data[x].to_numpy()))
+        count = int(np.clip(2.5 * np.sqrt(len(data)), 15, 70))
+        bars = geom_histogram(aes(**look), where(".fair"), bins=count, size=0.3, alpha=0.8)
+        notes = [view.say("off_axis", count=far.sum())] * bool(far.any())
+    named = titles(
+        headings(view, "component_axis")[0], view.say("sampled_rows" if view.sampled else "rows"), notes
     )
-
-
-def clustered(content: Content) -> Cloud:
-    found, cloud = content.analysis.rows.clusters, Cloud.of(content)
-    assert found is not None
-    groups = Groups.named("", [f"Cluster {number}" for number in range(1, found.count + 1)])
-    members = found.assign(cloud.points[component_names(content.analysis.model.scored)].to_numpy())
-    return replace(cloud, groups=groups, members=members)
-
-
-def _histogram(content: Content, cloud: Cloud) -> ggplot:
-    limits = cloud.limits(cloud["PC1"], 0.02)
-    values, beyond = pinned(cloud["PC1"], limits)
-    edges = np.linspace(*limits, int(np.clip(2.5 * np.sqrt(len(cloud)), 15, 70)))
-    sketch, below, parts = Sketch(cloud.groups), np.zeros(len(edges) - 1), []
-    for member, name in enumerate(cloud.groups.names):
-        counts = np.histogram(values[cloud.fair & (cloud.members == member)], edges)[0]
-        at = np.flatnonzero(counts)
-        sketch.boxes(
-            edges[at], below[at], edges[at + 1], (below + counts)[at], Pen(WHITE, 0.4, OF_GROUP), member
-        )
-        parts.append(pd.DataFrame({"x": (edges[at] + edges[at + 1]) / 2, "y": counts[at], "group": name}))
-        below += counts
-    counted = "Rows" if cloud.fair.sum() == content.analysis.table.rows_used else "Rows in the sample"
-    return panel_plot(
-        pd.concat(parts, ignore_index=True),
-        sketch.shape_layers(),
-        Key(cloud.groups, [Entry(f"{PINNED_NOTE.text}: {beyond.sum():,}")] * bool(beyond.any())),
-        (limits, (0, max(below.max() * 1.05, 5))),
-        (component_title(content.analysis.axes, 0), counted),
-        180,
-        groups=cloud.groups,
-    )
+    axes = [number_axis("x", 9), number_axis("y", 6, expand=(0, 0, 0.05, 0))]
+    return plot_of(data, aes(x), 200, [bars, *axes, named], colour_scales(view)[0])

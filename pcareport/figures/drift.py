@@ -1,27 +1,26 @@
 """The new rows on the baseline's plane."""
 
 import numpy as np
-from plotnine import ggplot
+import pandas as pd
+from plotnine import geom_path, ggplot
 
-from pcareport.figures.kit.cloud import Cloud
-from pcareport.figures.kit.key import LINE, Entry
-from pcareport.figures.kit.outlines import ellipse
-from pcareport.figures.kit.scatter import Scatter, component_title
-from pcareport.figures.kit.styles import Pen
-from pcareport.figures.theme import INK
-from pcareport.presentation.content import Content
-
-_BASELINE = Pen(INK, 0.9, dashed=True)
+from pcareport.figures.common.axes import headings
+from pcareport.figures.common.scatter import scatter_plot
+from pcareport.figures.layers.shapes import ellipse
+from pcareport.figures.theme import INK, POINT
+from pcareport.presentation.view import View
 
 
-def drift(content: Content) -> ggplot:
-    assert content.analysis.rows.drift is not None
-    axes = content.analysis.rows.drift.baseline.axes
-    scatter = Scatter(
-        Cloud.among(content.analysis.rows.drift.points, content.analysis.rows.drift.baseline.limits, content)
+def drift(view: View) -> ggplot:
+    assert view.analysis.rows.drift is not None
+    outline = ellipse(np.zeros(2), np.diag(view.axes.variances[list(view.components)]))
+    baseline = pd.DataFrame(outline, columns=view.component_names)
+    beyond = round((view.analysis.rows.drift.beyond_share or 0) * view.analysis.table.rows_used)
+    return scatter_plot(
+        view,
+        255,
+        ringed=(view.say("beyond_baseline"), beyond),
+        axis_titles=[view.say("baseline_axis", title=title) for title in headings(view, "component_axis")],
+        notes=[view.say("baseline_ellipse")],
+        over=[geom_path(data=baseline, color=INK, linetype="dashed", size=0.9 * POINT)],
     )
-    scatter.outline(ellipse(np.zeros(2), np.diag(axes.variances[:2])), _BASELINE)
-    scatter.notes.append(Entry("Would hold 95% of normal baseline rows", LINE, _BASELINE))
-    beyond = round((content.analysis.rows.drift.beyond_share or 0) * content.analysis.table.rows_used)
-    scatter.ring_flagged("Beyond the baseline’s limits", beyond)
-    return scatter.plot((f"Baseline {component_title(axes, 0)}", f"Baseline {component_title(axes, 1)}"), 255)

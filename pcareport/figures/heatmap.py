@@ -1,50 +1,52 @@
 """All the correlations between the variables."""
 
-from dataclasses import replace
-from itertools import permutations
-
 import numpy as np
 import pandas as pd
-from plotnine import ggplot
+from plotnine import aes, element_text, geom_tile, ggplot, labs, scale_x_discrete, scale_y_discrete, theme
 
-from pcareport.figures.kit.key import Key
-from pcareport.figures.kit.sheet import Frame, Sheet, widest
-from pcareport.figures.kit.styles import Type
-from pcareport.figures.kit.tiles import draw_colour_bar, draw_tiles, on_tile
-from pcareport.figures.kit.wording import decimal, shorten_all, significant
-from pcareport.figures.theme import MARGIN, SMALL_SIZE, WIDTH
-from pcareport.presentation.content import Content
+from pcareport.figures.common.axes import in_order, short_labels, signed_fill
+from pcareport.figures.common.names import text_width
+from pcareport.figures.layers.text import geom_fitted_text
+from pcareport.figures.theme import INK, SMALL_SIZE, named_rows, plot_of
+from pcareport.presentation import numerals
+from pcareport.presentation.view import View
+from pcareport.support.arrays import Floats, Ints
 
-_BAR = 54
 _MOST_PRINTED = 14
 
 
-def heatmap(content: Content) -> ggplot:
-    assert content.analysis.structure.moments is not None
-    correlation, count = content.analysis.structure.moments.correlation, len(content.analysis.variables)
-    printed = count <= _MOST_PRINTED
-    longest = 100 if count <= 30 else 56
-    style = Type(min(SMALL_SIZE, round((WIDTH - _BAR - longest) / count * 0.92, 1)), align="right")
-    names = shorten_all([content.label(name) for name in content.analysis.variables], longest, style.size)
-    margin = MARGIN + widest(names, style) + 4
-    across = min((WIDTH - _BAR - margin) / count, 38 if printed else max(13, 300 / count))
-    down = min(across, 19 if printed else max(11, 250 / count))
-    frame = Frame(margin + (WIDTH - _BAR - margin - across * count) / 2, MARGIN, across * count, down * count)
-
-    sheet = Sheet()
-    columns, rows = draw_tiles(sheet, frame, correlation)
-    angle = 0 if widest(names, style) < across - 2 else 45 if across > 14 else 90
-    below = replace(style, angle=angle) if angle else replace(style, align="center", rise=-3)
-    for name, x, y in zip(names, columns, rows, strict=True):
-        sheet.text(frame.left - 4, y, name, style)
-        sheet.text(x, frame.bottom + 5, name, below)
-    for row, column in permutations(range(count if printed else 0), 2):
-        value = float(correlation[row, column])
-        sheet.text(columns[column], rows[row], decimal(value), on_tile(value, 7.5 if across > 26 else 7))
-    bar = Frame(frame.right + 12, frame.top, 7, min(frame.height, 120), up=(-1, 1))
-    draw_colour_bar(sheet, bar, np.linspace(-1, 1, 5), significant, "Correlation")
-
+def heatmap(view: View) -> ggplot:
+    assert view.analysis.structure.moments is not None
+    matrix, count = np.nan_to_num(view.analysis.structure.moments.correlation), len(view.variables)
+    order = view.variables if view.analysis.structure.ordered else _by_similarity(matrix)
+    names = [view.analysis.variables[at] for at in order]
     data = pd.DataFrame(
-        correlation, pd.Index(content.analysis.variables, name="variable"), list(content.analysis.variables)
+        {"x_variable": in_order(names * count), "y_variable": in_order(names, names[::-1]).repeat(count)}
     )
-    return sheet.plot(data, frame.bottom + 14 + widest(names, style) * np.sin(np.radians(angle)), Key())
+    data["correlation"] = matrix[np.ix_(order, order)].ravel().clip(-1, 1)
+    data[".label"] = np.where(np.eye(count).ravel(), "", data["correlation"].map(numerals.fixed))
+
+    pitch = min(19, max(300 / count, min(11, 400 / count)))
+    size = min(SMALL_SIZE, 0.85 * pitch, 310 / count)
+    labels = short_labels(view, names, 100 if count <= 30 else 56, size)
+    widest = max(text_width(label, size) for label in labels.values())
+    angle = 0 if widest < 280 / count else 45 if count <= 20 else 90
+    below = element_text(size=size, color=INK, rotation=angle, ha="right" if angle == 45 else "center")
+    written = geom_fitted_text(aes(label=".label"), size=7.5, room=(0.92 / count, 1 / count))
+    return plot_of(
+        data,
+        aes("x_variable", "y_variable", fill="correlation"),
+        count * pitch + 20 + widest * np.sin(np.radians(angle)),
+        [geom_tile(width=0.96, height=0.94), written if count <= _MOST_PRINTED else None, signed_fill()],
+        [scale(labels=labels, expand=(0, 0)) for scale in (scale_x_discrete, scale_y_discrete)],
+        [labs(x="", y="", fill=view.say("correlation")), named_rows(size / 0.9, panels=False)],
+        [theme(axis_text_x=below, legend_position="right")],
+    )
+
+
+def _by_similarity(correlation: Floats) -> Ints:
+    """Variables that follow each other, in either direction, become neighbours."""
+    from scipy.cluster import hierarchy  # Only this figure needs it, and it is slow to import.
+
+    distances = (1 - np.abs(correlation).round(9))[np.triu_indices(len(correlation), k=1)].clip(0)
+    return np.asarray(hierarchy.leaves_list(hierarchy.linkage(distances, "average", optimal_ordering=True)))

@@ -2,65 +2,66 @@
 
 import numpy as np
 import pandas as pd
-from plotnine import ggplot
+import plotnine as p9
 
-from pcareport.figures.kit.key import Entry, Key
-from pcareport.figures.kit.rows import bar_colour
-from pcareport.figures.kit.sheet import Frame, Sheet, widest
-from pcareport.figures.kit.styles import TICK, Pen, Type
-from pcareport.figures.kit.wording import percent, shorten_all
-from pcareport.figures.theme import GREY, MARGIN, MUTED, SMALL_SIZE, TEXT_SIZE, WIDTH
-from pcareport.presentation.content import Content
+from pcareport.figures.common.axes import in_order, number_axis, short_labels
+from pcareport.figures.layers.text import geom_fitted_text
+from pcareport.figures.theme import GREY, MUTED, NEGATIVE, SMALL_SIZE, named_rows, plot_of
+from pcareport.presentation import numerals
+from pcareport.presentation.content import unused_name
+from pcareport.presentation.view import View
 
-_MOST_VARIABLES = 20
-_GAP, _PRESENT = Pen(fill=bar_colour(-1)), Pen(fill="#ebebeb")
-_NAME, _TOTAL = Type(align="right"), Type(SMALL_SIZE, MUTED, "left")
-_BARS = 36
+_BAR_ROWS = 2.4
+_FEWEST_COLUMNS = 6
 
 
-def missing(content: Content) -> ggplot:
-    gaps, used = content.analysis.rows.gaps, content.analysis.table.rows_used
-    totals = used - content.analysis.rows.margins.count
-    variables = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), _MOST_VARIABLES)]
-    names = [content.analysis.variables[variable] for variable in variables]
-    labels = shorten_all([content.label(name) for name in names], 120, TEXT_SIZE)
-    counted = [f"{totals[variable]:,} ({percent(totals[variable] / used)})" for variable in variables]
-    shown = gaps.missing[:, variables]
-    data = pd.DataFrame(shown, pd.Index(gaps.counts, name="rows"), names)
-    if others := np.count_nonzero(totals) - len(variables):
-        shown = np.column_stack([shown, np.delete(gaps.missing, variables, axis=1).any(axis=1)])
-        labels.append(f"Any of {others:,} more" if others > 1 else "One more")
-        counted.append(f"{np.delete(totals, variables).sum():,}")
-    heading = "Rows" if gaps.rows == used else "Sampled rows"
+def missing(view: View) -> p9.ggplot:
+    gaps, used = view.analysis.rows.gaps, view.analysis.table.rows_used
+    totals = used - view.analysis.rows.margins.count
+    variables = np.argsort(-totals, kind="stable")[: view.variable_count]
+    labels, absent = {}, gaps.missing[:, variables]
+    short = short_labels(view, [view.analysis.variables[at] for at in variables], 105)
+    for (name, label), total in zip(short.items(), totals[variables], strict=True):
+        labels[name] = view.say(
+            "gap_count", name=label, count=f"{total:,}", share=numerals.percent(total / used)
+        )
+    if view.omits_variables:
+        others = view.say("other_gaps", count=f"{len(view.variables) - len(variables):,}")
+        labels[unused_name(others, labels)] = others
+        absent = np.column_stack([absent, np.delete(gaps.missing, variables, axis=1).any(axis=1)])
 
-    left, right = (
-        MARGIN + widest([*labels, heading], _NAME) + 6,
-        widest([*counted, "Gaps in all"], _TOTAL) + 15,
+    names, count, states = list(labels), len(gaps.counts), [view.say("missing"), view.say("present")]
+    patterns = pd.DataFrame({"pattern": np.arange(1, count + 1), "rows": gaps.counts})
+    data = patterns.iloc[np.arange(count).repeat(len(names))].reset_index(drop=True)
+    data["variable"] = in_order(names * count, names[::-1])
+    data["value"] = in_order(np.where(absent.ravel(), *states), states)
+    # Each pattern's count is a bar above its column.
+    base, columns = len(names) + 0.65, max(count, _FEWEST_COLUMNS)
+    bars = patterns.assign(
+        base=base, top=base + np.maximum(_BAR_ROWS * gaps.counts / gaps.counts.max(), 0.04)
     )
-    patterns = len(gaps.counts)
-    across, down = min(44, (WIDTH - left - right) / max(patterns, 1)), 16 if len(names) < 10 else 12
-    width = across * patterns
-    frame = Frame(left + (WIDTH - left - right - width) / 2, _BARS + 17, width, down * len(labels))
-    x, y = frame.left + across * np.arange(patterns), frame.top + down * np.arange(len(labels))
-
-    sheet = Sheet()
-    for cells, pen in ((shown, _GAP), (~shown, _PRESENT)):
-        columns, rows = np.nonzero(cells)
-        sheet.boxes(x[columns] + 1, y[rows] + 0.7, x[columns] + across - 1, y[rows] + down - 0.7, pen)
-    tops = frame.top - 3 - np.maximum(_BARS * gaps.counts / gaps.counts.max(initial=1), 0.6)
-    sheet.boxes(x + 0.2 * across, frame.top - 3, x + 0.8 * across, tops, Pen(fill=GREY))
-    for centre, top, count in zip(x + across / 2, tops, gaps.counts, strict=True):
-        sheet.text(centre, top - 6, f"{count:,}", TICK)
-    for middle, label, total in zip(
-        [frame.top - 9, *y + down / 2], [heading, *labels], ["Gaps in all", *counted], strict=True
-    ):
-        first = middle < frame.top
-        sheet.text(frame.left - 5, middle, label, Type(align="right", bold=first))
-        sheet.text(frame.right + 6, middle, total, Type(align="left", bold=True) if first else _TOTAL)
-
-    notes = [
-        Entry("Missing", "s", _GAP, 8),
-        Entry("Present", "s", _PRESENT, 8),
-        Entry("Each column is one pattern of gaps"),
-    ]
-    return sheet.plot(data, frame.bottom + 4, Key(notes=notes))
+    bars["label"] = [f"{rows:,}" for rows in gaps.counts]
+    outline = p9.aes(xmin="pattern - 0.3", xmax="pattern + 0.3", ymin="base", ymax="top")
+    pitch = 16 if len(names) < 10 else 12
+    return plot_of(
+        data,
+        p9.aes("pattern", "variable"),
+        (len(names) + _BAR_ROWS + 1) * pitch + 46,
+        [
+            p9.geom_tile(p9.aes(fill="value"), width=0.95, height=0.9),
+            p9.geom_rect(outline, bars, fill=GREY, inherit_aes=False),
+            geom_fitted_text(
+                p9.aes(y="top + 0.45", label="label"),
+                bars,
+                color=MUTED,
+                size=SMALL_SIZE,
+                room=(1 / columns, 1),
+            ),
+            number_axis("x", 1, breaks=[], expand=(0, 0, 0, columns - count)),
+            p9.scale_y_discrete(labels=labels, expand=(0, 0.55)),
+            p9.scale_fill_manual(dict(zip(states, (NEGATIVE, "#ebebeb"), strict=True))),
+            p9.labs(x="", y="", fill="", caption=view.say("pattern_axis")),
+            named_rows(pitch, panels=False),
+            p9.theme(axis_text_x=p9.element_blank()),
+        ],
+    )

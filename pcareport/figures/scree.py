@@ -2,78 +2,77 @@
 
 import numpy as np
 import pandas as pd
-from plotnine import ggplot
+import plotnine as p9
 
-from pcareport import rules
-from pcareport.figures.kit.key import LINE, Entry, Key
-from pcareport.figures.kit.panel import panel_plot
-from pcareport.figures.kit.rows import bar_colour
-from pcareport.figures.kit.sketch import Sketch
-from pcareport.figures.kit.styles import INTERVAL, Pen, Type
-from pcareport.figures.kit.wording import percent, ticks
-from pcareport.figures.theme import ORANGE, SMALL_SIZE, WHITE, blend, legible
-from pcareport.presentation.content import Content
-from pcareport.support.arrays import Floats
+from pcareport.figures.common.axes import in_order, number_axis, titles
+from pcareport.figures.common.bars import LEVEL
+from pcareport.figures.layers.text import geom_fitted_text
+from pcareport.figures.theme import INK, POINT, POSITIVE, SMALL_SIZE, plot_of
+from pcareport.presentation import numerals
+from pcareport.presentation.view import View
 
-_KEPT, _LEFT = Pen(fill=bar_colour(1)), Pen(fill="#c9ced3")
-_NOISE = Pen(fill=blend(ORANGE, WHITE, 0.62))
-_LIMIT = Pen(legible(ORANGE), 0.9, dashed=True)
 _SMALLEST_LABELLED = 0.002
 _MOST_LABELLED = 18
+_MOST_NAMED = 10
 
 
-def scree(content: Content) -> ggplot:
-    axes, count = content.analysis.axes, content.display.scree_components
-    total = axes.variances.sum() or 1
-    x, share = np.arange(1, count + 1), axes.proportion[:count]
-    low, high = (
-        content.analysis.structure.noise.low[:count] / total,
-        content.analysis.structure.noise.high[:count] / total,
+def scree(view: View) -> p9.ggplot:
+    structure, count, total = view.analysis.structure, len(view.components), view.axes.variances.sum() or 1
+    number, states = np.arange(1, count + 1), [view.say("retained"), view.say("not_retained")]
+    data = pd.DataFrame({"component": view.component_names, "number": number, "proportion": view.shares})
+    data["status"] = in_order(np.where(number <= view.analysis.retained, *states), states)
+    data["noise_low"], data["noise_limit"] = (
+        structure.noise.low[:count] / total,
+        structure.noise.high[:count] / total,
     )
-    kept = x <= content.analysis.retained
-    half = min(0.33, 0.075 * count)
+    intervals = structure.stability.proportion_intervals if structure.stability else np.empty((0, 2))
+    data[["low", "high"]] = pd.DataFrame(intervals)
+    # The band runs on past the first bar and the last.
+    band = data.iloc[[0, *range(count), -1], [1, 2, 4, 5]].assign(number=[0.5, *number, count + 0.5])
+    band["source"] = view.say("shuffled")
 
-    sketch, notes = Sketch(), []
-    edges = np.concatenate([[0.4], x, [count + 0.6]])
-    lower, upper = np.pad(low, 1, "edge"), np.pad(high, 1, "edge")
-    sketch.areas([np.column_stack([[*edges, *edges[::-1]], [*lower, *upper[::-1]]])], _NOISE)
-    for name, own, pen in (("Retained", kept, _KEPT), ("Not retained", ~kept, _LEFT)):
-        sketch.boxes(x[own] - half, 0, x[own] + half, share[own], pen)
-        notes += [Entry(name, "s", pen, 8)] * bool(own.any())
-    sketch.line(edges, upper, _LIMIT)
-    notes += [Entry("Shuffled data", "s", _NOISE, 8), Entry("Its upper limit", LINE, _LIMIT)]
-    tops = share.copy()
-    if content.analysis.structure.stability is not None:
-        intervals = content.analysis.structure.stability.proportion_intervals[:count]
-        at = x[: len(intervals)]
-        sketch.segments(at, intervals[:, 0], at, intervals[:, 1], INTERVAL)
-        sketch.segments(at[:, None] - half / 6, intervals, at[:, None] + half / 6, intervals, INTERVAL)
-        tops[: len(at)] = np.maximum(tops[: len(at)], intervals[:, 1])
-        notes.append(Entry(f"{rules.CONFIDENCE:.0%} bootstrap interval", LINE, INTERVAL))
-    ceiling = 1.1 * max(tops.max(), high.max())
-    if count <= _MOST_LABELLED:
-        # A label goes over the limit's line where there is no room under it.
-        line = np.array([np.interp(x + side, x, high) for side in (-0.3, 0, 0.3)])
-        tops = np.where(line.min(axis=0) - tops > 0.085 * ceiling, tops, np.maximum(tops, line.max(axis=0)))
-        for place, top, value in zip(x.tolist(), tops, share, strict=True):
-            if value >= _SMALLEST_LABELLED or place <= 4:
-                sketch.text(place, top, percent(value), Type(SMALL_SIZE if count < 16 else 7, rise=6))
-
-    named = x if count <= _MOST_LABELLED else np.union1d(1, ticks(4, count, 12)).astype(int)
-    return panel_plot(
-        pd.DataFrame({"x": x, "y": share, "noise_low": low, "noise_high": high, "retained": kept}),
-        [*sketch.shape_layers(), *sketch.text_layers()],
-        Key(notes=notes),
-        ((0.4, count + 0.6), (0, ceiling)),
-        ("Component", "Share of the variance"),
-        190,
-        x={
-            "breaks": named.tolist(),
-            "labels": [f"PC{number}" if count < 16 else str(number) for number in named],
-        },
-        y={"labels": _percentages},
+    # A label goes over the limit's line where there is no room under it.
+    tops = data[["proportion", "high"]].max(axis=1).to_numpy()
+    ceiling = max(tops.max(), data["noise_limit"].max())
+    line = np.array([np.interp(number + side, number, data["noise_limit"]) for side in (-0.3, 0, 0.3)])
+    tops = np.where(line.min(axis=0) - tops > 0.1 * ceiling, tops, np.maximum(tops, line.max(axis=0)))
+    labels = data.assign(top=tops + 0.045 * ceiling, label=data["proportion"].map(numerals.percent))
+    labels = labels[(labels["proportion"] >= _SMALLEST_LABELLED) | (number <= 4)]
+    written = geom_fitted_text(
+        p9.aes(y="top", label="label"), labels, size=SMALL_SIZE, room=(0.95 / count, 1)
     )
 
-
-def _percentages(shares: Floats) -> list[str]:
-    return [f"{100 * share:.3g}%" for share in shares]
+    width = min(0.66, 0.15 * count)
+    whiskers = p9.geom_errorbar(
+        p9.aes(ymin="low", ymax="high"), pd.DataFrame.dropna, width=width / 6, color=INK, size=0.7 * POINT
+    )
+    marks = {"breaks": number.tolist()} if count <= _MOST_LABELLED else {}
+    marks |= {"labels": view.component_names} if count <= _MOST_NAMED else {}
+    return plot_of(
+        data,
+        p9.aes("number", "proportion"),
+        220,
+        [
+            p9.geom_ribbon(
+                p9.aes(ymin="noise_low", ymax="noise_limit", linetype="source"), band, fill="#f5db9e"
+            ),
+            p9.geom_col(p9.aes(fill="status"), width=width),
+            p9.geom_line(p9.aes(y="noise_limit", linetype="source"), band, color="#9e6d00", size=0.9 * POINT),
+            whiskers if len(intervals) else None,
+            written if count <= _MOST_LABELLED else None,
+            number_axis("x", 12, expand=(0, 0), **marks),
+            number_axis(
+                "y", 6, labels=lambda shares: [f"{100 * s:.3g}%" for s in shares], expand=(0, 0, 0.05, 0)
+            ),
+            p9.scale_fill_manual(
+                dict(zip(states, (POSITIVE, "#c9ced3"), strict=True)), guide=p9.guide_legend(order=1)
+            ),
+            p9.scale_linetype_manual(["dashed"]),
+            p9.labs(fill="", linetype=""),
+            titles(
+                view.say("scree_x"),
+                view.say("scree_y"),
+                [view.say("whiskers", level=LEVEL)] * bool(len(intervals)),
+            ),
+        ],
+    )

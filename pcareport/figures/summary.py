@@ -1,73 +1,53 @@
-"""The answer at a glance."""
+"""The rows on the leading plane, with what rises along each axis."""
 
 from typing import Any
 
 from plotnine import ggplot
 
-from pcareport.figures.changes import changes
-from pcareport.figures.clusters import clustered
-from pcareport.figures.kit.cloud import Cloud
-from pcareport.figures.kit.scatter import Scatter, component_title
-from pcareport.figures.kit.typeface import text_width
-from pcareport.figures.kit.wording import shorten, shorten_all
-from pcareport.figures.scores import extremes
-from pcareport.figures.scree import scree
+from pcareport.figures.common.axes import headings
+from pcareport.figures.common.names import shorten, shorten_all, text_width
+from pcareport.figures.common.scatter import ends_of_axes, scatter_plot
 from pcareport.figures.theme import TITLE_SIZE
-from pcareport.presentation.content import Content
+from pcareport.presentation.view import View
 
-_HEIGHT = 226
 _MOST_NAMED = 4
-_MOST_OUTLINED = 8
+_ROOM_ACROSS, _ROOM_UP = 205, 160
 
 
-def summary(content: Content) -> ggplot:
-    if content.analysis.rows.drift is not None:
-        return changes(content)
-    if not content.analysis.structure.noise.count or content.analysis.options.anonymous:
-        return scree(content)
-    display = content.display
-    scatter = Scatter(clustered(content) if "clusters" in display.figures else Cloud.of(content))
-    if len(content.analysis.levels) <= _MOST_OUTLINED and not display.dense:
-        scatter.outline_groups(display.ellipse_groups, display.hull_groups)
-    if scatter.cloud.has_ids:
-        scatter.name_rows(extremes(content, scatter, 2))
-    return scatter.plot((_title(content, 0), _title(content, 1)), _HEIGHT)
+def summary(view: View) -> ggplot:
+    across, up = headings(view, "component_axis")
+    # The y axis's title is turned, so that there too the right-hand arrow points to high scores.
+    below, beside = map(_directions, (view, view), view.components, (_ROOM_ACROSS, _ROOM_UP))
+    named = ends_of_axes(view, 2) if view.points["id"].notna().any() else ()
+    titles = "\n".join([across, *below]), "\n".join([up, *beside])
+    return scatter_plot(view, 222 + 10 * len(below), named=named, axis_titles=titles)
 
 
-def _title(content: Content, component: int) -> str:
-    """The y axis's title is turned, so that there too the right-hand arrow points to high scores."""
-    title = component_title(content.analysis.axes, component)
-    readings = (finding.evidence for finding in content.findings if finding.code == "component_read")
-    reading = next((reading for reading in readings if reading["component"] == component + 1), None)
-    if reading is None or reading["kind"] == "unclear":
-        return title
-    sides = [(reading["main"], reading["rising"])]
+def _directions(view: View, component: int, room: float) -> list[str]:
+    if component not in view.readings or (reading := view.readings[component].evidence)["kind"] == "unclear":
+        return []
+    sides = {reading["rising"]: reading["main"]}
     if reading["kind"] == "contrast":
-        sides.append((reading["against"], not reading["rising"]))
-    room = 158 if component else 340 / len(sides)
-    phrases = [
-        f"{_higher(content, side, room)} →" if rising else f"← {_higher(content, side, room)}"
-        for side, rising in sorted(sides, key=lambda side: side[1])
+        sides[not reading["rising"]] = reading["against"]
+    return [
+        view.say("rising" if rising else "falling", phrase=_higher(view, sides[rising], room - 10))
+        for rising in sorted(sides, reverse=True)
     ]
-    return "\n".join([title, *phrases[::-1]] if component else [title, "          ".join(phrases)])
 
 
-def _higher(content: Content, side: dict[str, Any], room: float) -> str:
+def _higher(view: View, side: dict[str, Any], room: float) -> str:
     """Names as many of a side's variables as fit, and counts the rest."""
-    count = side["count"]
-    if count == len(content.analysis.variables) > 2:
-        return f"higher in all {count:,} variables"
+    count, label = side["count"], view.content.label
+    if count == len(view.analysis.variables) > 2:
+        return view.say("higher_in_all", count=f"{count:,}")
+    names = [label(name) for name in side["names"][:_MOST_NAMED]]
     if side["stretches"]:
-        names = [
-            "–".join(shorten(content.label(end), 45, TITLE_SIZE) for end in run) for run in side["stretches"]
-        ]
+        names = ["–".join(shorten(label(end), 60, TITLE_SIZE) for end in run) for run in side["stretches"]]
         count = len(names) + side["more_stretches"]
-    else:
-        names = [content.label(name) for name in side["names"][:_MOST_NAMED]]
     for named in range(len(names), 0, -1):
-        rest = f" and {count - named:,} more" if count > named else ""
-        each = room - text_width(f"higher {rest}", TITLE_SIZE)
-        phrase = f"higher {', '.join(shorten_all(names[:named], each, TITLE_SIZE))}{rest}"
+        key, rest = "higher_and_more" if count > named else "higher", f"{count - named:,}"
+        each = room - text_width(view.say(key, names="", count=rest), TITLE_SIZE)
+        phrase = view.say(key, names=", ".join(shorten_all(names[:named], each, TITLE_SIZE)), count=rest)
         if text_width(phrase, TITLE_SIZE) <= room:
             break
     return phrase

@@ -1,7 +1,8 @@
-"""What the figures show when they cannot show everything. Captions state the same choices."""
+"""Which figures an analysis has, and what they show unless the user chooses otherwise."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,61 +20,68 @@ _MOST_POINTS = 3000
 _HEAT_MAP_VARIABLES = range(7, 61)
 _SCREE_COMPONENTS = 15
 _MOST_ASSOCIATIONS = 20
-_OF_SINGLE_ROWS = ("drift", "pairs", "scores", "score_pairs", "biplot", "boxplots", "clusters", "outliers")
 
 
 @dataclass(frozen=True)
 class Display:
     figures: tuple[str, ...]
     """Those that this analysis has."""
+    plane: tuple[int, int]
+    """The components across and up, as positions from 0."""
+    components: tuple[int, ...]
+    """Those with a bar panel, a box plot and a column in the heat map. They need not be consecutive."""
     scree_components: int
-    panels: int
-    """Components with a bar panel, a box plot and a column in the heat map."""
     paired_components: int
     bar_variables: Ints
     arrow_variables: Ints
     arrow_scale: float
-    """A biplot arrow is a variable's correlations with PC1 and PC2, times this."""
+    """A biplot arrow is a variable's correlations with the plane's components, times this."""
     dense: bool
-    """Scatter plots show the density of the drawn rows, with the flagged rows and rare groups as points."""
+    """Whether the rows are too many to draw each as a point."""
     drawn_rows: int
-    ellipse_groups: tuple[int, ...]
-    hull_groups: tuple[int, ...]
     associations: int
     """The heat map shows this many of the highest-ranked columns."""
 
+    @property
+    def panels(self) -> int:
+        return len(self.components)
+
 
 def plan_display(analysis: Analysis) -> Display:
-    axes, variables = analysis.axes, len(analysis.variables)
-    panels = min(analysis.shown, rules.MOST_READINGS)
-    bars = variables if variables <= _ALL_BARS else _TOP_BARS
-    arrows = (
-        variables
-        if variables <= _ALL_ARROWS
-        else _ORDERED_ARROWS
-        if analysis.structure.ordered
-        else _TOP_ARROWS
-    )
-    arrow_variables = np.sort(telling_variables(axes, 2, arrows, analysis.structure.ordered))
-    paired = min(max(analysis.retained, 3), 4, int(np.count_nonzero(axes.variances)))
+    plane, components = (0, 1), tuple(range(min(analysis.shown, rules.MOST_READINGS)))
+    paired = min(max(analysis.retained, 3), 4, int(np.count_nonzero(analysis.axes.variances)))
     drawn_rows = int(analysis.rows.scored.points["drawn"].sum())
-    sizes = analysis.rows.group_sizes
     return Display(
         figures=_figures(analysis, paired),
+        plane=plane,
+        components=components,
         scree_components=min(
             len(analysis.structure.noise.high), max(_SCREE_COMPONENTS, analysis.retained + 3)
         ),
-        panels=panels,
         paired_components=paired,
-        bar_variables=np.sort(telling_variables(axes, panels, bars, ordered=False)),
-        arrow_variables=arrow_variables,
-        arrow_scale=_arrow_scale(analysis, arrow_variables),
+        bar_variables=bar_variables(analysis, components),
+        arrow_variables=arrow_variables(analysis, plane),
+        arrow_scale=arrow_scale(analysis, plane),
         dense=drawn_rows > _MOST_POINTS,
         drawn_rows=drawn_rows,
-        ellipse_groups=tuple(np.flatnonzero(sizes >= rules.FEWEST_ROWS_FOR_ELLIPSE).tolist()),
-        hull_groups=tuple(np.flatnonzero((sizes > 1) & (sizes < rules.FEWEST_ROWS_FOR_ELLIPSE)).tolist()),
         associations=min(len(analysis.rows.associations), _MOST_ASSOCIATIONS),
     )
+
+
+def bar_variables(analysis: Analysis, components: Sequence[int]) -> Ints:
+    count = len(analysis.variables)
+    return _heaviest(analysis, components, count if count <= _ALL_BARS else _TOP_BARS, ordered=False)
+
+
+def arrow_variables(analysis: Analysis, plane: Sequence[int]) -> Ints:
+    count, ordered = len(analysis.variables), analysis.structure.ordered
+    most = _ORDERED_ARROWS if ordered else _TOP_ARROWS
+    return _heaviest(analysis, plane, count if count <= _ALL_ARROWS else most, ordered)
+
+
+def _heaviest(analysis: Analysis, components: Sequence[int], count: int, ordered: bool) -> Ints:
+    axes = replace(analysis.axes, eigenvectors=analysis.axes.eigenvectors[:, components])
+    return np.sort(telling_variables(axes, len(components), count, ordered))
 
 
 def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
@@ -95,19 +103,20 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
         "associations": len(analysis.rows.associations) > bool(analysis.table.group),
         "clusters": bool(analysis.rows.clusters and analysis.rows.clusters.count),
         "scaling": True,
-        "outliers": analysis.model.limits is not None,
+        "outliers": analysis.model.limits is not None and not analysis.options.anonymous,
     }
-    hidden = _OF_SINGLE_ROWS if analysis.options.anonymous else ()
-    return tuple(name for name, present in has.items() if present and name not in hidden)
+    return tuple(name for name, present in has.items() if present)
 
 
-def _arrow_scale(analysis: Analysis, variables: Ints) -> float:
-    """A round number that makes the arrows about as long as the cloud of rows is wide."""
-    longest = np.linalg.norm(analysis.axes.correlations[variables, :2], axis=1).max()
-    points = analysis.rows.scored.points
+def arrow_scale(analysis: Analysis, plane: Sequence[int]) -> float:
+    """A round number that makes the arrows about as long as the rows are spread."""
+    axes, points = analysis.axes, analysis.rows.scored.points
+    longest = np.linalg.norm(axes.correlations[arrow_variables(analysis, plane)][:, plane], axis=1).max()
+    reach = 1.8 * axes.sdev[list(plane)].max()
     # A long tail widens the frame far more than it does the standard deviations.
-    usual = points.loc[points["drawn"] & ~points["outlier"], ["PC1", "PC2"]].to_numpy()
-    reach = max(1.8 * analysis.axes.sdev[:2].max(), 0.3 * np.ptp(usual, axis=0).max() if len(usual) else 0)
+    usual = points.loc[points["drawn"] & ~points["outlier"], [f"PC{at + 1}" for at in plane]].to_numpy()
+    if len(usual) and not analysis.options.anonymous:
+        reach = max(reach, 0.3 * np.ptp(usual, axis=0).max())
     exact = float(reach / (longest or 1)) or 1.0
     power = 10.0 ** math.floor(math.log10(exact))
     return float(f"{math.floor(exact / power * 2) / 2 * power:.2g}")

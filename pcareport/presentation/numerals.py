@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 
 MINUS = "−"
 MISSING = "–"
@@ -54,6 +55,18 @@ def aligned(values: Iterable[float], digits: int = 4, resolving: float = 0) -> l
     )
     decimals = next(exact, most)
     return [fixed(value, decimals) for value in numbers]
+
+
+def ticks(values: Iterable[float]) -> list[str]:
+    """An axis's round numbers, with just the digits that tell them apart."""
+    numbers = [float(value) for value in values]
+    step = min((abs(after - before) for before, after in pairwise(numbers)), default=0)
+    if not step:
+        return [number(value) for value in numbers]
+    last = _magnitude(step * 1.001)
+    if 1e-3 <= max(map(abs, numbers)) < (1e6 if last > 3 else 1e12):
+        return [fixed(value, max(-last, 0)) if value else "0" for value in numbers]
+    return [_scientific(v, max(_magnitude(v * 1.001) - last, 0) + 1) if v else "0" for v in numbers]
 
 
 def p_value(value: float) -> str:

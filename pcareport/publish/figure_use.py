@@ -48,7 +48,7 @@ def remove_unused(output: str | None) -> None:
     ours = {module.name for module in pkgutil.iter_modules(figures.__path__)}  # One file per figure.
     for slot in (slot for copy in copies for slot in _slots(copy)):
         for file in [*slot.glob("*.svg"), *slot.glob("*.png")]:
-            if file.stem in ours and f"{slot.name}/{file.name}" not in used:
+            if file.stem.partition("__")[0] in ours and f"{slot.name}/{file.name}" not in used:
                 file.unlink()
         with suppress(OSError):
             slot.rmdir()

@@ -106,7 +106,7 @@ def render_with(
     review = partial(_review, folder.path, about, force)
     review(folder.manifest())
     quarto = find_quarto()
-    fonts = extra_fonts(results.content.user_text() + _notes_text(options))
+    fonts = extra_fonts(results.view("summary").own_text() + _notes_text(options))
 
     with scratch_folder() as built:
         report_progress("Writing the report")
@@ -116,7 +116,8 @@ def render_with(
             logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
         report_progress("Drawing the figures")
         (built / "figures").mkdir(exist_ok=True)
-        drawing.draw(results.content, figures, built / "figures", image_formats("docx" in options.to), fonts)
+        views = [results.view(name) for name in figures]
+        drawing.draw(views, built / "figures", image_formats("docx" in options.to), fonts)
         report_progress("Typesetting with Quarto")
         copy_fonts(fonts, built / "extra-fonts")
         typeset(quarto, built, options.to)

@@ -6,7 +6,9 @@ import logging
 import re
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +32,7 @@ _PREFIX = "pcaprefixgoeshere"
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 # The document decides these itself.
 _NOT_OURS = ("to", "title", "author", "date", "logo", "accent")
+_FOR_FIGURES = ("axes", "colour", "label")
 
 Setting = tuple[str, str | list[str]]
 Tell = Callable[["Results"], None]
@@ -50,8 +53,9 @@ class Call:
 
 
 def expand(call: Call, tell: Tell) -> str:
-    """The Markdown for `call`. `tell` is given the results whenever the data had to be analysed."""
-    data, parts, options = understand(call)
+    """The Markdown for `call`. `tell` is given the results when the data is first analysed."""
+    data, parts, options, choices = understand(call)
+    keys = [_key(part, choices) for part in parts]
     content = fingerprint(data)
     # The folder's name is published, and must not let a reader guess at an excluded id.
     slot = json.dumps([data, repr(options), call.word, options.anonymous and options.exclude and content])
@@ -63,11 +67,13 @@ def expand(call: Call, tell: Tell) -> str:
     with FileLock(CACHE / ".lock"):
         folder.mkdir(exist_ok=True)
         cached = json.loads(store.read_bytes()) if store.is_file() else {}
-        if cached.get("stamp") != current or not _can_answer(cached, parts, folder):
-            cached = {"stamp": current} | _build(data, options, parts, folder, call.word, tell)
+        if cached.get("stamp") != current or not _is_drawn(cached["figures"], folder):
+            cached = {"stamp": current, "fragments": {}, "figures": []}
+        if not set(keys) <= set(cached["fragments"]):
+            cached |= _build(data, options, parts, choices, cached, folder, call.word, tell)
             store.with_suffix(".new").write_text(json.dumps(cached))
             store.with_suffix(".new").replace(store)
-        pieces = [cached["fragments"][_key(part)] for part in parts]
+        pieces = [cached["fragments"][key] for key in keys]
         record_use(folder, "".join(pieces), word=call.word, first=call.prefix.endswith("n1"))
         if options.anonymous:
             remove_unused(call.output)
@@ -76,14 +82,16 @@ def expand(call: Call, tell: Tell) -> str:
     return "\n\n".join(piece.replace(_PREFIX, f"{call.prefix}p{at}-") for at, piece in enumerate(pieces))
 
 
-def understand(call: Call) -> tuple[str, list[str], Options]:
-    """The data, the parts wanted and the options."""
+def understand(call: Call) -> tuple[str, list[str], Options, dict[str, Any]]:
+    """The data, the parts wanted, the options, and the choices for `Results.figure`."""
     files = [word for word in call.words if not _is_switch(word)]
     own = _named([*((word, "true") for word in call.words if _is_switch(word)), *call.settings])
     if len(files) + ("data" in own) > 1:
         raise InputError(f"A call takes one table, then NAME=VALUE settings. This one has {files}.")
     own |= {"data": files[0]} if files else {}
-    shared = _named(call.metadata)
+    choices, shared = _take_choices(own), _named(call.metadata)
+    if misplaced := _take_choices(shared):
+        raise InputError(f"Choose a figure's {next(iter(misplaced))} in its own call, not in the metadata.")
     # The metadata describes one dataset, but a wish for anonymity covers the whole document.
     settings = {
         name: value for name, value in shared.items() if "data" not in own or name == "anonymous"
@@ -97,7 +105,23 @@ def understand(call: Call) -> tuple[str, list[str], Options]:
         data,
         parts or [_WHOLE],
         Options.from_mapping({name: _typed(name, value) for name, value in settings.items()}),
+        choices,
     )
+
+
+def _take_choices(settings: dict[str, Any]) -> dict[str, Any]:
+    """Removes the settings that are for figures. One number as `components` is the option of that name."""
+    if "," in str(settings.get("components")):
+        if "axes" in settings:
+            raise InputError("The axes are given twice, as axes and as components.")
+        settings["axes"] = settings.pop("components")
+    axes, colour, label = (settings.pop(name, None) for name in _FOR_FIGURES)
+    if axes is not None:
+        axes = [int(one) if one.isdecimal() else one for one in _listed(axes)]
+    if isinstance(label, str) and label not in ("all", "none"):
+        label = int(label) if label.isdecimal() else _listed(label)
+    choices = {"components": axes, "colour": colour, "label": label}
+    return {name: value for name, value in choices.items() if value is not None}
 
 
 def _is_switch(word: str) -> bool:
@@ -111,11 +135,11 @@ def _named(settings: Sequence[Setting]) -> dict[str, Any]:
         name = key.lstrip("-").replace("-", "_")
         if name.startswith("no_") and _is_switch(name) and name[3:] in SPECS:
             name, value = name[3:], {True: "false", False: "true"}.get(_typed(name[3:], value), value)
-        name = "sections" if name == "section" else name
+        name = {"section": "sections", "color": "colour"}.get(name, name)
         if name in _NOT_OURS:
             raise InputError(f"Set {name!r} in the document's own front matter: the shortcode follows that.")
-        if name not in SPECS and name not in ("data", "figure"):
-            raise InputError(f"There is no option {key!r}. {suggest(key, NAMES)}")
+        if name not in SPECS and name not in ("data", "figure", *_FOR_FIGURES):
+            raise InputError(f"There is no option {key!r}. {suggest(key, [*NAMES, *_FOR_FIGURES])}")
         if key.startswith("--") and value == "true" and name in SPECS and SPECS[name].kind != "flag":
             raise InputError(f"Write {key} as {key[2:]}=VALUE in a shortcode.")
         named.append((name, value))
@@ -141,20 +165,27 @@ def _listed(value: str | list[str]) -> list[str]:
     return list(dict.fromkeys(item.strip() for item in items if item.strip()))
 
 
-def _key(part: str) -> str:
+def _key(part: str, choices: dict[str, Any]) -> str:
     is_figure = part not in (_WHOLE, *SECTIONS)
-    return "fig-" + part.removeprefix("fig-").replace("-", "_") if is_figure else part
+    name = "fig-" + part.removeprefix("fig-").replace("-", "_") if is_figure else part
+    return f"{name} {json.dumps(choices)}"
 
 
-def _can_answer(cached: dict[str, Any], parts: list[str], folder: Path) -> bool:
-    drawn = all((folder / f"{name}.svg").is_file() for name in cached["figures"])
-    return drawn and all(_key(part) in cached["fragments"] for part in parts)
+def _is_drawn(stems: list[str], folder: Path) -> bool:
+    return all((folder / f"{stem}.svg").is_file() for stem in stems)
 
 
 def _build(
-    data: str, options: Options, parts: list[str], folder: Path, word: bool, tell: Tell
+    data: str,
+    options: Options,
+    parts: list[str],
+    choices: dict[str, Any],
+    cached: dict[str, Any],
+    folder: Path,
+    word: bool,
+    tell: Tell,
 ) -> dict[str, Any]:
-    """Analyse once, and keep the Markdown of every part: unlike Results, text is safe to load again."""
+    """Analyse, and add the Markdown of every part to the cache: unlike Results, text is safe to load again."""
     from pcareport.figures.export.process import DrawingProcess
 
     with DrawingProcess() as drawing:
@@ -164,27 +195,27 @@ def _build(
         from pcareport.publish.report import image_formats
 
         results = pipeline.analyze(data, options)
-        made = {}
-        for part in (*parts, _WHOLE, *SECTIONS, *(f"fig-{name}" for name in results.display.figures)):
-            try:
-                if _key(part) not in made:
-                    made[_key(part)] = fragment(results, [part] if part else [], _PREFIX, folder.as_posix())
-            except InputError:
-                if part in parts:  # The others are only in case a later call wants them.
-                    raise
-        tell(results)
-        figures = sorted({name for piece in made.values() for name in piece.figures})
-        shutil.rmtree(folder)
-        folder.mkdir()
-        fonts = extra_fonts(results.content.user_text())
-        drawing.draw(results.content, figures, folder, image_formats(word), fonts)
+        piece = partial(fragment, results, prefix=_PREFIX, figure_dir=folder.as_posix())
+        made = {_key(part, choices): piece([part] if part else [], choices=choices) for part in parts}
+        if not cached["fragments"]:
+            # The others are only in case a later call wants them.
+            for part in (_WHOLE, *SECTIONS, *(f"fig-{name}" for name in results.display.figures)):
+                with suppress(InputError):
+                    made[_key(part, {})] = piece([part] if part else [])
+            tell(results)
+            shutil.rmtree(folder)
+            folder.mkdir()
+        views = {view.stem: view for one in made.values() for view in one.views}
+        fonts = extra_fonts(results.view("summary").own_text())
+        drawing.draw(list(views.values()), folder, image_formats(word), fonts)
     if fonts:
         copy_fonts(fonts, CACHE / "fonts")
         logger.warning(
             "To show this table's text, a PDF needs 'font-paths: [%s/fonts]' in its front matter.", CACHE
         )
-    fragments = {part: piece.markdown for part, piece in made.items()}
+    fragments = {part: one.markdown for part, one in made.items()}
     if word:  # Pandoc cannot put an SVG into a docx by itself.
         image = re.compile(rf"({re.escape(folder.as_posix())}/\w+)\.svg")
         fragments = {part: image.sub(r"\1.png", text) for part, text in fragments.items()}
-    return {"fragments": fragments, "figures": figures, "drifted": results.drifted}
+    figures = sorted({*cached["figures"], *views})
+    return {"fragments": cached["fragments"] | fragments, "figures": figures, "drifted": results.drifted}

@@ -46,7 +46,7 @@
   function plane([left, top, right, bottom], limits) {
     const along = ([low, high], start, end) => (value) => {
       const share = (value - low) / (high - low);
-      return Math.round(start + (end - start) * (share < -0.001 || share > 1.001 ? clamp(share, 0.04, 0.96) : share));
+      return Math.round(start + (end - start) * (share < -0.001 || share > 1.001 ? clamp(share, 0.03, 0.97) : share));
     };
     return { left, top, right, bottom, limits, x: along(limits[0], left, right), y: along(limits[1], bottom, top) };
   }
@@ -63,8 +63,8 @@
       this.marks = picture.appendChild(svg("g", { class: "pca-marks" }));
       this.query = html("input", { type: "search", autocomplete: "off", spellcheck: "false" });
       this.status = html("p", { class: "pca-status", role: "status" });
-      this.choosers = [0, 1].map((chosen) => this.chooser(chosen));
-      this.pair = [0, 1];
+      this.choosers = [0, 1].map((axis) => this.chooser(axis));
+      this.pair = [...data.pair];
       this.view = plane(data.frame, data.limits);
 
       this.query.addEventListener("input", () => this.find());
@@ -84,7 +84,7 @@
 
     chooser(axis) {
       const select = html("select", {}, ...this.scores.map((_, at) => html("option", { value: at }, `PC${at + 1}`)));
-      select.value = axis;
+      select.value = this.data.pair[axis];
       select.addEventListener("change", () => {
         const chosen = Number(select.value);
         if (this.pair[1 - axis] === chosen) this.pair[1 - axis] = this.pair[axis];
@@ -114,14 +114,14 @@
 
     hideGroups() {
       this.data.groups.forEach((_, member) => {
-        for (const part of this.picture.querySelectorAll(`.pca-group-${member}, .pca-entry-${member}`)) {
+        for (const part of this.picture.querySelectorAll(`.pca-group-${member}`)) {
           part.classList.toggle("pca-off", this.hidden.has(member));
         }
       });
     }
 
     get switched() {
-      return this.pair[0] !== 0 || this.pair[1] !== 1;
+      return this.pair.some((at, axis) => at !== this.data.pair[axis]);
     }
 
     name(row) {

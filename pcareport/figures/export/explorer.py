@@ -1,17 +1,21 @@
 """What the page's script needs to find a row on the score plot and to draw other components."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 from plotnine import ggplot
 
-from pcareport.figures.kit.cloud import Cloud, brief
-from pcareport.figures.kit.painting import marker_outline
-from pcareport.figures.kit.scatter import component_title
-from pcareport.figures.kit.svg import UNITS, marker_data
-from pcareport.presentation.content import Content
+from pcareport.figures.common.axes import headings
+from pcareport.figures.common.names import plain
+from pcareport.figures.common.rows import group_looks, row_names
+from pcareport.figures.export.svg import UNITS, marker_data
+from pcareport.figures.layers.points import geom_hover_point
+from pcareport.presentation.view import View
 
 _MOST_COMPONENTS = 6
 _SAMPLE = 2000
@@ -20,51 +24,44 @@ _LONGEST_ID = 80
 _STEPS = 50_000
 
 
-def explorer_data(content: Content, plot: ggplot) -> str:
+def explorer_data(view: View, plot: ggplot, figure: Figure) -> str:
     """JSON for the score plot, once that is drawn. A component's scores are whole numbers of its `unit`."""
-    cloud, axes = Cloud.of(content), content.analysis.axes
+    analysis, points = view.analysis, view.points
     # A crowded plot draws only some rows as points. With a sample of the rest, other planes look like it.
-    own = np.flatnonzero(np.isin(cloud["row"], plot.data["row"]))  # type: ignore[index]
-    sample = np.flatnonzero(cloud["sampled"])
-    rows = np.union1d(
-        own[:: len(own) // _MOST_ROWS + 1], sample[:: len(sample) // _SAMPLE + 1] if cloud.dense else own
-    )
-    count = min(
-        max(content.analysis.shown, 4),
-        _MOST_COMPONENTS,
-        content.analysis.model.scored,
-        max(int(np.count_nonzero(axes.variances)), 2),
-    )
+    (drawn,) = (layer.data["row"] for layer in plot.layers if isinstance(layer.geom, geom_hover_point))
+    own, sample = np.flatnonzero(points["row"].isin(drawn)), np.flatnonzero(points["sampled"])
+    others = sample[:: len(sample) // _SAMPLE + 1] if view.content.display.dense else own
+    rows = np.union1d(own[:: len(own) // _MOST_ROWS + 1], others)
+    usual = min(max(analysis.shown, 4), _MOST_COMPONENTS, int(np.count_nonzero(view.axes.variances)))
+    every = replace(view, components=tuple(range(max(usual, max(view.components) + 1))))
     components: list[dict[str, Any]] = []
-    for at in range(count):
-        scores = cloud[f"PC{at + 1}"][rows]
+    for name, title in zip(every.component_names, headings(every, "component_axis"), strict=True):
+        scores = points[name].to_numpy()[rows]
         unit = float(np.median(np.abs(scores)) or np.abs(scores).max() or 1) * 5 / _STEPS
-        steps = np.rint(scores / unit).tolist()
-        components.append({"title": component_title(axes, at), "unit": unit, "scores": list(map(int, steps))})
+        components.append({"title": title, "unit": unit, "scores": list(map(int, np.rint(scores / unit)))})
 
-    panel, groups = plot.axs[0], cloud.groups
+    def marker(shape: str) -> str:
+        style, size = MarkerStyle(shape), Affine2D().scale(4.4 if len(rows) < 800 else 2.8)
+        return marker_data(style.get_path().transformed(style.get_transform() + size))
+
+    panel, page = figure.axes[0], figure.bbox.height * UNITS
     (left, bottom), (right, top) = panel.bbox.get_points() * UNITS
-    page = plot.figure.bbox.height * UNITS
-    scale = 4.4 if len(rows) < 800 else 2.8
-    outlines = [marker_outline(shape).transformed(Affine2D().scale(scale)) for shape in groups.shapes]
+    ids = "\t".join(name[:_LONGEST_ID] for name in row_names(view, rows))
     data = {
         "frame": [round(edge) for edge in (left, page - top, right, page - bottom)],
         "limits": [panel.get_xlim(), panel.get_ylim()],
-        "total": content.analysis.table.rows_used,
-        "grouped": groups.title is not None,
+        "pair": view.components,
+        "total": analysis.table.rows_used,
+        "grouped": view.groups is not None,
         "groups": [
-            {
-                "name": brief(name),
-                "colour": colour,
-                "marker": marker_data(outline),
-            }
-            for name, colour, outline in zip(groups.names, groups.colours, outlines, strict=True)
+            {"name": plain(name)[:_LONGEST_ID], "colour": colour, "marker": marker(shape)}
+            for name, (colour, shape) in group_looks(view).items()
         ],
-        "rows": cloud["row"][rows].tolist(),
-        "ids": "\t".join(name[:_LONGEST_ID] for name in cloud.names(rows)) if cloud.has_ids else None,
+        "rows": points["row"].iloc[rows].tolist(),
+        "ids": ids if points["id"].notna().any() else None,
         "longestId": _LONGEST_ID,
-        "members": cloud.members[rows].tolist(),
-        "flagged": np.flatnonzero(cloud["outlier"][rows]).tolist(),
+        "members": plot.data[".member"].iloc[rows].tolist(),
+        "flagged": np.flatnonzero(points["outlier"].iloc[rows]).tolist(),
         "components": components,
     }
     return json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))

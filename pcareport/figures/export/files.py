@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
 from matplotlib import rc_context
 from matplotlib.backend_bases import FigureCanvasBase
-from plotnine import ggplot
+from matplotlib.figure import Figure
+from plotnine import aes, ggplot
 
 from pcareport.figures.catalog import FIGURES
 from pcareport.figures.export.explorer import explorer_data
-from pcareport.figures.kit.svg import SvgRenderer
-from pcareport.presentation.content import Content
+from pcareport.figures.export.svg import SvgRenderer
+from pcareport.figures.layers.tags import TAGS
+from pcareport.figures.theme import plot_of
+from pcareport.presentation.view import View
 
 _PNG_DPI = 200
 
@@ -24,26 +28,37 @@ class _Canvas(FigureCanvasBase):
         return self.renderer
 
 
-def export(content: Content, name: str, folder: Path, formats: Sequence[str]) -> None:
-    plot = FIGURES[name](content)
-    renderer = draw(plot)
-    data = explorer_data(content, plot) if name == "scores" else None
-    (folder / f"{name}.svg").write_bytes(renderer.document(data).encode())
+def export(view: View, folder: Path, formats: Sequence[str]) -> None:
+    plot = FIGURES[view.kind](view)
+    figure, renderer = draw(plot)
+    data = explorer_data(view, plot, figure) if view.stem == "scores" and not view.anonymous else None
+    (folder / f"{view.stem}.svg").write_bytes(renderer.document(data).encode())
     if "png" in formats:
         with rc_context(plot.theme.rcParams):
-            plot.figure.savefig(folder / f"{name}.png", dpi=_PNG_DPI, metadata={"Software": None})
+            figure.savefig(folder / f"{view.stem}.png", dpi=_PNG_DPI, metadata={"Software": None})
 
 
-def draw(plot: ggplot, kind: type[SvgRenderer] = SvgRenderer) -> SvgRenderer:
+def draw(plot: ggplot, kind: type[SvgRenderer] = SvgRenderer) -> tuple[Figure, SvgRenderer]:
     """`savefig` would draw everything twice, the first time only to lay it out."""
     figure = plot.draw()
     figure.set_dpi(72)
     canvas = _Canvas(figure)
-    canvas.renderer = kind(round(figure.bbox.width), round(figure.bbox.height))
+    canvas.renderer = renderer = kind(round(figure.bbox.width), round(figure.bbox.height))
+    # All but the legend is the panel, which the page's script hides to draw other components.
+    tags = {artist: ("pca-panel", list[str]()) for artist in (*figure.axes, *figure.texts)}
+    tags |= {artist: TAGS[artist] for ax in figure.axes for artist in ax.get_children() if artist in TAGS}
+    for number, (artist, tag) in enumerate(tags.items()):
+        artist.set_gid(str(number))
+        renderer.tags[str(number)] = tag
     engine = figure.get_layout_engine()
     assert engine is not None
     with rc_context(plot.theme.rcParams):
         engine.execute(figure)
         figure.set_layout_engine(None)
-        figure.draw(canvas.renderer)
-    return canvas.renderer
+        figure.draw(renderer)
+    return figure, renderer
+
+
+def warm_up() -> None:
+    """plotnine imports much only when it first draws, which every forked process would otherwise repeat."""
+    draw(plot_of(pd.DataFrame({"x": [0, 1]}), aes("x", "x"), 72))

@@ -1,4 +1,4 @@
-"""Fonts for text that the shipped font cannot show. Without one, a PDF has empty boxes and no error."""
+"""The shipped font, and others for text that it cannot show: without them, boxes and no error."""
 
 import hashlib
 import logging
@@ -6,6 +6,7 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,39 @@ _REGULAR = 400
 # The shipped font has all of these, so ordinary text opens no font file.
 _ORDINARY = re.compile(r"[ -~¡-ÿ–—‘’“”…€−]")
 _CJK = re.compile(r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af]")
+_fallbacks: list[Path] = []
+
+
+def font_families() -> list[str]:
+    """The figures' fonts by the names that Matplotlib knows them by, in order of preference."""
+    return [*_shipped(), *(_registered(font.stem, font, font) for font in _fallbacks)]
+
+
+def fall_back_on(fonts: Iterable[Path]) -> None:
+    """Figures that are made from now on use these files for the characters that the shipped font lacks."""
+    _fallbacks[:] = fonts
+
+
+@cache
+def _shipped() -> tuple[str, str]:
+    from matplotlib import get_data_path
+
+    ours, theirs = templates_dir() / "theme" / "fonts", Path(get_data_path(), "fonts", "ttf")
+    regular, bold = ours / "source-sans-pro-regular.ttf", ours / "source-sans-pro-semibold.ttf"
+    return (
+        _registered("Source Sans Pro", regular, bold),
+        _registered("DejaVu Sans", theirs / "DejaVuSans.ttf", theirs / "DejaVuSans-Bold.ttf"),
+    )
+
+
+@cache
+def _registered(name: str, regular: Path, bold: Path) -> str:
+    """Under a name of our own, so that another version of the font on the machine cannot change the look."""
+    from matplotlib.font_manager import FontEntry, fontManager
+
+    for file, weight in ((regular, _REGULAR), (bold, 700)):
+        fontManager.ttflist.append(FontEntry(str(file), name=f"pcareport {name}", weight=weight))
+    return f"pcareport {name}"
 
 
 def extra_fonts(text: str) -> list[Path]:

@@ -15,14 +15,17 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self
 
 from pcareport.errors import PcaReportError
+from pcareport.support.resources import cache_dir
 from pcareport.support.scratch import using_scratch
 
 if TYPE_CHECKING:
-    from pcareport.presentation.content import Content
+    from pcareport.presentation.view import View
 
 _START = (
-    "import sys; sys.path[:] = [*sys.argv[2:], *sys.path, sys.argv[1]]; "
-    "from pcareport.figures.export.worker import serve; serve()"
+    "import gc, os, sys; sys.path[:] = [*sys.argv[2:], *sys.path, sys.argv[1]]; gc.disable(); "
+    "parent = os.getppid(); "
+    "answers = os.dup(1); os.dup2(2, 1); "  # Nothing that a library prints may pass for an answer.
+    "from pcareport.figures.export.worker import serve; serve(answers, parent)"
 )
 # The first could name the current folder. The second would hide the shipped font too.
 _NOT_INHERITED = ("PYTHONPATH", "MPL_IGNORE_SYSTEM_FONTS")
@@ -44,22 +47,15 @@ class DrawingProcess:
 
     def draw(
         self,
-        content: "Content",
-        names: Sequence[str],
+        views: Sequence["View"],
         folder: Path,
         formats: Sequence[str] = ("svg",),
         fonts: Sequence[Path] = (),
     ) -> None:
-        """Writes NAME.svg for each name, and NAME.png if `formats` has "png"."""
-        if not names:
+        """Writes STEM.svg for each view, and STEM.png if `formats` has "png"."""
+        if not views:
             return
-        job = (
-            content,
-            list(names),
-            Path(folder).absolute(),
-            list(formats),
-            [Path(font).absolute() for font in fonts],
-        )
+        job = list(views), Path(folder).absolute(), list(formats), [Path(font).absolute() for font in fonts]
         with self._lock:
             worker = self._worker if self._worker and self._worker.poll() is None else self._start()
             assert worker.stdin and worker.stdout
@@ -125,8 +121,12 @@ def _import_path() -> list[str]:
 
 
 def _environment(scratch: str) -> dict[str, str]:
+    lasting = cache_dir() / "matplotlib"  # Saves it listing the machine's fonts in every run.
+    with suppress(OSError):
+        lasting.mkdir(parents=True, exist_ok=True)
     own = {
-        "MPLCONFIGDIR": scratch,
+        "PCAREPORT_SCRATCH": scratch,
+        "MPLCONFIGDIR": str(lasting) if os.access(lasting, os.W_OK) else scratch,
         "MATPLOTLIBRC": os.devnull,
         "MPLBACKEND": "agg",
         "PYTHONWARNINGS": "ignore",

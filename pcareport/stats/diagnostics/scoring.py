@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pcareport import rules
-from pcareport.data.source import Chunk, Source
+from pcareport.data.source import Chunk, Source, Table
 from pcareport.stats.diagnostics.association import Totals, designs
 from pcareport.stats.model.fitted import FittedModel, Placed, component_names
 from pcareport.stats.randomness import row_keys
@@ -19,6 +19,7 @@ MOST_OUTLIERS_LISTED = 10_000
 ROWS_AT_AN_END = 3
 _ROWS_OF_A_RARE_GROUP = 200
 _MOST_BLAMED = 3
+_MOST_SUPPLEMENTARY_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Scored:
     points: pd.DataFrame
     """In row order: `row`, `id`, `group` (a position in the levels, or -1), `PC1`..., `squared_length`,
     `score_distance`, `orthogonal_distance`, `outlier`, `sampled` (in the uniform sample), `drawn` (sampled,
-    flagged or of a rare group), and `x0`... (the observed values of the featured variables)."""
+    flagged or of a rare group), `x0`... (the observed values of the featured variables), and `s0`... (the
+    categories' codes, then the supplementary numbers, as many columns as a memory budget allows)."""
     complete: bool
     """Whether `points` has every row."""
     ends: pd.DataFrame
@@ -54,6 +56,19 @@ class Scored:
     totals: tuple[Totals, ...]
     """For each categorical supplementary column, then each numeric one."""
     score_squares: Floats
+    sample: Chunk
+    """The uniform sample, with every column."""
+
+    def observed(self, table: Table, name: str) -> Floats:
+        """A column's values or codes for `points`. One that was not kept is NaN outside the sample."""
+        others = [*(category.name for category in table.categories), *table.numbers]
+        if name not in others:
+            sampled = self.sample.values[:, table.recipe.variables.index(name)]
+        elif (kept := f"s{others.index(name)}") in self.points:
+            return self.points[kept].to_numpy(float)
+        else:
+            sampled = _supplementary(self.sample)[others.index(name)]
+        return pd.Series(sampled, self.sample.rows).reindex(self.points["row"]).to_numpy(float)
 
 
 @dataclass(frozen=True)
@@ -67,6 +82,8 @@ class _Plan:
     keep_all: bool
     levels: tuple[int, ...]
     origins: Floats
+    supplementary: int
+    """How many of those columns to keep."""
 
     @property
     def readable(self) -> int:
@@ -96,6 +113,7 @@ def score_rows(source: Source, summary: Summary, model: FittedModel, featured: I
         keep_all,
         tuple(len(category.levels) for category in source.table.categories),
         np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0)),
+        _MOST_SUPPLEMENTARY_CELLS // (summary.rows if keep_all else len(sample)),
     )
     part = source.fold(partial(_score, plan), partial(_merge, plan), "Scoring the rows")
     points = pd.concat([*part.points, part.flagged_points], ignore_index=True)
@@ -111,6 +129,7 @@ def score_rows(source: Source, summary: Summary, model: FittedModel, featured: I
         by_group[1:],
         part.totals,
         part.score_squares,
+        sample,
     )
 
 
@@ -168,6 +187,10 @@ def _at_the_ends(scores: Floats) -> Ints:
     return np.unique(np.concatenate(found))
 
 
+def _supplementary(chunk: Chunk) -> list[Ints | Floats]:
+    return [*chunk.codes.T, *chunk.numbers.T]
+
+
 def _frame(
     plan: _Plan, chunk: Chunk, placed: Placed, group: Ints, sampled: Mask, drawn: Mask, at: Ints
 ) -> pd.DataFrame:
@@ -185,6 +208,7 @@ def _frame(
             "sampled": sampled[at],
             "drawn": drawn[at],
             **{f"x{index}": chunk.values[at, variable] for index, variable in enumerate(plan.featured)},
+            **{f"s{index}": own[at] for index, own in enumerate(_supplementary(chunk)[: plan.supplementary])},
         }
     )
 

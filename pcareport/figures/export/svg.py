@@ -9,21 +9,25 @@ import zlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from html import escape
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import BboxBase, Transform
+from matplotlib.transforms import Affine2D, BboxBase, Transform
 
-from pcareport.figures.kit.typeface import EM, extents, face, sized_font
 from pcareport.support.arrays import Floats, Mask
 
 UNITS = 10
 """To a point."""
+_EM = 100
+"""The size at which text is laid out, once for all sizes."""
 _GLYPH_EM = 500
+_SMALLEST_SHAPE = 2.3 * UNITS
+"""Smaller than this, every marker looks like a disc."""
 _ID = "\0"
 _COMMANDS = {Path.MOVETO: "m", Path.LINETO: "l", Path.CURVE3: "q", Path.CURVE4: "c"}
 _VERTICES = {Path.MOVETO: 1, Path.LINETO: 1, Path.CURVE3: 2, Path.CURVE4: 3}
@@ -39,6 +43,9 @@ class SvgRenderer(RendererBase):
         self._body: list[str] = []
         self._definitions: dict[str, str] = {}
         self._open_run = ""
+        self._groups: list[tuple[str, str, list[str]]] = []
+        self.tags: dict[str | None, tuple[str, list[str]]] = {}
+        """By an artist's gid: its CSS class, and the hover text of each of its points."""
 
     def document(self, data: str | None = None) -> str:
         """`data` is carried for a page's script."""
@@ -64,31 +71,59 @@ class SvgRenderer(RendererBase):
         self, s: str, prop: FontProperties, ismath: Any
     ) -> tuple[float, float, float]:
         size = prop.get_size_in_points()
-        width, height, descent = extents(s, _face(prop))
+        width, height, descent = _extents(s, _face(prop))
         return width * size, height * size, descent * size
 
     def open_group(self, s: str, gid: str | None = None) -> None:
-        if s.startswith("pca-"):
-            self._add(f'<g class="{s}">')
+        name, titles = self.tags.get(gid, ("", []))
+        self._groups.append((s, name, titles))
+        if name:
+            self._add(f'<g class="{name}">')
 
     def close_group(self, s: str) -> None:
-        if s.startswith("pca-"):
-            self._add("</g>")
+        kind = None
+        while kind != s:  # An artist with nothing to draw may leave its group open.
+            kind, name, _ = self._groups.pop()
+            if name:
+                self._add("</g>")
 
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
     ) -> None:
-        style = _style(gc, rgbFace)
-        if not style or not len(path):
+        if not (style := _style(gc, rgbFace)) or not len(path):
             return
-        vertices = transform.transform(path.vertices)
+        path = path.cleaned(transform, remove_nans=True, simplify=path.should_simplify, curves=True)
+        vertices, codes = np.asarray(path.vertices)[:-1], np.asarray(path.codes)[:-1]
         clip = gc.get_clip_rectangle()
-        if clip is not None and not inside(vertices, clip).all():
+        if clip is not None and not _inside(vertices[codes != Path.CLOSEPOLY], clip).all():
             (left, bottom), (right, top) = self._units(clip.get_points()).tolist()
             frame = f'<path d="M{left} {bottom}H{right}V{top}H{left}z"/>'
             name = self._defined(f'<clipPath id="{_ID}">{frame}</clipPath>')
             style += f' clip-path="url(#{name})"'
-        self._add(f'<path d="{path_data(self._units(vertices), path.codes)}"{style}/>')
+        self._add(f'<path d="{path_data(self._units(vertices), codes)}"{style}/>')
+
+    def draw_path_collection(self, gc: GraphicsContextBase, *arguments: Any, **more: Any) -> None:
+        """A scatter plot's points that look alike share their outline and style."""
+        _, paths, sizes, offsets, to_page, fills, rims, widths, *_ = arguments
+        if len(paths) != 1 or not len(sizes):
+            return super().draw_path_collection(gc, *arguments, **more)
+        at, titles, clip = (
+            to_page.transform(np.asarray(offsets)),
+            self._groups[-1][2],
+            gc.get_clip_rectangle(),
+        )
+        parts = [(sizes[:, 0, 0], 1), (widths, 1), (fills, 4), (rims, 4)]
+        looks = np.hstack([np.resize(part, (len(at), columns)) for part, columns in parts])
+        shown = np.arange(len(at)) if clip is None else np.flatnonzero(_inside(at, clip))
+        alike: dict[tuple[float, ...], list[int]] = {}
+        for point in shown.tolist():
+            alike.setdefault(tuple(looks[point].tolist()), []).append(point)
+        for (size, width, *colours), own in alike.items():
+            gc.set_linewidth(width)
+            gc.set_foreground(cast(Any, tuple(colours[4:])), isRGBA=True)
+            marker = paths[0].transformed(Affine2D().scale(size))
+            self._markers(marker, at[own], _style(gc, colours[:4]), titles and [titles[one] for one in own])
+        return None
 
     def draw_markers(
         self,
@@ -99,29 +134,28 @@ class SvgRenderer(RendererBase):
         trans: Transform,
         rgbFace: Any = None,
     ) -> None:
-        if not (style := _style(gc, rgbFace)):
-            return
-        marker = marker_trans.transform_path(marker_path)
-        outline, at = marker_data(marker), self._units(trans.transform(path.vertices)).tolist()
-        # A path is see-through as a whole, so it takes several for crowded points to look darker.
-        passes = min(max(4, len(at) // 600), len(at)) if "opacity" in style else 1
-        if _is_circle(marker) and "stroke" not in style:
-            # The round end of a line with no length is a disc, in a third of the bytes.
-            width = f' stroke-width="{2 * UNITS * np.asarray(marker.vertices).max():.0f}"'
-            outline, style = "h.1", style.replace("fill", "stroke") + width + _CAPS["round"]
-        for first in range(passes):
-            data = "".join([f"M{x} {y}{outline}" for x, y in at[first::passes]])
-            self._add(f'<path d="{data}"{style}/>')
+        at, titles = trans.transform(path.vertices), self._groups[-1][2]
+        self._markers(marker_trans.transform_path(marker_path), at, _style(gc, rgbFace), titles)
 
-    def draw_titled_markers(
-        self, gc: GraphicsContextBase, marker: Path, at: Floats, fill: Any, titles: Sequence[str]
-    ) -> None:
-        name = self._defined(f'<path id="{_ID}" d="{marker_data(marker)}"/>')
-        self._run(f"<g{_style(gc, fill)}>")
-        self._body += [
-            f'<use href="#{name}" x="{x}" y="{y}"><title>{escape(title, quote=False)}</title></use>'
-            for (x, y), title in zip(self._units(at).tolist(), titles, strict=True)
-        ]
+    def _markers(self, marker: Path, points: Floats, style: str, titles: list[str]) -> None:
+        outline, at = marker_data(marker), self._units(points).tolist()
+        if titles:
+            name = self._defined(f'<path id="{_ID}" d="{outline}"/>')
+            self._run(f"<g{style}>")
+            self._body += [
+                f'<use href="#{name}" x="{x}" y="{y}"><title>{escape(title, quote=False)}</title></use>'
+                for (x, y), title in zip(at, titles, strict=True)
+            ]
+        elif style:
+            # A path is see-through as a whole, so it takes several for crowded points to look darker.
+            passes = min(max(4, len(at) // 600), len(at)) if "opacity" in style else 1
+            if "stroke" not in style and (width := np.ptp(marker.vertices) * UNITS) < _SMALLEST_SHAPE:
+                # The round end of a line with no length is a disc, in a third of the bytes.
+                outline = "h.1"
+                style = f'{style.replace("fill", "stroke")} stroke-width="{width:.0f}"{_CAPS["round"]}'
+            for first in range(passes):
+                data = "".join([f"M{x} {y}{outline}" for x, y in at[first::passes]])
+                self._add(f'<path d="{data}"{style}/>')
 
     def draw_text(
         self,
@@ -159,7 +193,7 @@ class SvgRenderer(RendererBase):
             self._open_run = opening
 
 
-def inside(points: Floats, frame: BboxBase) -> Mask:
+def _inside(points: Floats, frame: BboxBase) -> Mask:
     low, high = frame.get_points()
     return np.asarray(((points >= low - 0.5) & (points <= high + 0.5)).all(axis=1))
 
@@ -198,14 +232,38 @@ def _is_circle(marker: Path) -> bool:
 
 
 def _face(prop: FontProperties) -> tuple[str, ...]:
-    return face(tuple(prop.get_family()), prop.get_weight() in ("bold", 700))
+    return _files(tuple(prop.get_family()), prop.get_weight())
+
+
+@cache
+def _files(families: tuple[str, ...], weight: int | str) -> tuple[str, ...]:
+    return tuple(findfont(FontProperties(family=[name], weight=weight)) for name in families)
+
+
+def _sized_font(files: tuple[str, ...]) -> FT2Font:
+    font = get_font(files)
+    font.set_size(_EM, 72)
+    return font
+
+
+def text_width(text: str, families: Sequence[str], weight: str = "normal") -> float:
+    """Of its longest line, at a size of one point."""
+    return max(_extents(line, _files(tuple(families), weight))[0] for line in text.split("\n"))
+
+
+@lru_cache(maxsize=8192)
+def _extents(line: str, files: tuple[str, ...]) -> Floats:
+    """Width, height and descent, at a size of one point."""
+    font = _sized_font(files)
+    font.set_text(line, 0.0, flags=LoadFlags.NO_HINTING)
+    return np.array([*font.get_width_height(), font.get_descent()]) / 64 / _EM
 
 
 @lru_cache(maxsize=8192)
 def _glyphs(text: str, files: tuple[str, ...]) -> list[tuple[str, float, float]]:
     """Each glyph's definition and position."""
-    known, scale = _outlines(files), _GLYPH_EM / EM
-    placed, new, _ = text_to_path.get_glyphs_with_font(sized_font(files), text, known, True)
+    known, scale = _outlines(files), _GLYPH_EM / _EM
+    placed, new, _ = text_to_path.get_glyphs_with_font(_sized_font(files), text, known, True)
     for name, (vertices, codes) in new.items():
         data = path_data(np.rint(vertices * (scale, -scale)).astype(int), codes)
         known[name] = data and f'<path id="{_ID}" d="{data}"/>'
@@ -229,10 +287,13 @@ def _style(gc: GraphicsContextBase, fill: Any) -> str:
     if not filled and not stroked:
         return ""
     style = f' fill="{_hex(fill) if filled else "none"}"'
+    if filled and not stroked and not gc.get_antialiased():  # Or a colour bar would show its seams.
+        return f'{style} stroke="{_hex(fill)}" stroke-width="6"'
     if filled and len(fill) > 3 and fill[3] < 1:
         style += f' fill-opacity="{fill[3]:.2g}"'
     if stroked:
         style += f' stroke="{_hex(stroke)}" stroke-width="{gc.get_linewidth() * UNITS:.3g}"'
+        style += f' stroke-opacity="{stroke[3]:.2g}"' * bool(stroke[3] < 1)
         style += _CAPS[gc.get_capstyle()]
         if (dashes := gc.get_dashes()[1]) is not None:
             style += f' stroke-dasharray="{" ".join(f"{dash * UNITS:g}" for dash in np.asarray(dashes))}"'

@@ -55,7 +55,7 @@ def place(
 
     `marks` are the centres of points, and `lines` are points along whatever else labels should keep off.
     """
-    page = _Page(requests, marks, lines, size)
+    panel = _Panel(requests, marks, lines, size)
     orders = [list(range(len(requests)))]
     if all(request.needed for request in requests):
         # In a fan of arrows the first label can shut the others in, so also work round from either side.
@@ -63,8 +63,8 @@ def place(
         orders += [around, around[::-1], orders[0][::-1]]
     tries: list[tuple[float, int, dict[int, Spot | None]]] = []
     for order in orders:
-        page.clear()
-        spots = {at: page.take(requests[at]) for at in order}
+        panel.clear()
+        spots = {at: panel.take(requests[at]) for at in order}
         tries.append((sum(spot.cost if spot else _LEFT_OUT for spot in spots.values()), len(tries), spots))
         if tries[-1][0] < _AMBIGUOUS:
             break
@@ -80,7 +80,7 @@ def sampled(segments: Floats) -> Floats:
     return points
 
 
-class _Page:
+class _Panel:
     def __init__(
         self, requests: list[Request], marks: Floats, lines: Floats, size: tuple[float, float]
     ) -> None:

@@ -1,0 +1,1 @@
+"""The frames, scales and layers that several figures share."""

@@ -1,0 +1,82 @@
+"""Scales, titles and notes."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotnine as p9
+from matplotlib.ticker import MaxNLocator
+
+from pcareport.figures.common.names import literal, shorten_all
+from pcareport.figures.theme import POINT, RULE, TEXT_SIZE
+from pcareport.presentation import numerals
+from pcareport.presentation.view import View
+
+NOTE_HEIGHT = 10
+_DIVERGING = (
+    "#8c3500",
+    "#d96e19",
+    "#e4a470",
+    "#f0d3ba",
+    "#fafafa",
+    "#b4d4e6",
+    "#6aadd1",
+    "#1980b9",
+    "#00456f",
+)
+
+
+def round_breaks(limits: Sequence[float], most: int) -> list[float]:
+    return list(map(float, MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(*limits)))
+
+
+def number_axis(axis: str, most: int, **settings: Any) -> Any:
+    """A continuous scale with at most so many steps, whose numbers are written as in the text."""
+    usual = {"breaks": partial(round_breaks, most=most), "labels": numerals.ticks, "minor_breaks": []}
+    return (p9.scale_x_continuous if axis == "x" else p9.scale_y_continuous)(**usual | settings)
+
+
+def short_labels(view: View, columns: Sequence[str], width: float, size: float = TEXT_SIZE) -> dict[str, str]:
+    """By column, for a discrete scale."""
+    short = shorten_all(map(view.content.label, columns), width, size)
+    return dict(zip(columns, map(literal, short), strict=True))
+
+
+def in_order(values: Any, order: Any = None) -> pd.Categorical:
+    """Panels and discrete axes follow the order of its levels: by default, that of first appearance."""
+    return pd.Categorical(values, list(dict.fromkeys(values if order is None else order)))
+
+
+def headings(view: View, key: str = "component") -> list[str]:
+    """Each of the view's components with its share of the variance."""
+    named = zip(view.component_names, view.shares, strict=True)
+    return [view.say(key, name=name, share=numerals.percent(share)) for name, share in named]
+
+
+def titles(x: str = "", y: str = "", notes: Sequence[str] = ()) -> p9.labs:
+    """Notes stand under the plot, one to a line so that they fit a narrow column."""
+    return p9.labs(x=literal(x), y=literal(y), caption="\n".join(map(literal, notes)))
+
+
+def origin_lines() -> list[Any]:
+    style: dict[str, Any] = {"color": RULE, "size": 0.6 * POINT}
+    return [p9.geom_hline(yintercept=0, **style), p9.geom_vline(xintercept=0, **style)]
+
+
+def colour_bar(length: float = 100) -> p9.guide_colorbar:
+    size = p9.theme(legend_key_height=length, legend_key_width=8, legend_ticks=p9.element_blank())
+    return p9.guide_colorbar(display="rectangles", nbin=48, theme=size)
+
+
+def signed_fill(lowest: int = -1, **settings: Any) -> Any:
+    """Orange at −1, through white, to blue at 1. With a `lowest` of 0, only the blue half."""
+    breaks = np.arange(lowest, 1.1, 0.5).tolist()
+    usual = {
+        "limits": (lowest, 1),
+        "breaks": breaks,
+        "labels": numerals.ticks,
+        "guide": colour_bar(50 - 50 * lowest),
+    }
+    return p9.scale_fill_gradientn(_DIVERGING[4 + 4 * lowest :], **usual | settings)

@@ -1,0 +1,1 @@
+"""What plotnine lacks, as subclasses of its geoms and stats."""

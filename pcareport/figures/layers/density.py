@@ -1,0 +1,116 @@
+"""Many rows in few marks: shading where they are dense, and points for the rest."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from contourpy import contour_generator
+from plotnine.stats.stat import stat
+from plotnine.stats.stat_identity import stat_identity
+
+from pcareport import rules
+from pcareport.support.arrays import Floats, Ints, Mask
+
+SHADED_SHARES = (0.4, 0.7, 0.9, 0.99)
+_FEWEST_TO_SHADE = 300
+_GRID = 56
+
+
+class stat_shade(stat):
+    """Each large group's densest regions, which hold `SHADED_SHARES` of it, as polygons."""
+
+    REQUIRED_AES = {"x", "y"}
+    DEFAULT_PARAMS = {"geom": "polygon", "position": "identity", "na_rm": False}
+
+    def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        shapes = [data.iloc[:0]]
+        for _, own in data.groupby("group"):
+            at = own[["x", "y"]].to_numpy()
+            for depth, outline in enumerate(_regions(at, at)[0] if len(at) >= _FEWEST_TO_SHADE else ()):
+                x, y = np.clip(outline, at.min(axis=0), at.max(axis=0)).T
+                group = own["group"].iloc[0] * len(SHADED_SHARES) + depth
+                shapes.append(own.iloc[np.zeros(len(x), int)].assign(x=x, y=y, group=group))
+        return pd.concat(shapes, ignore_index=True)
+
+
+class stat_thin(stat_identity):
+    """Drops the points that another of their group hides, on a grid of `spots` by `spots`, unless `keep`.
+
+    `shaded` is "groups" or "all" if `stat_shade` stands for the `fair` points of each group or of all.
+    """
+
+    DEFAULT_PARAMS = stat_identity.DEFAULT_PARAMS | {"spots": 200, "shaded": None}
+
+    def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        data = data.dropna(subset=["x", "y"])
+        at, fair, group = data[["x", "y"]].to_numpy(), data["fair"].to_numpy(), data["group"].to_numpy()
+        shaded, spots = np.zeros(len(data), dtype=bool), self.params["spots"]
+        crowds = group if self.params["shaded"] == "groups" else np.zeros_like(group)
+        for crowd in np.unique(crowds) if self.params["shaded"] else ():
+            if ((own := crowds == crowd) & fair).sum() >= _FEWEST_TO_SHADE:
+                shaded[own] = _regions(at[own & fair], at[own])[1]
+        if self.params["shaded"] == "all":  # Grey shading says nothing of the groups, so some of each stay.
+            each = max(4 * spots // len(np.unique(group)), 4)
+            shaded &= (
+                data.groupby("group").cumcount().to_numpy() % (np.bincount(group)[group] // each + 1) > 0
+            )
+        span = np.ptp(at[fair], axis=0) if fair.any() else np.ones(2)
+        cells = np.rint(at / np.where(span > 0, span, 1) * spots)
+        hidden = pd.DataFrame(np.column_stack([cells, group, shaded])).duplicated().to_numpy()
+        return data[data["keep"].to_numpy() | ~(shaded | hidden)]
+
+
+class stat_beyond_whiskers(stat_identity):
+    """The rows that a box plot draws as points: those past its whiskers, and all of a group with no box."""
+
+    def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        groups = data.groupby("group")["y"]
+        lower, upper = groups.transform("quantile", 0.25), groups.transform("quantile", 0.75)
+        inside = data["y"].between(lower - 1.5 * (upper - lower), upper + 1.5 * (upper - lower))
+        alone = data[~inside | (groups.transform("size") < rules.FEWEST_ROWS_FOR_ELLIPSE)]
+        spots = (alone["y"] / ((upper - lower).max() or 1) * 100).round()
+        return alone[~alone.assign(y=spots).duplicated(["group", "y"])]
+
+
+def density_curve(values: Floats, low: float, high: float, least_bandwidth: float = 0) -> Floats:
+    """A Gaussian kernel estimate at even steps from `low` to `high`, with Silverman's bandwidth."""
+    step = (high - low) / (_GRID + 15)
+    counts = np.bincount(
+        np.clip(np.rint((values - low) / step), 0, _GRID + 15).astype(int), minlength=_GRID + 16
+    )
+    bandwidth = max(0.9 * _spread(values) * len(values) ** -0.2, least_bandwidth, step)
+    return _smoother(len(counts), bandwidth / step) @ counts / len(values) / step
+
+
+def _regions(points: Floats, probes: Floats) -> tuple[list[Floats], Mask]:
+    """An outline for each of `SHADED_SHARES`, and which of the probes lie in the widest."""
+    low, high = np.quantile(points[:: len(points) // 4000 + 1], [0.001, 0.999], axis=0)
+    margin = np.where(high > low, 0.2 * (high - low), 1)
+    low, step = low - margin, (high - low + 2 * margin) / (_GRID - 1)
+
+    def cells(at: Floats) -> Ints:
+        """What is off the grid lands on its border, which is kept empty so that every outline closes."""
+        return np.asarray(np.clip((at - low) / step + 0.5, 0, _GRID - 1).astype(int) @ (1, _GRID))
+
+    own, inner = cells(points), np.pad(np.ones((_GRID - 2, _GRID - 2)), 1)
+    counts = np.bincount(own, minlength=_GRID**2).reshape(_GRID, _GRID) * inner
+    bandwidths = [_spread(axis) * len(points) ** (-1 / 6) for axis in points.T] / step
+    smooth_x, smooth_y = (_smoother(_GRID, max(bandwidth, 0.9)) for bandwidth in bandwidths)
+    density = smooth_y @ counts @ smooth_x * inner
+    levels = np.maximum(np.quantile(density.ravel()[own], 1 - np.array(SHADED_SHARES)), 1e-6) * 0.999
+    contours = contour_generator(z=density, line_type="Separate")
+    # Each ring goes back to one point, which makes the islands and holes a single polygon.
+    rings: list[Any] = [contours.lines(level) for level in levels]
+    outlines = [np.vstack([np.vstack([ring, own[0][0]]) for ring in own]) for own in rings]
+    return [low + outline * step for outline in outlines], density.ravel()[cells(probes)] >= levels[-1]
+
+
+def _spread(values: Floats) -> float:
+    lower, upper = np.quantile(values[:: len(values) // 2000 + 1], [0.25, 0.75])
+    return float(min(values.std(), (upper - lower) / 1.34 or np.inf))
+
+
+def _smoother(count: int, bandwidth: float) -> Floats:
+    steps = np.arange(count)
+    weights: Floats = np.exp(-0.5 * np.minimum(((steps[:, None] - steps) / bandwidth) ** 2, 200))
+    return weights / (bandwidth * float(np.sqrt(2 * np.pi)))

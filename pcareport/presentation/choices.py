@@ -1,0 +1,135 @@
+"""Checks a user's choice of a figure's components, colouring and labelled rows, and fills in the rest."""
+
+import hashlib
+import tomllib
+from collections.abc import Iterable
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from pcareport.errors import InputError, suggest
+from pcareport.presentation.content import Content
+from pcareport.presentation.view import View
+from pcareport.support.resources import templates_dir
+
+RowLabels = Iterable[str | int] | int | str
+
+_PLANES = ("summary", "scores", "biplot", "drift")
+_TAKEN_BY = {
+    "components": (*_PLANES, "circle", "score_pairs", "loadings", "boxplots"),
+    "colour": (*_PLANES, "outliers", "pairs", "score_pairs", "boxplots"),
+    "label": (*_PLANES, "outliers"),
+}
+_MOST_CLUSTER_COMPONENTS = 4
+
+
+def choose_view(
+    content: Content, name: str, components: Any = None, colour: Any = None, label: Any = None
+) -> View:
+    if name not in content.display.figures:
+        raise InputError(f"This analysis has no figure {name!r}. {suggest(name, content.display.figures)}")
+    given = {"components": components, "colour": colour, "label": label}
+    chosen = [choice for choice, value in given.items() if value is not None]
+    view = _default(content, name, bool(chosen))
+    for choice in chosen:
+        if name not in _TAKEN_BY[choice]:
+            takers = ", ".join(figure for figure in _TAKEN_BY[choice] if figure in content.display.figures)
+            raise InputError(f"The figure {name!r} takes no {choice}. These do: {takers}.")
+    if components is not None:
+        view = replace(view, components=_components(view, components))
+    if colour is not None:
+        view = _coloured(view, colour)
+    if label is not None:
+        view = replace(view, label=_label(view, label))
+    digest = hashlib.sha256(repr((view.components, view.colour, view.by_cluster, view.label)).encode())
+    return replace(view, stem=f"{name}__{digest.hexdigest()[:8]}") if chosen else view
+
+
+def _default(content: Content, name: str, chosen: bool) -> View:
+    analysis, display, kind = content.analysis, content.display, name
+    if name == "summary" and not chosen:  # Whoever chooses its axes, colours or labels wants the rows.
+        kind = "changes" if analysis.rows.drift else name if analysis.structure.noise.count else "scree"
+    leading = {
+        "drift": 2,
+        "scaling": 2,
+        "scree": display.scree_components,
+        "score_pairs": display.paired_components,
+        "clusters": min(analysis.retained, _MOST_CLUSTER_COMPONENTS),
+    }
+    usual = display.plane if kind in (*_PLANES, "circle") else display.components
+    components = tuple(range(leading[kind])) if kind in leading else usual
+    by_cluster = kind in ("clusters", "summary") and "clusters" in display.figures
+    colour = analysis.table.group if analysis.levels and not by_cluster else None
+    return View(
+        content, name, kind, name, components, colour, by_cluster, None, _words(analysis.options.templates)
+    )
+
+
+def _words(overrides: Path | None) -> dict[str, str]:
+    words: dict[str, str] = {}
+    for folder in (templates_dir(), overrides):
+        if folder and (file := folder / "figure-labels.toml").is_file():
+            try:
+                words |= {key: str(text) for key, text in tomllib.loads(file.read_text("utf-8-sig")).items()}
+            except ValueError as error:
+                raise InputError(f"{file} is not valid TOML in UTF-8: {error}") from None
+    return words
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _components(view: View, given: Any) -> tuple[int, ...]:
+    numbers = list(given) if isinstance(given, Iterable) else [given]
+    last = sum(column.startswith("PC") for column in view.points.columns)
+    fewest = 1 if view.kind in ("loadings", "boxplots") else 2
+    most = 2 if view.kind in (*_PLANES, "circle") else last
+    known = all(_is_whole(number) and 1 <= number <= last for number in numbers)
+    if not known or not fewest <= len(set(numbers)) == len(numbers) <= most:
+        wanted = "two" if fewest == most else f"at least {'one' if fewest == 1 else 'two'}"
+        raise InputError(
+            f"The figure {view.name!r} takes {wanted} of the components 1 to {last}, each once, not {given!r}."
+        )
+    return tuple(int(number) - 1 for number in numbers)
+
+
+def _coloured(view: View, colour: Any) -> View:
+    table = view.analysis.table
+    columns = [*(category.name for category in table.categories), *table.numbers, *view.analysis.variables]
+    special = ["none", *["cluster"] * ("clusters" in view.content.display.figures and view.kind != "drift")]
+    if colour not in columns + special:
+        hint = suggest(str(colour), columns + special)
+        raise InputError(
+            f"The analysis has no variable or supplementary column {colour!r} to colour by. {hint}"
+        )
+    column = colour if colour in columns else None
+    view = replace(view, colour=column, by_cluster=column is None and colour == "cluster")
+    if view.kind == "boxplots" and view.groups is None:
+        raise InputError(f"Box plots need a category to colour by, and {colour!r} is not one.")
+    if view.gradient and view.anonymous:
+        raise InputError(f"An anonymous figure has no points to colour by the number {colour!r}.")
+    return view
+
+
+def _label(view: View, label: Any) -> tuple[int, ...] | int:
+    points = view.points
+    if isinstance(label, str | bool) and label in ("all", "none", True, False):
+        label = len(points) if label in ("all", True) else 0
+    if view.anonymous and not (_is_whole(label) and label == 0):
+        raise InputError("An anonymous figure labels no rows.")
+    if _is_whole(label) and label >= 0:
+        return int(label)
+    if not isinstance(label, Iterable):
+        raise InputError(f"label takes ids or row numbers, a count, 'all' or 'none', not {label!r}.")
+    rows: list[int] = []
+    for one in [label] if isinstance(label, str) else label:
+        found = points["row"][points["id"] == one] if isinstance(one, str) else []
+        if not len(found) and str(one).isdecimal():
+            found = points["row"][points["row"] == int(one)]
+        if not len(found):
+            among = "the analysis" if view.analysis.rows.scored.complete else "the sample that is drawn"
+            raise InputError(f"No row in {among} has the id or number {one!r}.")
+        rows.extend(found)
+    return tuple(dict.fromkeys(rows))

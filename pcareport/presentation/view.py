@@ -1,0 +1,241 @@
+"""What one figure shows. The drawing and its caption both read this, so they cannot disagree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from pcareport import rules
+from pcareport.errors import InputError
+from pcareport.presentation import display
+from pcareport.presentation.content import Content, unused_name
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.fitted import component_names
+from pcareport.support.arrays import Floats, Ints
+from pcareport.support.finding import Finding
+
+MOST_RINGS = 100
+MOST_GROUPS = 56
+"""Eight colours and seven shapes tell this many apart."""
+MOST_FILLED_GROUPS = 8
+_MOST_VARIABLES = {"changes": 20, "missing": 20, "rotation": 30, "scaling": 14}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class View:
+    content: Content
+    name: str
+    kind: str
+    """The figure that is drawn: the summary gives way to `changes` or `scree`."""
+    stem: str
+    """Of its file: the name, and a digest of any choices."""
+    components: tuple[int, ...]
+    """Positions from 0."""
+    colour: str | None
+    """The column that colours the rows."""
+    by_cluster: bool
+    label: tuple[int, ...] | int | None
+    """The numbers of the rows to name, or how many of the most extreme. None leaves it to the figure."""
+    words: dict[str, str]
+
+    def say(self, key: str, **values: object) -> str:
+        """An entry of figure-labels.toml, filled in."""
+        try:
+            return self.words[key].format(**values)
+        except (LookupError, ValueError, AttributeError) as error:
+            raise InputError(f"The entry {key!r} of figure-labels.toml does not work: {error!r}") from None
+
+    def own_text(self) -> str:
+        """All the text that needs a font: the user's, and the labels if they may be the user's too."""
+        return " ".join(
+            [self.content.user_text(), *(self.words.values() if self.analysis.options.templates else ())]
+        )
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.content.analysis
+
+    @property
+    def anonymous(self) -> bool:
+        return self.analysis.options.anonymous
+
+    @property
+    def axes(self) -> Axes:
+        drift = self.analysis.rows.drift
+        return drift.baseline.axes if drift and self.kind == "drift" else self.analysis.axes
+
+    @property
+    def points(self) -> pd.DataFrame:
+        drift = self.analysis.rows.drift
+        return drift.points if drift and self.kind == "drift" else self.analysis.rows.scored.points
+
+    @property
+    def component_names(self) -> list[str]:
+        return [f"PC{at + 1}" for at in self.components]
+
+    @property
+    def shares(self) -> Floats:
+        return self.axes.proportion[list(self.components)]
+
+    @property
+    def leading_shares(self) -> list[tuple[str, float]]:
+        """The few that alternative text has room for, by name."""
+        return list(zip(self.component_names, self.shares.tolist(), strict=True))[:2]
+
+    @property
+    def histogram(self) -> bool:
+        return self.kind == "clusters" and len(self.components) == 1
+
+    @property
+    def grouped(self) -> bool:
+        return self.groups is not None
+
+    @property
+    def total_share(self) -> float:
+        return float(self.shares.sum())
+
+    @property
+    def readings(self) -> dict[int, Finding]:
+        """What each of its components means, by position, where the report says."""
+        found = (finding for finding in self.content.findings if finding.code == "component_read")
+        read = {finding.evidence["component"] - 1: finding for finding in found}
+        return {at: read[at] for at in self.components if at in read}
+
+    @cached_property
+    def variables(self) -> Ints:
+        """Those that it may show, as positions."""
+        if self.kind in ("circle", "biplot"):
+            return display.arrow_variables(self.analysis, self.components)
+        if self.kind == "loadings" and not self.analysis.structure.ordered:
+            return display.bar_variables(self.analysis, self.components)
+        if self.kind == "pairs":
+            return self.analysis.structure.relationships.featured
+        if self.kind == "missing":
+            return np.flatnonzero(self.analysis.rows.margins.count < self.analysis.table.rows_used)
+        return np.arange(len(self.analysis.variables))
+
+    @property
+    def variable_count(self) -> int:
+        """How many of `variables` it has room for."""
+        curves = self.kind == "scaling" and self.analysis.structure.ordered
+        return min(len(self.variables), _MOST_VARIABLES.get("" if curves else self.kind, len(self.variables)))
+
+    @property
+    def omits_variables(self) -> bool:
+        return self.variable_count < len(
+            self.variables if self.kind == "missing" else self.analysis.variables
+        )
+
+    @property
+    def omits_components(self) -> bool:
+        return len(self.components) < len(self.axes.variances)
+
+    @property
+    def omits_columns(self) -> bool:
+        return self.content.display.associations < len(self.analysis.rows.associations)
+
+    @property
+    def omits_groups(self) -> bool:
+        return len(self.group_sizes) > MOST_GROUPS
+
+    @property
+    def omits_rings(self) -> bool:
+        return int(self.points["outlier"].sum()) > MOST_RINGS
+
+    @property
+    def arrow_scale(self) -> float:
+        return display.arrow_scale(self.analysis, self.components)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.intervals is not None
+
+    @property
+    def intervals(self) -> Floats | None:
+        """Of the variables' correlations with its components, if the bootstrap covered them all."""
+        stability = self.analysis.structure.stability
+        if stability is None or max(self.components) >= stability.correlation_intervals.shape[1]:
+            return None
+        return stability.correlation_intervals[:, self.components]
+
+    def column(self, name: str) -> pd.Series:
+        """A variable or supplementary column of the table, for each of `points`."""
+        table, scored = self.analysis.table, self.analysis.rows.scored
+        values = pd.Series(scored.observed(table, name), scored.points["row"])
+        values = values.reindex(self.points["row"]).set_axis(self.points.index)
+        for category in table.categories:
+            if category.name == name:
+                codes = values.fillna(-1).to_numpy(int)
+                return pd.Series(pd.Categorical.from_codes(codes, pd.Index(category.levels)))
+        return values
+
+    @property
+    def gradient(self) -> bool:
+        return self.colour in (*self.analysis.variables, *self.analysis.table.numbers)
+
+    @cached_property
+    def groups(self) -> pd.Series | None:
+        """Each row's level of the colouring, unless that is a gradient. Rows without one get the last."""
+        if self.by_cluster and (clusters := self.analysis.rows.clusters):
+            names = pd.Index([self.say("cluster", number=at + 1) for at in range(clusters.count)])
+            scores = self.points[component_names(self.analysis.retained)].to_numpy()
+            return pd.Series(pd.Categorical.from_codes(clusters.assign(scores), names))
+        if self.colour is None or self.gradient:
+            return None
+        groups = self.column(self.colour)
+        rest = unused_name(self.say("no_group"), groups.cat.categories)
+        return groups.cat.add_categories(rest).fillna(rest) if groups.hasnans else groups
+
+    @cached_property
+    def group_sizes(self) -> Ints:
+        """Of the colouring column's own levels, among `points`."""
+        if self.colour is None or self.gradient:
+            return np.zeros(0, dtype=int)
+        return self.column(self.colour).value_counts(sort=False).to_numpy()
+
+    @property
+    def has_small_groups(self) -> bool:
+        return bool(((self.group_sizes > 0) & (self.group_sizes < rules.FEWEST_ROWS_FOR_ELLIPSE)).any())
+
+    @property
+    def has_ellipses(self) -> bool:
+        return self.outlined and bool((self.group_sizes >= rules.FEWEST_ROWS_FOR_ELLIPSE).any())
+
+    @property
+    def outlined(self) -> bool:
+        """Whether each group has an ellipse, or a hull if it is small."""
+        uncluttered = len(self.group_sizes) <= MOST_FILLED_GROUPS and not self.content.display.dense
+        wanted = self.kind == "scores" or (self.kind == "summary" and uncluttered)
+        return wanted and len(self.group_sizes) > 0 and not self.anonymous
+
+    @property
+    def shaded(self) -> bool:
+        return self.content.display.dense and not self.gradient and not self.anonymous
+
+    @property
+    def gist_readings(self) -> list[Finding]:
+        """The few that alternative text has room for."""
+        return list(self.readings.values())[:2]
+
+    @property
+    def describes_the_groups(self) -> bool:
+        """Whether the report's comparison of the groups is about what this shows."""
+        return self.stem == self.name or (self.colour, self.components) == (
+            self.analysis.table.group,
+            self.content.display.plane,
+        )
+
+    @property
+    def names_rows(self) -> bool:
+        return not self.anonymous and (self.label is None or bool(self.label))
+
+    @property
+    def thinned(self) -> bool:
+        return self.content.display.dense and self.gradient
+
+    @property
+    def sampled(self) -> bool:
+        rows = self.analysis.rows.gaps.rows if self.kind == "missing" else self.content.display.drawn_rows
+        return rows < self.analysis.table.rows_used
