@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.collections import PathCollection
+from plotnine import geom_tile
 
 import pcareport
 from pcareport.document.compose import fragment
@@ -93,5 +95,38 @@ def test_no_figure_holds_a_mark_or_a_number_for_each_row(quarto, tmp_path):
     report = pcareport.render(frame, tmp_path, anonymous=True, to=["html"])
     page = report.paths["html"].read_text(encoding="utf-8")
     assert not re.search(r"<title>Row \d|data-json=|\[-?[\d.]+(, ?-?[\d.]+){80,}\]", page)
-    for name in report.results.display.figures:
-        assert len(report.results.figure(name).data) < 80
+    assert set(analyze(frame).display.figures) - set(report.results.display.figures) == {"outliers"}
+
+    results = report.results
+    private = np.concatenate(
+        [results.scores[["PC1", "PC2", "PC3"]], frame.select_dtypes("number")], axis=None
+    )
+    for name in ("summary", "scores", "biplot", "pairs", "score_pairs", "boxplots"):
+        plot = results.figure(name)
+        panels = plot.draw().axes
+        for data in (plot.data, *(layer.data for layer in plot.layers)):
+            assert not {"row", "hover", "ring", "outliers"} & set(data)
+            numbers = data.select_dtypes("float").drop(columns=["alpha", "size"], errors="ignore")
+            # Bins and panels lie on round numbers, which a value of the table may be too.
+            assert not np.isin(numbers, private[private != private.round(2)]).any()
+            assert "rows" not in data or (data["rows"] >= 5).all()
+        assert not any(isinstance(mark, PathCollection) for panel in panels for mark in panel.collections)
+        assert max(abs(edge) for panel in panels for edge in (*panel.get_xlim(), *panel.get_ylim())) < 20
+
+
+def test_a_flagged_row_moves_nothing_and_no_small_bin_is_drawn():
+    frame = blocks(173, [4, 3]).assign(g=np.resize(["a", "b"], 173))
+    frame.loc[5, "v2"] = 25.5
+    results = analyze(frame, anonymous=True, group="g")
+    plot, usual = results.figure("scores"), results.scores.query("not outlier")
+    np.testing.assert_allclose(plot.data[["PC1", "PC2"]], usual.groupby("g")[["PC1", "PC2"]].mean())
+    plot.draw()
+    (cells,) = (layer.data for layer in plot.layers if isinstance(layer.geom, geom_tile))
+    held = [
+        (usual["PC1"].between(cell.xmin, cell.xmax) & usual["PC2"].between(cell.ymin, cell.ymax)).sum()
+        for cell in cells.itertuples()
+    ]
+    assert min(held) >= 5
+    for choice in ({"label": 3}, {"label": [6]}, {"colour": "v0"}):
+        with pytest.raises(pcareport.InputError, match="anonymous"):
+            results.figure("scores", **choice)

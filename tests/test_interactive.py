@@ -41,7 +41,7 @@ def show(page, tmp_path):
 
     def start(frame, **options):
         results = pcareport.analyze(frame, group="kind", id="id", **options)
-        export(results.content, "scores", tmp_path, ["svg"])
+        export(results.view("scores"), tmp_path, ["svg"])
         theme = templates_dir() / "theme"
         page.set_content(f"<main>{(tmp_path / 'scores.svg').read_text('utf-8')}{table(9)}{table(8)}</main>")
         page.add_style_tag(path=theme / "interactive.css")

@@ -34,20 +34,11 @@ def associations(view: View) -> ggplot:
     }
     labels = {name: view.say(key, name=short[name]) for name, key in measures.items()}
     room, pitch = (0.9 / len(components), 1 / len(shown)), 22 if len(shown) < 9 else 17
-    return plot_of(
-        data,
-        aes("component", "column", fill="explained"),
-        max(len(shown) * pitch + 24, 96),
-        [
-            geom_tile(width=0.98, height=0.95),
-            geom_fitted_text(aes(label=".label", fontweight=".weight"), size=SMALL_SIZE, room=room),
-            signed_fill(0, labels=lambda shares: [numerals.percent(share, 0) for share in shares]),
-            scale_x_discrete(expand=(0, 0)),
-            scale_y_discrete(labels=labels, expand=(0, 0)),
-            labs(x="", y="", fill=view.say("explained")),
-            named_rows(pitch, panels=False),
-            theme(
-                axis_text_x=element_text(size=TEXT_SIZE, color=INK, weight="bold"), legend_position="right"
-            ),
-        ],
-    )
+    plot = plot_of(data, aes("component", "column", fill="explained"), max(len(shown) * pitch + 24, 100))
+    plot += geom_tile(width=0.98, height=0.95)
+    plot += geom_fitted_text(aes(label=".label", fontweight=".weight"), size=SMALL_SIZE, room=room)
+    plot += signed_fill(0, labels=lambda shares: [numerals.percent(share, 0) for share in shares])
+    plot += [scale_x_discrete(expand=(0, 0)), scale_y_discrete(labels=labels, expand=(0, 0))]
+    plot += [labs(x="", y="", fill=view.say("explained")), named_rows(pitch, panels=False)]
+    plot += theme(axis_text_x=element_text(size=TEXT_SIZE, color=INK, weight="bold"), legend_position="right")
+    return plot

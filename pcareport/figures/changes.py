@@ -1,11 +1,13 @@
 """How each variable's mean, spread and relation to the others differ from the baseline's."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import plotnine as p9
 
 from pcareport import rules
-from pcareport.figures.common.axes import in_order, number_axis, short_labels, titles
+from pcareport.figures.common.axes import fitting_breaks, in_order, number_axis, short_labels, titles
 from pcareport.figures.common.bars import row_pitch
 from pcareport.figures.theme import MUTED, NEGATIVE, POINT, named_rows, plot_of
 from pcareport.presentation.view import View
@@ -29,53 +31,29 @@ def changes(view: View) -> p9.ggplot:
             "verdict": in_order(np.where(moved, *states), states),
         }
     )
+    data[".height"], pitch = np.repeat([0.68, 0.68, 0.2], len(at)), row_pitch(len(at), 16)
     links, responsible = data[2 * len(at) :], data[np.tile(np.isin(at, drift.responsible), 3)]
-    # Ranges that keep a change too small to count looking small.
-    least = pd.DataFrame(
-        {
-            "measure": panels.repeat(2),
-            "new": [-1, 1, 0.5, 2, 0, 1],
-            "variable": data["variable"][:1].repeat(6).array,
-        }
+    # Each panel's origin, and a range that keeps a change too small to count looking small.
+    frames = pd.DataFrame({"measure": panels, "origin": [0, 1, 0], "low": [-1, 0.5, 0], "high": [1, 2, 1]})
+
+    plot = plot_of(data, p9.aes("new", "variable"), len(at) * pitch + 82)
+    plot += p9.geom_blank(p9.aes(xmin="low", xmax="high"), frames, inherit_aes=False)
+    stripe = p9.aes(x=-np.inf, xend=np.inf, yend="variable")
+    plot += p9.geom_segment(stripe, responsible, color="#fbe6d4", size=0.9 * pitch * POINT)
+    plot += p9.geom_tile(
+        p9.aes("(baseline + new) / 2", width="abs(new - baseline)", height=".height", fill="verdict")
     )
-    pitch = row_pitch(len(at), 16)
-    bars = p9.aes("(baseline + new) / 2", width="abs(new - baseline)", height=".height", fill="verdict")
-    data[".height"] = np.repeat([0.68, 0.68, 0.2], len(at))
-    stripe = p9.geom_segment(
-        p9.aes(yend="variable"),
-        responsible,
-        x=-np.inf,
-        xend=np.inf,
-        color="#fbe6d4",
-        size=0.9 * pitch * POINT,
-    )
-    return plot_of(
-        data,
-        p9.aes("new", "variable"),
-        len(at) * pitch + 82,
-        [
-            p9.geom_blank(data=least),
-            stripe if len(responsible) else None,
-            p9.geom_tile(bars),
-            p9.geom_vline(
-                p9.aes(xintercept="at"),
-                pd.DataFrame({"measure": panels, "at": [0, 1, 0]}),
-                color=MUTED,
-                size=0.5 * POINT,
-            ),
-            p9.geom_point(p9.aes("baseline"), links, color=MUTED, fill="white", size=2.6, stroke=0.4),
-            p9.geom_point(
-                p9.aes(fill="verdict"), links, color=MUTED, size=2.2, stroke=0.2, show_legend=False
-            ),
-            number_axis("x", 4),
-            p9.scale_y_discrete(labels=short_labels(view, names, 130), limits=names[::-1]),
-            p9.scale_fill_manual(dict(zip(states, (NEGATIVE, "#9aa2aa"), strict=True))),
-            p9.facet_wrap("measure", nrow=1, scales="free_x"),
-            p9.labs(fill=""),
-            titles(notes=[view.say("before_and_after")]),
-            named_rows(pitch),
-        ],
-    )
+    plot += p9.geom_vline(p9.aes(xintercept="origin"), frames, color=MUTED, size=0.5 * POINT)
+    plot += p9.geom_point(p9.aes("baseline"), links, color=MUTED, fill="white", size=2.6, stroke=0.4)
+    plot += p9.geom_point(p9.aes(fill="verdict"), links, color=MUTED, size=2.2, stroke=0.2, show_legend=False)
+    plot += [
+        number_axis("x", 4, breaks=partial(fitting_breaks, room=100)),
+        p9.facet_wrap("measure", nrow=1, scales="free_x"),
+    ]
+    plot += p9.scale_y_discrete(labels=short_labels(view, names, 130), limits=names[::-1])
+    plot += p9.scale_fill_manual(dict(zip(states, (NEGATIVE, "#9aa2aa"), strict=True)))
+    plot += [titles(notes=[view.say("before_and_after")], fill=""), named_rows(pitch)]
+    return plot
 
 
 def _most_changed(drift: Drift) -> Ints:

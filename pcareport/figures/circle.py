@@ -26,22 +26,14 @@ def circle(view: View) -> p9.ggplot:
     unit = pd.DataFrame(ellipse(np.zeros(2), np.eye(2), 1), columns=view.component_names)
     reach, marks = 1.05 + data[".width"].max() / _RADIUS, [-1, -0.5, 0, 0.5, 1]
     across, up = (view.say("circle_axis", heading=heading) for heading in headings(view))
-    return plot_of(
-        data,
-        p9.aes(*view.component_names),
-        285 + 15 * bool(extra),
-        [
-            p9.geom_polygon(data=unit, fill="#fafafa", color=GREY, size=0.6 * POINT),
-            p9.geom_path(data=unit * np.sqrt(0.5), color="#bdbdbd", linetype="dashed", size=0.6 * POINT),
-            *origin_lines(),
-            *arrow_layers(view, None, "role"),
-            p9.expand_limits(x=[-reach, reach], y=[-1.13, 1.13]),
-            *(number_axis(axis, 5, breaks=marks, expand=(0, 0)) for axis in "xy"),
-            p9.scale_color_manual(["#006197", "#b55000"]),
-            p9.scale_linetype_manual(["solid", "dashed"]),
-            None if extra else p9.guides(color="none", linetype="none"),
-            p9.coord_fixed(),
-            p9.labs(color="", linetype=""),
-            titles(across, up, [view.say("inner_circle")]),
-        ],
-    )
+    plot = plot_of(data, p9.aes(*view.component_names), 285 + 15 * bool(extra))
+    plot += p9.geom_polygon(data=unit, fill="#fafafa", color=GREY, size=0.6 * POINT)
+    plot += p9.geom_path(data=unit * np.sqrt(0.5), color="#bdbdbd", linetype="dashed", size=0.6 * POINT)
+    plot += [*origin_lines(), *arrow_layers(view, None, "role"), p9.coord_fixed()]
+    plot += p9.expand_limits(x=[-reach, reach], y=[-1.13, 1.13])
+    plot += [number_axis(axis, 5, breaks=marks, expand=(0, 0)) for axis in "xy"]
+    plot += [p9.scale_color_manual(["#006197", "#b55000"]), p9.scale_linetype_manual(["solid", "dashed"])]
+    plot += titles(across, up, [view.say("inner_circle")], color="", linetype="")
+    if not extra:
+        plot += p9.guides(color="none", linetype="none")
+    return plot

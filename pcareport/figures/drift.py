@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from plotnine import geom_path, ggplot
+from plotnine import geom_path, ggplot, labs
 
 from pcareport.figures.common.axes import headings
 from pcareport.figures.common.scatter import scatter_plot
@@ -16,11 +16,9 @@ def drift(view: View) -> ggplot:
     outline = ellipse(np.zeros(2), np.diag(view.axes.variances[list(view.components)]))
     baseline = pd.DataFrame(outline, columns=view.component_names)
     beyond = round((view.analysis.rows.drift.beyond_share or 0) * view.analysis.table.rows_used)
-    return scatter_plot(
-        view,
-        255,
-        ringed=(view.say("beyond_baseline"), beyond),
-        axis_titles=[view.say("baseline_axis", title=title) for title in headings(view, "component_axis")],
-        notes=[view.say("baseline_ellipse")],
-        over=[geom_path(data=baseline, color=INK, linetype="dashed", size=0.9 * POINT)],
-    )
+    ringed = view.say("beyond_baseline"), beyond
+    plot = scatter_plot(view, 255, ringed=ringed, notes=[view.say("baseline_ellipse")])
+    plot += geom_path(data=baseline, color=INK, linetype="dashed", size=0.9 * POINT)
+    across, up = headings(view, "baseline_axis")
+    plot += labs(x=across, y=up)
+    return plot

@@ -33,15 +33,13 @@ def heatmap(view: View) -> ggplot:
     angle = 0 if widest < 280 / count else 45 if count <= 20 else 90
     below = element_text(size=size, color=INK, rotation=angle, ha="right" if angle == 45 else "center")
     written = geom_fitted_text(aes(label=".label"), size=7.5, room=(0.92 / count, 1 / count))
-    return plot_of(
-        data,
-        aes("x_variable", "y_variable", fill="correlation"),
-        count * pitch + 20 + widest * np.sin(np.radians(angle)),
-        [geom_tile(width=0.96, height=0.94), written if count <= _MOST_PRINTED else None, signed_fill()],
-        [scale(labels=labels, expand=(0, 0)) for scale in (scale_x_discrete, scale_y_discrete)],
-        [labs(x="", y="", fill=view.say("correlation")), named_rows(size / 0.9, panels=False)],
-        [theme(axis_text_x=below, legend_position="right")],
-    )
+    height = count * pitch + 20 + widest * np.sin(np.radians(angle))
+    plot = plot_of(data, aes("x_variable", "y_variable", fill="correlation"), height)
+    plot += [geom_tile(width=0.96, height=0.94), *[written] * (count <= _MOST_PRINTED), signed_fill()]
+    plot += [scale(labels=labels, expand=(0, 0)) for scale in (scale_x_discrete, scale_y_discrete)]
+    plot += labs(x="", y="", fill=view.say("correlation"))
+    plot += named_rows(size / 0.9, panels=False) + theme(axis_text_x=below, legend_position="right")
+    return plot
 
 
 def _by_similarity(correlation: Floats) -> Ints:

@@ -6,7 +6,7 @@ import plotnine as p9
 
 from pcareport.figures.common.axes import in_order, number_axis, short_labels
 from pcareport.figures.layers.text import geom_fitted_text
-from pcareport.figures.theme import GREY, MUTED, NEGATIVE, SMALL_SIZE, named_rows, plot_of
+from pcareport.figures.theme import GREY, NEGATIVE, named_rows, plot_of
 from pcareport.presentation import numerals
 from pcareport.presentation.content import unused_name
 from pcareport.presentation.view import View
@@ -36,32 +36,17 @@ def missing(view: View) -> p9.ggplot:
     data["variable"] = in_order(names * count, names[::-1])
     data["value"] = in_order(np.where(absent.ravel(), *states), states)
     # Each pattern's count is a bar above its column.
-    base, columns = len(names) + 0.65, max(count, _FEWEST_COLUMNS)
-    bars = patterns.assign(
-        base=base, top=base + np.maximum(_BAR_ROWS * gaps.counts / gaps.counts.max(), 0.04)
-    )
-    bars["label"] = [f"{rows:,}" for rows in gaps.counts]
+    base, columns, pitch = len(names) + 0.65, max(count, _FEWEST_COLUMNS), 16 if len(names) < 10 else 12
+    tops = base + np.maximum(_BAR_ROWS * gaps.counts / gaps.counts.max(), 0.04)
+    bars = patterns.assign(base=base, top=tops, label=[f"{rows:,}" for rows in gaps.counts])
     outline = p9.aes(xmin="pattern - 0.3", xmax="pattern + 0.3", ymin="base", ymax="top")
-    pitch = 16 if len(names) < 10 else 12
-    return plot_of(
-        data,
-        p9.aes("pattern", "variable"),
-        (len(names) + _BAR_ROWS + 1) * pitch + 46,
-        [
-            p9.geom_tile(p9.aes(fill="value"), width=0.95, height=0.9),
-            p9.geom_rect(outline, bars, fill=GREY, inherit_aes=False),
-            geom_fitted_text(
-                p9.aes(y="top + 0.45", label="label"),
-                bars,
-                color=MUTED,
-                size=SMALL_SIZE,
-                room=(1 / columns, 1),
-            ),
-            number_axis("x", 1, breaks=[], expand=(0, 0, 0, columns - count)),
-            p9.scale_y_discrete(labels=labels, expand=(0, 0.55)),
-            p9.scale_fill_manual(dict(zip(states, (NEGATIVE, "#ebebeb"), strict=True))),
-            p9.labs(x="", y="", fill="", caption=view.say("pattern_axis")),
-            named_rows(pitch, panels=False),
-            p9.theme(axis_text_x=p9.element_blank()),
-        ],
-    )
+
+    plot = plot_of(data, p9.aes("pattern", "variable"), (len(names) + _BAR_ROWS + 1) * pitch + 46)
+    plot += p9.geom_tile(p9.aes(fill="value"), width=0.95, height=0.9)
+    plot += p9.geom_rect(outline, bars, fill=GREY, inherit_aes=False)
+    plot += geom_fitted_text(p9.aes(y="top + 0.45", label="label"), bars, room=(1 / columns, 1))
+    plot += number_axis("x", 1, breaks=[], expand=(0, 0, 0, columns - count))
+    plot += p9.scale_y_discrete(labels=labels, expand=(0, 0.55))
+    plot += p9.scale_fill_manual(dict(zip(states, (NEGATIVE, "#ebebeb"), strict=True)))
+    plot += [p9.labs(x="", y="", fill="", caption=view.say("pattern_axis")), named_rows(pitch, panels=False)]
+    return plot

@@ -64,9 +64,7 @@ def _correlations(view: View, values: pd.DataFrame, ranges: Ranges) -> list[Any]
         geom_rect(aes(fill="correlation"), heads, alpha=0.16, **whole),
         signed_fill(guide=None),
         geom_fitted_text(aes(label="label"), heads, size=9.5, fontweight="bold", room=(0.9, 1.2 * pitch)),
-        geom_fitted_text(by_group, rest, size=7.5, room=(max(0.85 * room, 0.4), 0.95 * pitch))
-        if within
-        else None,
+        geom_fitted_text(by_group, rest, size=7.5, room=(max(0.85 * room, 0.4), 0.95 * pitch)),
     ]
 
 

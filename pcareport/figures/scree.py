@@ -1,5 +1,7 @@
 """Each component's share of the variance, against what noise would give it."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotnine as p9
@@ -7,7 +9,7 @@ import plotnine as p9
 from pcareport.figures.common.axes import in_order, number_axis, titles
 from pcareport.figures.common.bars import LEVEL
 from pcareport.figures.layers.text import geom_fitted_text
-from pcareport.figures.theme import INK, POINT, POSITIVE, SMALL_SIZE, plot_of
+from pcareport.figures.theme import INK, POINT, POSITIVE, plot_of
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
@@ -21,10 +23,8 @@ def scree(view: View) -> p9.ggplot:
     number, states = np.arange(1, count + 1), [view.say("retained"), view.say("not_retained")]
     data = pd.DataFrame({"component": view.component_names, "number": number, "proportion": view.shares})
     data["status"] = in_order(np.where(number <= view.analysis.retained, *states), states)
-    data["noise_low"], data["noise_limit"] = (
-        structure.noise.low[:count] / total,
-        structure.noise.high[:count] / total,
-    )
+    data["noise_low"] = structure.noise.low[:count] / total
+    data["noise_limit"] = structure.noise.high[:count] / total
     intervals = structure.stability.proportion_intervals if structure.stability else np.empty((0, 2))
     data[["low", "high"]] = pd.DataFrame(intervals)
     # The band runs on past the first bar and the last.
@@ -38,41 +38,25 @@ def scree(view: View) -> p9.ggplot:
     tops = np.where(line.min(axis=0) - tops > 0.1 * ceiling, tops, np.maximum(tops, line.max(axis=0)))
     labels = data.assign(top=tops + 0.045 * ceiling, label=data["proportion"].map(numerals.percent))
     labels = labels[(labels["proportion"] >= _SMALLEST_LABELLED) | (number <= 4)]
-    written = geom_fitted_text(
-        p9.aes(y="top", label="label"), labels, size=SMALL_SIZE, room=(0.95 / count, 1)
-    )
 
-    width = min(0.66, 0.15 * count)
-    whiskers = p9.geom_errorbar(
-        p9.aes(ymin="low", ymax="high"), pd.DataFrame.dropna, width=width / 6, color=INK, size=0.7 * POINT
-    )
-    marks = {"breaks": number.tolist()} if count <= _MOST_LABELLED else {}
-    marks |= {"labels": view.component_names} if count <= _MOST_NAMED else {}
-    return plot_of(
-        data,
-        p9.aes("number", "proportion"),
-        220,
-        [
-            p9.geom_ribbon(
-                p9.aes(ymin="noise_low", ymax="noise_limit", linetype="source"), band, fill="#f5db9e"
-            ),
-            p9.geom_col(p9.aes(fill="status"), width=width),
-            p9.geom_line(p9.aes(y="noise_limit", linetype="source"), band, color="#9e6d00", size=0.9 * POINT),
-            whiskers if len(intervals) else None,
-            written if count <= _MOST_LABELLED else None,
-            number_axis("x", 12, expand=(0, 0), **marks),
-            number_axis(
-                "y", 6, labels=lambda shares: [f"{100 * s:.3g}%" for s in shares], expand=(0, 0, 0.05, 0)
-            ),
-            p9.scale_fill_manual(
-                dict(zip(states, (POSITIVE, "#c9ced3"), strict=True)), guide=p9.guide_legend(order=1)
-            ),
-            p9.scale_linetype_manual(["dashed"]),
-            p9.labs(fill="", linetype=""),
-            titles(
-                view.say("scree_x"),
-                view.say("scree_y"),
-                [view.say("whiskers", level=LEVEL)] * bool(len(intervals)),
-            ),
-        ],
-    )
+    width, shuffled = min(0.66, 0.15 * count), p9.aes(ymin="noise_low", ymax="noise_limit", linetype="source")
+    plot = plot_of(data, p9.aes("number", "proportion"), 220)
+    plot += [p9.geom_ribbon(shuffled, band, fill="#f5db9e"), p9.geom_col(p9.aes(fill="status"), width=width)]
+    plot += p9.geom_line(p9.aes(y="noise_limit", linetype="source"), band, color="#9e6d00", size=0.9 * POINT)
+    whiskers = p9.aes(ymin="low", ymax="high")
+    plot += p9.geom_errorbar(whiskers, pd.DataFrame.dropna, width=width / 6, color=INK, size=0.7 * POINT)
+    marks: dict[str, Any] = {"labels": view.component_names} if count <= _MOST_NAMED else {}
+    if count <= _MOST_LABELLED:
+        marks["breaks"] = number.tolist()
+        plot += geom_fitted_text(p9.aes(y="top", label="label"), labels, room=(0.95 / count, 1))
+    plot += number_axis("x", 12, expand=(0, 0), **marks)
+    plot += number_axis("y", 6, labels=_percentages, expand=(0, 0, 0.05, 0))
+    plot += p9.scale_fill_manual(dict(zip(states, (POSITIVE, "#c9ced3"), strict=True)))
+    plot += [p9.scale_linetype_manual(["dashed"]), p9.guides(fill=p9.guide_legend(order=1))]
+    notes = [view.say("whiskers", level=LEVEL)] * bool(len(intervals))
+    plot += titles(view.say("scree_x"), view.say("scree_y"), notes, fill="", linetype="")
+    return plot
+
+
+def _percentages(shares: list[float]) -> list[str]:
+    return [f"{label}%" for label in numerals.ticks(100 * share for share in shares)]

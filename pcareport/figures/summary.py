@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from plotnine import ggplot
+from plotnine import ggplot, labs
 
 from pcareport.figures.common.axes import headings
-from pcareport.figures.common.names import shorten, shorten_all, text_width
+from pcareport.figures.common.names import literal, shorten, shorten_all, text_width
 from pcareport.figures.common.scatter import ends_of_axes, scatter_plot
 from pcareport.figures.theme import TITLE_SIZE
 from pcareport.presentation.view import View
@@ -19,8 +19,9 @@ def summary(view: View) -> ggplot:
     # The y axis's title is turned, so that there too the right-hand arrow points to high scores.
     below, beside = map(_directions, (view, view), view.components, (_ROOM_ACROSS, _ROOM_UP))
     named = ends_of_axes(view, 2) if view.points["id"].notna().any() else ()
-    titles = "\n".join([across, *below]), "\n".join([up, *beside])
-    return scatter_plot(view, 222 + 10 * len(below), named=named, axis_titles=titles)
+    plot = scatter_plot(view, 222 + 10 * len(below), named)
+    plot += labs(x="\n".join([across, *below]), y="\n".join([up, *beside]))
+    return plot
 
 
 def _directions(view: View, component: int, room: float) -> list[str]:
@@ -30,7 +31,7 @@ def _directions(view: View, component: int, room: float) -> list[str]:
     if reading["kind"] == "contrast":
         sides[not reading["rising"]] = reading["against"]
     return [
-        view.say("rising" if rising else "falling", phrase=_higher(view, sides[rising], room - 10))
+        literal(view.say("rising" if rising else "falling", phrase=_higher(view, sides[rising], room - 10)))
         for rising in sorted(sides, reverse=True)
     ]
 

@@ -1,7 +1,6 @@
 """The one look of all figures. Lengths are in points."""
 
 from collections import UserList
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -32,11 +31,10 @@ def darkened(colour: Any, lightest: float = 0.44) -> str:
     return to_hex((red, green, blue))
 
 
-def plot_of(data: pd.DataFrame, mapping: aes, height: float, *parts: Iterable[Any]) -> ggplot:
-    """A plot in the report's theme, with the layers, scales and so on of each part. None adds nothing."""
+def plot_of(data: pd.DataFrame, mapping: aes, height: float) -> ggplot:
+    """An empty plot in the report's theme. Add to it with `+=`, since each `+` copies the whole plot."""
     plot = ggplot(data, mapping)
-    # In place, because each plain `+` copies the whole plot.
-    plot += [theme_report(height), *(item for part in parts for item in part if item is not None)]
+    plot += theme_report(height)
     return plot
 
 
@@ -66,8 +64,8 @@ def theme_report(height: float) -> theme:
         legend_key=element_blank(),
         legend_key_size=10,
         legend_key_spacing_y=1,
-        legend_text=element_text(size=TEXT_SIZE, margin={"t": 2, "b": 2, "l": 2, "r": 2, "units": "pt"}),
-        legend_title=element_text(weight="bold", margin={"b": 3, "r": 6, "units": "pt"}),
+        legend_text=element_text(size=TEXT_SIZE, margin={"t": 2, "b": 2, "l": 2, "r": 2, "unit": "pt"}),
+        legend_title=element_text(weight="bold", margin={"b": 3, "r": 6, "unit": "pt"}),
         figure_size=(WIDTH / 72, round(min(height, TALLEST)) / 72),
         dpi=144,
     )
@@ -82,7 +80,7 @@ def framed_panels() -> theme:
 def named_rows(pitch: float, panels: bool = True) -> theme:
     """For a y axis of names that are `pitch` apart. Without `panels`, as in a heat map, nothing is ruled."""
     return theme(
-        axis_text_y=element_text(size=min(TEXT_SIZE, 0.9 * pitch), color=INK, margin={"r": 4, "units": "pt"}),
+        axis_text_y=element_text(size=min(TEXT_SIZE, 0.9 * pitch), color=INK, margin={"r": 4, "unit": "pt"}),
         axis_line_y=element_blank(),
         axis_ticks_major_y=element_blank(),
         **(

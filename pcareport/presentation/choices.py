@@ -90,7 +90,7 @@ def _components(view: View, given: Any) -> tuple[int, ...]:
     if not known or not fewest <= len(set(numbers)) == len(numbers) <= most:
         wanted = "two" if fewest == most else f"at least {'one' if fewest == 1 else 'two'}"
         raise InputError(
-            f"The figure {view.name!r} takes {wanted} of the components 1 to {last}, each once, not {given!r}."
+            f"{view.name!r} takes {wanted} of the components 1 to {last}, each once, not {given!r}."
         )
     return tuple(int(number) - 1 for number in numbers)
 
@@ -125,7 +125,7 @@ def _label(view: View, label: Any) -> tuple[int, ...] | int:
         raise InputError(f"label takes ids or row numbers, a count, 'all' or 'none', not {label!r}.")
     rows: list[int] = []
     for one in [label] if isinstance(label, str) else label:
-        found = points["row"][points["id"] == one] if isinstance(one, str) else []
+        found: Any = points["row"][points["id"] == one] if isinstance(one, str) else []
         if not len(found) and str(one).isdecimal():
             found = points["row"][points["row"] == int(one)]
         if not len(found):

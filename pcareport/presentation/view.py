@@ -93,6 +93,11 @@ class View:
         return self.groups is not None
 
     @property
+    def few_groups(self) -> bool:
+        """Few enough for each to have a filled shape."""
+        return len(self.group_sizes) <= MOST_FILLED_GROUPS
+
+    @property
     def total_share(self) -> float:
         return float(self.shares.sum())
 
@@ -167,7 +172,7 @@ class View:
         values = values.reindex(self.points["row"]).set_axis(self.points.index)
         for category in table.categories:
             if category.name == name:
-                codes = values.fillna(-1).to_numpy(int)
+                codes = values.fillna(-1).astype(int)
                 return pd.Series(pd.Categorical.from_codes(codes, pd.Index(category.levels)))
         return values
 
@@ -206,7 +211,7 @@ class View:
     @property
     def outlined(self) -> bool:
         """Whether each group has an ellipse, or a hull if it is small."""
-        uncluttered = len(self.group_sizes) <= MOST_FILLED_GROUPS and not self.content.display.dense
+        uncluttered = self.few_groups and not self.content.display.dense
         wanted = self.kind == "scores" or (self.kind == "summary" and uncluttered)
         return wanted and len(self.group_sizes) > 0 and not self.anonymous
 

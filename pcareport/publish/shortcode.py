@@ -185,7 +185,7 @@ def _build(
     word: bool,
     tell: Tell,
 ) -> dict[str, Any]:
-    """Analyse, and add the Markdown of every part to the cache: unlike Results, text is safe to load again."""
+    """Analyse, and add each part's Markdown to the cache: unlike Results, text is safe to load again."""
     from pcareport.figures.export.process import DrawingProcess
 
     with DrawingProcess() as drawing:

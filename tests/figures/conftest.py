@@ -1,6 +1,6 @@
 """Tables that are hard to draw, and a way to read back what a figure shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +11,8 @@ from matplotlib.transforms import Affine2D
 
 import pcareport
 from pcareport.figures.export.files import draw
-from pcareport.figures.kit.svg import SvgRenderer
+from pcareport.figures.export.svg import SvgRenderer
+from pcareport.presentation.labels import Labels
 
 LONG = "A very long name of a variable that goes on {} and on, with no end in sight for the reader"
 
@@ -112,6 +113,9 @@ def case(examples, tmp_path_factory):
         "clusters": lambda: _clustered(2),
         "clusters in space": lambda: _clustered(3),
         "anonymous": lambda: (_awkward()[0], _awkward()[1] | {"anonymous": True}),
+        "anonymous survey": lambda: (_survey()[0], {"anonymous": True}),
+        "anonymous clusters": lambda: (_clustered(1)[0], {"anonymous": True}),
+        "anonymous few": lambda: (planted(4, 3), {"anonymous": True}),
     }
 
     @cache
@@ -168,15 +172,24 @@ class Reader(SvgRenderer):
 @pytest.fixture
 def read():
     """read(plot) draws it as the report does."""
-    return lambda plot: draw(plot, Reader)
+    return lambda plot: draw(plot, Reader)[1]
 
 
 @pytest.fixture(scope="session")
-def layer():
-    """layer(plot, geom_dots) is the data of the plot's layer of that kind."""
+def layers():
+    """layers(plot, geom_col) is the data that each layer of that kind draws, after its stat and scales."""
 
-    def data(plot, kind):
-        (found,) = (one.geom.data for one in plot.layers if isinstance(one.geom, kind))
-        return plot.data if found is None else found
+    def drawn(plot, kind):
+        plot = plot + []  # noqa: RUF005  (A copy, since drawing changes a plot.)
+        plot.draw()
+        return [one.data for one in plot.layers if type(one.geom) is kind]
 
-    return data
+    return drawn
+
+
+@pytest.fixture(scope="session")
+def relabelled(case):
+    """relabelled({"Species": "Kind"}) is iris's results with those labels."""
+    return lambda *labels: replace(
+        case("iris"), content=replace(case("iris").content, labels=Labels(*labels))
+    )

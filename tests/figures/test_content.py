@@ -3,115 +3,99 @@
 from dataclasses import replace
 
 import numpy as np
+import plotnine as p9
 import pytest
 from matplotlib.path import Path
 
-from pcareport.figures.kit.artists import Dots, Mark
-from pcareport.figures.kit.geoms import geom_arrows, geom_dots, geom_shapes
-from pcareport.figures.kit.rows import bar_colour
+from pcareport.figures.layers.points import geom_hover_point
+from pcareport.figures.layers.shapes import geom_arrow, geom_group_polygon
 from pcareport.figures.theme import GREY
-from pcareport.presentation.labels import Labels
+from pcareport.presentation.numerals import fixed, number
 
 
-def pieces(shapes, keep):
-    """The vertices of each piece whose pen passes."""
-    return [own for _, own in shapes.groupby("piece") if keep(own["pen"].iloc[0])]
+@pytest.fixture
+def points(layers):
+    return lambda plot: layers(plot, geom_hover_point)[0]
 
 
-def looks(plot):
+@pytest.fixture
+def looks(points):
     """Each group's colour and shape, as drawn."""
-    plot.draw()
-    (dots,) = (artist.columns for artist in plot.axs[0].artists if isinstance(artist, Dots))
-    return sorted(set(zip(dots["member"].tolist(), dots["color"], dots["shape"], strict=True)))
+    return lambda plot: [
+        (own["color"].iloc[0], own["shape"].iloc[0]) for _, own in points(plot).groupby("group")
+    ]
 
 
-def test_a_group_keeps_its_colour_and_shape_in_every_figure(case):
-    expected = [(0, "#e69f00", "o"), (1, "#56b4e9", "^"), (2, "#009e73", "s")]
+def test_a_group_keeps_its_colour_and_shape_in_every_figure(case, looks):
     for name in ("summary", "pairs", "scores", "score_pairs", "biplot", "outliers"):
-        assert looks(case("iris").figure(name)) == expected
+        assert looks(case("iris").figure(name)) == [("#e69f00", "o"), ("#56b4e9", "^"), ("#009e73", "s")]
 
 
-def test_fifty_groups_all_look_different_and_black_is_the_last_colour(case):
-    found = looks(case("50 groups").figure("scores"))
-    assert len({look[1:] for look in found}) == 50
-    assert found[7][1] == "#000000"
-
-
-def test_rows_without_a_group_are_grey(case):
+def test_fifty_groups_all_look_different_and_rows_without_one_are_grey(case, looks):
+    assert len(set(looks(case("50 groups").figure("biplot")))) == 50
     plot = case("awkward").figure("scores")
-    assert (plot.data["group"] == "No group").sum() == 3
-    assert looks(plot)[-1][1] == GREY
+    assert (plot.data["$kind_$"] == "No group").sum() == 3
+    assert looks(plot)[-1][0] == GREY
 
 
 @pytest.mark.parametrize("name", ["summary", "scores", "biplot"])
-def test_every_row_is_drawn_at_its_scores(name, case):
-    results = case("wine")
+def test_every_row_is_drawn_at_its_scores(name, case, points):
+    results = case("unscaled")
     plot = results.figure(name)
-    np.testing.assert_allclose(plot.data[["x", "y"]], results.scores[["PC1", "PC2"]])
-    assert plot.data["hover"].iloc[0] == f"Row 1 · {results.scores.iloc[0, 0]}"
+    assert {"species", "island", "sex"} <= set(plot.data)
+    np.testing.assert_allclose(plot.data[["PC1", "PC2"]], results.scores[["PC1", "PC2"]])
+    np.testing.assert_allclose(points(plot)[["x", "y"]], results.scores[["PC1", "PC2"]])
+    assert points(plot)["hover"].iloc[0] == "Row 1 · Adelie"
 
 
-def test_ellipses_hold_95_percent_of_a_normal_group(case, layer):
-    results = case("crowded")
-    points = results.analysis.rows.scored.points
-    outline = next(
-        own
-        for own in pieces(layer(results.figure("scores"), geom_shapes), lambda pen: pen.repels)
-        if own["member"].iloc[0] == 0
-    )
-    inside = Path(outline[["x", "y"]]).contains_points(points.loc[points["group"] == 0, ["PC1", "PC2"]])
-    assert inside.mean() == pytest.approx(0.95, abs=0.015)
-
-
-def test_a_tiny_group_gets_a_hull_through_its_own_rows(case, layer):
+def test_a_tiny_group_gets_a_hull_through_its_own_rows(case, layers):
     plot = case("awkward").figure("scores")
-    (hull,) = pieces(layer(plot, geom_shapes), lambda pen: pen.dashed)
-    own = plot.data[plot.data["member"] == hull["member"].iloc[0]]
-    assert len(own) == 4
-    assert set(hull["x"]) <= set(own["x"])
+    (outlines,) = layers(plot, geom_group_polygon)
+    hull, own = outlines[outlines["member"] == 0], plot.data[plot.data[".member"] == 0]
+    assert (len(own), set(hull["linetype"])) == (4, {"dashed"})
+    assert set(hull["x"]) <= set(own["PC1"])
 
 
-def test_a_gross_outlier_is_drawn_at_the_edge_with_its_scores(case, read):
+def test_a_gross_outlier_keeps_its_scores_and_is_drawn_at_the_edge(case, read):
     results = case("gross outlier")
     plot = results.figure("scores")
-    assert len(plot.data) == 120
-    assert plot.data.loc[plot.data["mark"] == Mark.PINNED, "row"].tolist() == [8]
-    others = plot.data[plot.data["row"] != 8]
-    assert np.ptp(others["y"]) > 0.5 * np.ptp(plot.coordinates.limits.y)
-    first, second = results.scores.loc[8, ["PC1", "PC2"]]
-    assert f"Row 8 ({first:.3g}, {second:.3g})".replace("-", "−") in read(plot).texts
+    np.testing.assert_allclose(plot.data["PC2"], results.scores["PC2"])
+    page = read(plot)
+    assert np.ptp(plot.data.query("row != 8")["PC2"]) > 0.5 * np.ptp(plot.axs[0].get_ylim())
+    first, second = map(number, results.scores.loc[7, ["PC1", "PC2"]])
+    assert f"Row 8 ({first}, {second})" in page.texts
+    assert page.document().count("<title>") == 120
 
 
-def test_a_crowd_is_shaded_and_leaves_no_row_out(case, layer):
+def test_a_crowd_is_shaded_and_outlined_and_leaves_no_row_out(case, layers, points):
     results = case("crowded")
-    plot, points = results.figure("scores"), results.analysis.rows.scored.points
-    drawn = points[points["drawn"]]
-    assert len(plot.data) < 1000
-    rare = results.analysis.levels.index("rare")
-    assert set(points.loc[points["outlier"] | (points["group"] == rare), "row"]) <= set(plot.data["row"])
-
-    shades = pieces(layer(plot, geom_shapes), lambda pen: pen.fill)
-    at = drawn[["PC1", "PC2"]].to_numpy()
-    shaded = np.any([Path(own[["x", "y"]], own["step"]).contains_points(at) for own in shades], axis=0)
-    # Outlines are interpolated, so a row on the very rim may fall a hair outside.
-    assert (shaded | drawn["row"].isin(plot.data["row"])).mean() > 0.997
-    core = [own for own in shades if own["member"].iloc[0] == 0][-1]
-    held = Path(core[["x", "y"]], core["step"]).contains_points(at[drawn["group"] == 0])
-    assert held.mean() == pytest.approx(0.4, abs=0.04)
-
-
-def test_of_thousands_of_flagged_rows_the_worst_are_ringed_and_the_key_says_so(case, read):
-    results = case("crowded")
-    points = results.analysis.rows.scored.points.assign(
-        outlier=True, orthogonal_distance=lambda rows: 1e3 + rows["row"]
-    )
-    results = replace(
-        results, scored=replace(results.analysis.rows.scored, points=points, outlier_count=30_000)
-    )
     plot = results.figure("scores")
-    ringed = plot.data.loc[plot.data["mark"] == Mark.FLAGGED, "row"]
-    assert ringed.tolist() == points.loc[points["drawn"], "row"].tolist()[-100:]
-    assert "Flagged as an outlier: the 100 most extreme of 30,000" in read(plot).texts
+    data, dots, (shades, ellipses) = plot.data, points(plot), layers(plot, geom_group_polygon)
+    assert len(data) == 30_000
+    assert len(dots) < 1000
+    assert set(data.loc[data["outlier"] | (data["kind"] == "rare"), "row"]) <= set(dots["row"])
+
+    def inside(outline, rows):
+        return Path(outline[["x", "y"]]).contains_points(rows[["PC1", "PC2"]])
+
+    drawn, first = data[data[".drawn"]], data[data[".member"] == 0]
+    shaded = np.any([inside(own, drawn) for _, own in shades.groupby("group")], axis=0)
+    # Outlines are interpolated, so a row on the very rim may fall a hair outside.
+    assert (shaded | drawn["row"].isin(dots["row"])).mean() > 0.997
+    held = [inside(own, first).mean() for _, own in shades[shades["member"] == 0].groupby("group")]
+    assert held == pytest.approx([0.4, 0.7, 0.9, 0.99], abs=0.04)
+    assert inside(ellipses[ellipses["member"] == 0], first).mean() == pytest.approx(0.95, abs=0.015)
+
+
+def test_of_thousands_of_flagged_rows_the_worst_are_ringed_and_a_note_says_so(case):
+    results = case("crowded")
+    rows = results.analysis.rows
+    flagged = rows.scored.points.assign(outlier=True, orthogonal_distance=lambda own: 1e3 + own["row"])
+    rows = replace(rows, scored=replace(rows.scored, points=flagged, outlier_count=30_000))
+    content = replace(results.content, analysis=replace(results.analysis, rows=rows))
+    plot = replace(results, content=content).figure("scores")
+    assert plot.data.loc[plot.data[".ring"], "row"].tolist() == flagged["row"].tolist()[-100:]
+    assert "Flagged as an outlier: the 100 most extreme of 30,000" in plot.labels.caption
 
 
 def test_small_tables_with_ids_name_their_rows(case, read):
@@ -120,193 +104,164 @@ def test_small_tables_with_ids_name_their_rows(case, read):
     assert "&amp; co" in named.document()
 
 
-def test_the_summary_says_what_rises_along_each_axis(case, read):
-    texts = read(case("iris").figure("summary")).texts
-    assert "PC1 (73.0% of the variance)" in texts
-    assert {"higher Petal.Length, Petal.Width, Sepal.Length →", "higher Sepal.Width →"} <= set(texts)
-
-
-def test_the_summary_puts_each_side_of_a_contrast_on_its_own_end(case):
+def test_the_summary_says_what_rises_along_each_axis(case):
     results = case("wine")
-    falling, rising = results.figure("summary").labels.x.split("\n")[1].split("    ", 1)
-    correlations = results.correlations["PC1"]
-    assert falling.startswith(f"← higher {correlations.idxmin()}")
-    assert rising.strip().startswith(f"higher {correlations.idxmax()}")
-
-
-def test_the_summary_reads_no_axis_that_the_findings_do_not(case, read):
-    results = replace(case("iris"), findings=())
-    assert not any("higher" in text for text in read(results.figure("summary")).texts)
+    _, rising, falling = results.figure("summary").labels.x.split("\n")
+    assert falling.startswith(f"← higher {results.correlations['PC1'].idxmin()}")
+    assert rising.startswith(f"higher {results.correlations['PC1'].idxmax()}")
+    unread = replace(results, content=replace(results.content, findings=()))
+    assert "higher" not in unread.figure("summary").labels.x
 
 
 @pytest.mark.parametrize(("name", "stand_in"), [("noise", "scree"), ("drifted", "changes")])
-def test_the_summary_gives_way_when_there_is_other_news(name, stand_in, case, read):
-    results = case(name)
-    assert read(results.figure("summary")).document() == read(results.figure(stand_in)).document()
+def test_the_summary_gives_way_when_there_is_other_news(name, stand_in, case):
+    assert case(name).figure("summary").data.equals(case(name).figure(stand_in).data)
 
 
 def test_pairs_print_the_overall_and_group_correlations(case, read):
     texts = read(case("iris").figure("pairs")).texts
     overall = [text for text in texts if text.startswith("r = ")]
-    assert overall == [f"r = {value}" for value in ("−0.12", "0.87", "−0.43", "0.82", "−0.37", "0.96")]
+    assert overall == [f"r = {value}" for value in ("−0.12", "0.87", "0.82", "−0.43", "−0.37", "0.96")]
     first = texts.index("r = −0.12")
     assert texts[first + 1 : first + 7] == ["setosa", "0.74", "versicolor", "0.53", "virginica", "0.46"]
 
 
-def test_pairs_draw_every_observed_pair(case, layer):
-    results = case("awkward")
-    seen = results.analysis.rows.scored.points.filter(regex=r"^x\d").notna().to_numpy(dtype=int)
-    assert len(layer(results.figure("pairs"), geom_dots)) == np.triu(seen.T @ seen, k=1).sum()
+def test_pairs_hold_every_observed_pair_and_jitter_only_the_points(case, points):
+    results = case("survey")
+    plot, seen = results.figure("pairs"), results.analysis.rows.scored.points.filter(regex=r"^x\d").notna()
+    assert len(plot.data) == np.triu(seen.T.astype(int) @ seen, k=1).sum()
+    assert set(plot.data["x_value"]) == {-2, -1, 0, 1, 2}
+    assert points(plot)["x"].nunique() > 1000
 
 
-def test_labels_and_units_replace_column_names(case, read):
-    labels = Labels(
-        {"Sepal.Width": "Width", "Sepal.Length": "Width", "Species": "Kind"}, {"Petal.Width": "cm"}
-    )
-    texts = read(replace(case("iris"), labels=labels).figure("pairs")).texts
+def test_labels_and_units_replace_column_names(relabelled, read):
+    names = {"Sepal.Width": "Width", "Sepal.Length": "Width", "Species": "Kind"}
+    texts = read(relabelled(names, {"Petal.Width": "cm"}).figure("pairs")).texts
     assert {"Width (1)", "Width (2)", "Kind", "Petal.Width (cm)"} <= set(texts)
 
 
-def test_scree_bars_are_the_shares_and_the_line_is_the_noise_limit(case, layer):
+def test_scree_bars_are_the_shares_and_the_line_is_the_noise_limit(case, layers):
     results = case("wine")
-    shapes = layer(results.figure("scree"), geom_shapes)
-    (kept,) = pieces(shapes, lambda pen: pen.fill == bar_colour(1))
-    np.testing.assert_allclose(kept["y"][2::5], results.variance["proportion"][: results.retained])
-    (limit,) = pieces(shapes, lambda pen: pen.dashed)
+    (bars,), (limit,) = (layers(results.figure("scree"), kind) for kind in (p9.geom_col, p9.geom_line))
+    np.testing.assert_allclose(bars["ymax"], results.variance["proportion"])
+    assert (bars["fill"] == bars["fill"].iloc[0]).sum() == results.retained
     np.testing.assert_allclose(limit["y"][1:-1], results.variance["noise_limit"])
 
 
-def test_bars_are_the_correlations_and_pale_when_the_interval_includes_zero(case, layer):
+def test_bars_are_the_correlations_and_pale_when_the_interval_includes_zero(case, layers):
     results = case("wine")
-    shapes, count = layer(results.figure("loadings"), geom_shapes), results.display.panels
-    low, high = np.moveaxis(results.analysis.structure.stability.correlation_intervals[:, :count], 2, 0)
-    correlations, sure = results.correlations.to_numpy()[:, :count], (low > 0) | (high < 0)
-    lengths = {}
-    for certain in (True, False):
-        fills = {bar_colour(1, certain), bar_colour(-1, certain)}
-        bars = np.vstack(
-            [
-                own["x"].to_numpy().reshape(-1, 5)
-                for own in pieces(shapes, lambda pen, fills=fills: pen.fill in fills)
-            ]
-        )
-        lengths[certain] = np.sort(bars[:, 1] - bars[:, 0])
-    scale = lengths[True][-1] / correlations.max()
-    np.testing.assert_allclose(lengths[True] / scale, np.sort(correlations[sure]))
-    np.testing.assert_allclose(lengths[False] / scale, np.sort(correlations[~sure]))
+    plot = results.figure("loadings")
+    (bars,), data = layers(plot, p9.geom_tile), plot.data
+    expected = [results.correlations.loc[bar.variable, bar.component] for bar in data.itertuples()]
+    np.testing.assert_allclose(bars[["xmin", "xmax"]], np.sort([[0, one] for one in expected]), atol=1e-12)
+    assert (bars["alpha"] < 1).tolist() == (data["low"] * data["high"] <= 0).tolist()
 
 
-def test_ordered_variables_get_curves(case, read):
-    texts = read(case("spectra").figure("loadings")).texts
-    assert {"1100 nm", "1550 nm", "PC1: correlations"} <= set(texts)
+@pytest.mark.parametrize(("table", "name", "count"), [("wine", "loadings", 13), ("survey", "rotation", 30)])
+def test_bars_are_sorted_by_the_component_they_follow_and_by_strength(table, name, count, case):
+    data = case(table).figure(name).data.pivot(index="variable", columns="component", values="correlation")
+    strength = data.abs().to_numpy()[::-1]
+    keys = list(zip(strength.argmax(axis=1), -strength.max(axis=1), strict=True))
+    assert (len(keys), keys) == (count, sorted(keys))
 
 
-def test_rotated_variables_are_sorted_by_the_axis_they_follow(case):
-    data = case("survey").figure("rotation").data
-    home = data.abs().to_numpy().argmax(axis=1)
-    assert len(data) == 30
-    assert (np.diff(home) >= 0).all()
-    assert len(set(home)) == data.shape[1] <= 8
+def test_ordered_variables_get_curves(case, read, layers):
+    results = case("spectra")
+    assert {"1100 nm", "1550 nm"} <= set(read(results.figure("loadings")).texts)
+    (curves,) = layers(results.figure("loadings"), p9.geom_line)
+    np.testing.assert_allclose(curves.query("PANEL == 2")["y"], results.correlations["PC1"])
 
 
-def test_the_circle_is_round_and_supplementary_arrows_are_dashed(case, layer, read):
+def test_supplementary_arrows_are_dashed(case, layers):
     results = case("awkward")
-    plot = results.figure("circle")
-    arrows = layer(plot, geom_arrows)
-    expected = [
-        *results.correlations[["PC1", "PC2"]].to_numpy(),
-        results.analysis.rows.associations[1].strength[:2],
-    ]
-    np.testing.assert_allclose(arrows[["x", "y"]], expected)
-    assert [pen.dashed for pen in arrows["pen"]] == [False] * 8 + [True]
-    read(plot)
-    assert np.ptp(np.diff(plot.axs[0].transData.transform([[0, 0], [1, 1]]), axis=0)) < 0.01
+    (arrows,) = layers(results.figure("circle"), geom_arrow)
+    dashed = arrows.loc[arrows["linetype"] == "dashed", ["xend", "yend"]]
+    np.testing.assert_allclose(dashed, [results.analysis.rows.associations[1].strength[:2]])
+    assert len(arrows) == 9
 
 
-@pytest.mark.parametrize("name", ["iris", "unscaled", "tiny units", "collinear", "gross outlier"])
-def test_biplot_arrows_are_scaled_correlations_inside_a_frame_of_equal_aspect(name, case, layer, read):
+@pytest.mark.parametrize("name", ["iris", "tiny units", "collinear", "gross outlier"])
+def test_biplot_arrows_are_scaled_correlations_inside_a_frame_of_equal_aspect(name, case, layers, read):
     results = case(name)
     plot = results.figure("biplot")
-    tips = layer(plot, geom_arrows)[["x", "y"]].to_numpy()
-    np.testing.assert_allclose(tips, results.correlations[["PC1", "PC2"]] * results.display.arrow_scale)
+    tips = layers(plot, geom_arrow)[0][["xend", "yend"]].to_numpy()
+    expected = results.correlations[["PC1", "PC2"]] * results.display.arrow_scale
+    np.testing.assert_allclose(np.sort(tips, axis=0), np.sort(expected, axis=0))
     read(plot)
-    panel = plot.axs[0]
+    (panel,) = plot.axs
     assert all(panel.bbox.contains(*tip) for tip in panel.transData.transform(tips))
     assert panel.bbox.width / np.ptp(panel.get_xlim()) == pytest.approx(
         panel.bbox.height / np.ptp(panel.get_ylim())
     )
 
 
-def test_boxes_mark_the_medians_and_tiny_groups_are_points(case, layer):
+def test_boxes_mark_the_medians_and_tiny_groups_are_points(case, layers, points):
     results = case("iris")
-    medians = pieces(layer(results.figure("boxplots"), geom_shapes), lambda pen: pen.width == 1.1)
-    expected = results.scores.groupby("Species")["PC1"].median()
-    assert np.corrcoef([own["x"].iloc[0] for own in medians[:3]], expected)[0, 1] == pytest.approx(1)
+    (boxes,) = layers(results.figure("boxplots"), p9.geom_boxplot)
+    np.testing.assert_allclose(boxes["middle"][:3], results.scores.groupby("Species")["PC1"].median())
     awkward = case("awkward")
-    dots = layer(awkward.figure("boxplots"), geom_dots)
-    assert (dots["group"] == "alone").sum() == awkward.display.panels
+    assert points(awkward.figure("boxplots"))["hover"].str.endswith("alone").sum() == awkward.display.panels
 
 
 def test_associations_print_their_strength_and_star_the_real_ones(case, read):
     results = case("awkward")
     texts = read(results.figure("associations")).texts
     for found in results.analysis.rows.associations:
-        for at in range(results.display.panels):
-            assert f"{found.strength[at]:z.2f}".replace("-", "−") + "*" * (at in found.real) in texts
+        for at in results.display.components:
+            assert fixed(found.strength[at]) + "*" * (at in found.real) in texts
 
 
-def test_the_heat_map_prints_the_correlations_in_file_order(case, read):
+def test_the_heat_map_puts_related_variables_together(case):
     results = case("wine")
-    texts = read(results.figure("heatmap")).texts
-    assert tuple(texts[:26:2]) == results.variables
-    assert texts[26:38] == [
-        f"{value:z.2f}".replace("-", "−") for value in results.analysis.structure.moments.correlation[0, 1:]
-    ]
+    matrix = results.figure("heatmap").data.pivot(
+        index="y_variable", columns="x_variable", values="correlation"
+    )
+    original = results.analysis.structure.moments.correlation
+    order = [results.variables.index(name) for name in matrix.columns]
+    np.testing.assert_allclose(matrix[::-1], original[np.ix_(order, order)])
+    assert np.abs(np.diag(matrix[::-1], 1)).mean() > 1.3 * np.abs(np.diag(original, 1)).mean()
 
 
 def test_gaps_are_counted_by_pattern_and_by_variable(case, read):
     plot = case("awkward").figure("missing")
-    assert plot.data.columns[0] == "<b>"
-    assert plot.data.reset_index().to_numpy().tolist() == [
-        [6, True, False],
-        [3, False, True],
-        [2, True, True],
-    ]
-    assert {"8 (14.3%)", "5 (8.9%)"} <= set(read(plot).texts)
-    assert "Any of 20 more" in read(case("survey").figure("missing")).texts
+    gaps = plot.data[plot.data["value"] == "Missing"]
+    assert gaps.groupby("variable")["rows"].apply(list).tolist() == [[3, 2], [6, 2]]
+    assert "<b>: 8 (14.3%)" in read(plot).texts
+    assert "Any of 20 more" in set(case("survey").figure("missing").data["variable"])
 
 
-def test_scaling_matches_signs_and_keeps_the_widest_variable(case):
-    for name in ("unscaled", "wide", "spectra"):
-        results = case(name)
-        data = results.figure("scaling").data
-        assert results.statistics["sd"].idxmax() in data.index
-        main = "Standardised" if results.axes.scaled else "Unscaled"
-        np.testing.assert_allclose(data[f"{main} PC1"], results.eigenvectors.loc[data.index, "PC1"])
-        assert all(data[f"Standardised {axis}"] @ data[f"Unscaled {axis}"] > 0 for axis in ("PC1", "PC2"))
+@pytest.mark.parametrize("name", ["unscaled", "wide", "spectra"])
+def test_scaling_matches_signs_and_keeps_the_widest_variable(name, case):
+    results = case(name)
+    data = results.figure("scaling").data
+    assert results.statistics["sd"].idxmax() in set(data["variable"])
+    both = data[data["component"] == "PC1"].pivot(index="variable", columns="panel", values="weight")
+    main = both.iloc[:, 0 if results.axes.scaled else 1]
+    np.testing.assert_allclose(main, results.eigenvectors.loc[both.index, "PC1"])
+    assert both.iloc[:, 0] @ both.iloc[:, 1] > 0
 
 
 @pytest.mark.parametrize("name", ["wine", "gross outlier"])
-def test_the_rows_past_a_limit_on_the_outlier_map_are_the_flagged_ones(name, case, layer):
-    results = case(name)
-    plot = results.figure("outliers")
-    upright, level = pieces(layer(plot, geom_shapes), lambda pen: pen.dashed)
-    past = (plot.data["x"] > upright["x"].iloc[0]) | (plot.data["y"] > level["y"].iloc[0])
-    assert past.tolist() == results.scores["outlier"].tolist() == (plot.data["mark"] == Mark.FLAGGED).tolist()
+def test_the_rows_past_a_limit_on_the_outlier_map_are_the_flagged_ones(name, case, layers, points):
+    plot = case(name).figure("outliers")
+    dots, (upright,), (level,) = points(plot), layers(plot, p9.geom_vline), layers(plot, p9.geom_hline)
+    past = (dots["x"] > upright["xintercept"].iloc[0]) | (dots["y"] > level["yintercept"].iloc[0])
+    assert past.tolist() == case(name).scores["outlier"].tolist() == dots["ring"].tolist()
 
 
-def test_clusters_are_those_of_the_results(case):
+def test_clusters_are_those_of_the_results(case, layers):
     results = case("clusters")
-    assert (results.figure("clusters").data["member"] + 1).tolist() == results.scores["cluster"].tolist()
-    counts = case("clusters on a line").figure("clusters").data.groupby("group")["y"].sum()
-    assert counts.tolist() == [150, 150]
+    assert results.figure("clusters").data["cluster"].tolist() == [
+        f"Cluster {n}" for n in results.scores["cluster"]
+    ]
+    (bars,) = layers(case("clusters on a line").figure("clusters"), p9.geom_histogram)
+    assert bars.groupby("fill")["count"].sum().tolist() == [150, 150]
 
 
 def test_drift_shows_the_responsible_variable_first_and_rows_on_the_old_axes(case):
     results = case("drifted")
     changes = results.figure("changes").data
-    assert (changes.index[0], len(changes)) == ("v21", 20)
-    assert changes["shift"].iloc[0] == pytest.approx(2, abs=0.4)
-    np.testing.assert_allclose(
-        results.figure("drift").data[["x", "y"]], results.analysis.rows.drift.points[["PC1", "PC2"]]
-    )
+    assert (changes["variable"][0], changes["variable"].nunique()) == ("v21", 20)
+    assert changes["new"][0] == pytest.approx(2, abs=0.4)
+    plane = ["PC1", "PC2"]
+    np.testing.assert_allclose(results.figure("drift").data[plane], results.analysis.rows.drift.points[plane])

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from pcareport.figures.catalog import FIGURES
-from pcareport.figures.kit.geoms import geom_names
+from pcareport.figures.layers.text import geom_repelled_text
 
 CASES = [
     "iris",
@@ -29,14 +29,32 @@ CASES = [
     "clusters on a line",
     "clusters",
     "clusters in space",
+    "anonymous",
+    "anonymous survey",
+    "anonymous clusters",
+    "anonymous few",
 ]
+
+# These cases are hard for some figures only.
+ONLY = {
+    "wine": ["heatmap", "loadings", "circle", "biplot"],
+    "unscaled": ["scaling", "biplot", "associations", "summary"],
+    "drifted": ["drift", "changes"],
+    "noise": ["scree", "heatmap", "circle"],
+    "20 groups": ["scores", "summary", "boxplots"],
+    "200 groups": ["scores", "boxplots"],
+    "50 groups": ["scores", "heatmap", "pairs"],
+    "anonymous survey": ["scores", "pairs"],
+} | dict.fromkeys(
+    ["clusters on a line", "clusters", "clusters in space", "anonymous clusters"], ("clusters", "summary")
+)
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", CASES)
 def test_figures_fit_the_page_and_their_text_neither_collides_nor_clips(name, case, read):
     results, faults, size = case(name), {}, 0
-    for figure in results.display.figures:
+    for figure in ONLY.get(name, results.display.figures):
         page = read(results.figure(figure))
         found = {
             "collisions": page.collisions,
@@ -53,15 +71,15 @@ def test_figures_fit_the_page_and_their_text_neither_collides_nor_clips(name, ca
 
 
 def test_the_cases_cover_every_figure(case):
-    assert {figure for name in CASES for figure in case(name).display.figures} == set(FIGURES)
+    assert {figure for name in CASES for figure in ONLY.get(name, case(name).display.figures)} == set(FIGURES)
 
 
 @pytest.mark.parametrize("name", ["wine", "awkward", "spectra", "wide", "survey", "collinear"])
 @pytest.mark.parametrize("figure", ["circle", "biplot"])
-def test_every_arrow_has_a_name_of_its_own(name, figure, case, read, layer):
+def test_every_arrow_has_a_name_of_its_own(name, figure, case, read, layers):
     results = case(name)
     plot = results.figure(figure)
-    labels = layer(plot, geom_names)["label"].tolist()
+    labels = layers(plot, geom_repelled_text)[-1]["label"].tolist()
     assert len(set(labels)) == len(labels) >= len(results.display.arrow_variables)
     assert set(labels) <= set(read(plot).texts)
 

@@ -1,3 +1,4 @@
+import html
 import re
 import shutil
 import zipfile
@@ -27,7 +28,7 @@ def document(cli, quarto, examples, tmp_path):
 def test_text_becomes_options():
     asked = call("a.csv", "--no-scale", "anonymous", exclude="a, b", components="2", section="scree,method")
     expected = Options(scale=False, anonymous=True, exclude=("a", "b"), components=2)
-    assert understand(asked) == ("a.csv", ["scree", "method"], expected)
+    assert understand(asked) == ("a.csv", ["scree", "method"], expected, {})
 
 
 def test_metadata_serves_only_calls_without_a_table_except_for_anonymity():
@@ -36,8 +37,9 @@ def test_metadata_serves_only_calls_without_a_table_except_for_anonymity():
         "m.csv",
         [""],
         Options(group="g", seed=2, exclude=("a, b",), anonymous=True),
+        {},
     )
-    assert understand(call("own.csv", metadata=metadata)) == ("own.csv", [""], Options(anonymous=True))
+    assert understand(call("own.csv", metadata=metadata)) == ("own.csv", [""], Options(anonymous=True), {})
 
 
 @pytest.mark.parametrize(
@@ -51,12 +53,44 @@ def test_metadata_serves_only_calls_without_a_table_except_for_anonymity():
         (call("a.csv", components="two"), "a whole number"),
         (call("a.csv", section="data", sections="method"), "given twice"),
         (call("a.csv", "no-scale", scale="true"), "given twice"),
+        (call("a.csv", axes="1,2", components="1,3"), "given twice"),
+        (call(metadata={"data": "a.csv", "colour": "x"}), "in its own call"),
         (call("a.csv", title="x"), "front matter"),
     ],
 )
 def test_bad_calls_are_explained(asked, message):
     with pytest.raises(InputError, match=message):
         understand(asked)
+
+
+@pytest.mark.parametrize(
+    ("settings", "choices"),
+    [
+        ({"components": "1,3", "color": "a b"}, {"components": [1, 3], "colour": "a b"}),
+        ({"axes": "3", "label": "5"}, {"components": [3], "label": 5}),
+        ({"label": "5,"}, {"label": ["5"]}),
+        ({"label": "all"}, {"label": "all"}),
+    ],
+)
+def test_settings_for_a_figure_are_no_options(settings, choices):
+    assert understand(call("a.csv", **settings))[2:] == (Options(), choices)
+
+
+def test_chosen_figures_have_their_own_files_and_true_captions(examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data, analyses = str(examples / "iris.csv"), []
+    chosen = expand(
+        call(data, figure="scores", components="1,3", colour="Petal.Width", label="none"), analyses.append
+    )
+    other = expand(call(data, figure="scores", components="3,2"), analyses.append)
+    usual = expand(call(data, figure="scores"), analyses.append)
+    files = [Path(re.search(r"\(([^()]+\.svg)\)", text)[1]) for text in (chosen, other, usual)]
+    assert len({file.read_bytes() for file in files}) == 3
+    assert "PC1 against PC3, coloured by *Petal.Width*." in html.unescape(chosen)
+    assert not re.search("ellipse|named|PC2", chosen)
+    assert "PC3 against PC2, by *Species*. An ellipse" in html.unescape(other)
+    with pytest.raises(InputError, match="is for a figure"):
+        expand(call(data, section="scores", label="3"), analyses.append)
 
 
 def test_calls_share_one_analysis_until_the_data_changes(examples, tmp_path, monkeypatch):

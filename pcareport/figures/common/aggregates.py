@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, after_scale, geom_polygon, geom_tile, scale_alpha_continuous
+from plotnine import aes, after_scale, geom_tile, scale_alpha_continuous
 
 from pcareport.figures.common.rows import row_frame, with_columns
-from pcareport.figures.layers.shapes import ellipse
+from pcareport.figures.layers.density import coarse_step
+from pcareport.figures.layers.shapes import ellipse, geom_group_polygon
 from pcareport.figures.theme import MUTED, POINT
 from pcareport.presentation.view import MOST_FILLED_GROUPS, View
 from pcareport.rules import FEWEST_ANONYMOUS_ROWS
@@ -33,7 +34,9 @@ def group_summaries(view: View, rows: pd.DataFrame, summarise: Any) -> pd.DataFr
                 named[view.colour or "cluster"] = view.groups.iloc[[first] * len(summary)].array
             colouring = {name: own[name].iloc[[0] * len(summary)].array for name in (".colour", ".member")}
             parts.append(with_columns(named, {"rows": len(own)} | dict(summary) | colouring))
-    return pd.concat(parts, ignore_index=True) if parts else rows.iloc[:0].assign(rows=0)
+    data = pd.concat(parts, ignore_index=True) if parts else rows.iloc[:0].assign(rows=0)
+    data[".colour"] = data[".colour"].cat.remove_unused_categories()
+    return data
 
 
 def group_ellipses(view: View, rows: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
@@ -49,27 +52,27 @@ def _bin_width(values: Floats, dimensions: int) -> float:
     """A round number, wide enough for the middle bins to be shown. No single row decides it."""
     share = np.sqrt(2 * np.pi) * (_ROWS_IN_FULLEST_CELL / max(len(values), 1)) ** (1 / dimensions)
     spread = float(np.std(values)) if len(values) >= FEWEST_ANONYMOUS_ROWS else 0
-    return float(f"{np.clip(share, 0.2, 1.5) * spread or 1:.1g}")
+    width, step = np.clip(share, 0.2, 1.5) * spread or 1, coarse_step(values)
+    # On a rating scale, narrower bins would leave gaps between the answers.
+    return float(f"{max(width, step):.1g}")
 
 
 def binned(rows: pd.DataFrame, *columns: str, width: float = 0) -> pd.DataFrame:
     """The centre and the count of each bin of a round grid that holds enough rows."""
     values = rows[list(columns)].dropna()
     widths = [width or _bin_width(values[name].to_numpy(), len(columns)) for name in columns]
-    counts = (
-        ((values / widths).round() * widths).value_counts(sort=False).sort_index().reset_index(name="rows")
-    )
+    centres = (values / widths).round() * widths
+    counts = centres.value_counts().sort_index().reset_index(name="rows")
     sizes = dict(zip((".width", ".height"), widths, strict=False))
     return counts[counts["rows"] >= FEWEST_ANONYMOUS_ROWS].assign(**sizes)
 
 
-def aggregate_layers(cells: pd.DataFrame, ellipses: pd.DataFrame) -> list[Any]:
-    few = ellipses[".member"].nunique() <= MOST_FILLED_GROUPS
+def aggregate_layers(view: View, cells: pd.DataFrame, ellipses: pd.DataFrame) -> tuple[list[Any], list[str]]:
+    """The layers, and the note on them."""
+    fill = 0.1 if 1 < ellipses[".member"].nunique() <= MOST_FILLED_GROUPS else 0
     outline = aes(color=".colour", fill=after_scale("color"), group=".member")
-    return [
-        geom_tile(aes(alpha="rows", width=".width", height=".height"), cells, fill=MUTED)
-        if len(cells)
-        else None,
-        scale_alpha_continuous(range=(0.03, 0.55), limits=(0, max([1, *cells["rows"]])), guide=None),
-        geom_polygon(outline, ellipses, alpha=0.1 * few, size=0.9 * POINT) if len(ellipses) else None,
-    ]
+    shade: dict[str, Any] = {"range": (0.05, 0.7), "limits": (0, max([1, *cells["rows"]])), "guide": None}
+    tiles = geom_tile(aes(alpha="rows", width=".width", height=".height"), cells, fill=MUTED)
+    rings = geom_group_polygon(outline, ellipses, alpha=fill, size=0.9 * POINT, show_legend=True)
+    note = view.say("binned", count=FEWEST_ANONYMOUS_ROWS)
+    return [tiles, scale_alpha_continuous(**shade), rings], [note] * (len(cells) > 0)

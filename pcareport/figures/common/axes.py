@@ -9,23 +9,13 @@ import pandas as pd
 import plotnine as p9
 from matplotlib.ticker import MaxNLocator
 
-from pcareport.figures.common.names import literal, shorten_all
+from pcareport.figures.common.names import literal, shorten_all, text_width
 from pcareport.figures.theme import POINT, RULE, TEXT_SIZE
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 NOTE_HEIGHT = 10
-_DIVERGING = (
-    "#8c3500",
-    "#d96e19",
-    "#e4a470",
-    "#f0d3ba",
-    "#fafafa",
-    "#b4d4e6",
-    "#6aadd1",
-    "#1980b9",
-    "#00456f",
-)
+_DIVERGING = ("#8c3500", "#de894a", "#fafafa", "#4b9bc8", "#00456f")
 
 
 def round_breaks(limits: Sequence[float], most: int) -> list[float]:
@@ -34,8 +24,22 @@ def round_breaks(limits: Sequence[float], most: int) -> list[float]:
 
 def number_axis(axis: str, most: int, **settings: Any) -> Any:
     """A continuous scale with at most so many steps, whose numbers are written as in the text."""
+    scale: Any = p9.scale_x_continuous if axis == "x" else p9.scale_y_continuous
     usual = {"breaks": partial(round_breaks, most=most), "labels": numerals.ticks, "minor_breaks": []}
-    return (p9.scale_x_continuous if axis == "x" else p9.scale_y_continuous)(**usual | settings)
+    return scale(**usual | settings)
+
+
+def fitting_breaks(limits: Sequence[float], room: float, upright: bool = False) -> list[float]:
+    """Round numbers whose labels keep apart and inside a panel that is `room` long, or else just one."""
+    low, high = limits
+    for most in (5, 4, 3, 2):
+        marks = [mark for mark in round_breaks(limits, most) if low <= mark <= high] or [(low + high) / 2]
+        points = TEXT_SIZE if upright else max(map(text_width, numerals.ticks(marks)))
+        width = (points + 3) * (high - low) / room
+        inner = [mark for mark in marks if low + width / 2.5 <= mark <= high - width / 2.5]
+        if inner and np.diff(marks).min(initial=np.inf) > width:
+            return inner
+    return [min(marks, key=lambda mark: abs(2 * mark - low - high))]
 
 
 def short_labels(view: View, columns: Sequence[str], width: float, size: float = TEXT_SIZE) -> dict[str, str]:
@@ -55,9 +59,9 @@ def headings(view: View, key: str = "component") -> list[str]:
     return [view.say(key, name=name, share=numerals.percent(share)) for name, share in named]
 
 
-def titles(x: str = "", y: str = "", notes: Sequence[str] = ()) -> p9.labs:
+def titles(x: str = "", y: str = "", notes: Sequence[str] = (), **legends: Any) -> p9.labs:
     """Notes stand under the plot, one to a line so that they fit a narrow column."""
-    return p9.labs(x=literal(x), y=literal(y), caption="\n".join(map(literal, notes)))
+    return p9.labs(x=literal(x), y=literal(y), caption="\n".join(map(literal, notes)), **legends)
 
 
 def origin_lines() -> list[Any]:
@@ -65,18 +69,14 @@ def origin_lines() -> list[Any]:
     return [p9.geom_hline(yintercept=0, **style), p9.geom_vline(xintercept=0, **style)]
 
 
-def colour_bar(length: float = 100) -> p9.guide_colorbar:
+def colour_bar(length: float, **settings: Any) -> dict[str, Any]:
+    """The settings of a continuous colour scale. The report's SVG can draw only a bar of rectangles."""
     size = p9.theme(legend_key_height=length, legend_key_width=8, legend_ticks=p9.element_blank())
-    return p9.guide_colorbar(display="rectangles", nbin=48, theme=size)
+    guide = p9.guide_colorbar(display="rectangles", nbin=48, theme=size)
+    return {"breaks": partial(round_breaks, most=4), "labels": numerals.ticks, "guide": guide} | settings
 
 
-def signed_fill(lowest: int = -1, **settings: Any) -> Any:
+def signed_fill(lowest: int = -1, **settings: Any) -> p9.scale_fill_gradientn:
     """Orange at −1, through white, to blue at 1. With a `lowest` of 0, only the blue half."""
-    breaks = np.arange(lowest, 1.1, 0.5).tolist()
-    usual = {
-        "limits": (lowest, 1),
-        "breaks": breaks,
-        "labels": numerals.ticks,
-        "guide": colour_bar(50 - 50 * lowest),
-    }
-    return p9.scale_fill_gradientn(_DIVERGING[4 + 4 * lowest :], **usual | settings)
+    bar = colour_bar(50 - 50 * lowest, limits=(lowest, 1), **settings)
+    return p9.scale_fill_gradientn(_DIVERGING[2 + 2 * lowest :], **bar)

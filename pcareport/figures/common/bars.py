@@ -4,28 +4,16 @@ Both take a frame with `variable`, `panel`, the number, and `low` and `high` if 
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotnine as p9
 
 from pcareport import rules
+from pcareport.figures import theme
 from pcareport.figures.common.axes import NOTE_HEIGHT, in_order, number_axis, short_labels, titles
 from pcareport.figures.layers.text import geom_fitted_text
-from pcareport.figures.theme import (
-    BLUE,
-    GREY,
-    INK,
-    MUTED,
-    NEGATIVE,
-    POINT,
-    POSITIVE,
-    SMALL_SIZE,
-    framed_panels,
-    named_rows,
-    plot_of,
-)
+from pcareport.figures.theme import POINT, plot_of
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.support.arrays import Floats, Ints
@@ -75,74 +63,50 @@ def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1) -> p9
     # A value stands across the axis from its bar, or past the bar if the interval fills that side.
     before = np.where(values >= 0, low > -0.45 * reach, high > 0.45 * reach)
     place = np.where(before, np.minimum(low, 0) - 0.05 * reach, np.maximum(high, 0) + 0.05 * reach)
-    data = data.assign(sign=in_order(np.where(values >= 0, "positive", "negative"), ["positive", "negative"]))
-    data[".alpha"], data[".side"], data[".at"] = (
-        np.where(unsure, 0.35, 1),
-        np.where(before, "right", "left"),
-        place,
-    )
+    sign = in_order(np.where(values >= 0, "positive", "negative"), ["positive", "negative"])
+    data = data.assign(sign=sign, **{".alpha": np.where(unsure, 0.35, 1), ".at": place})
+    data[".side"] = np.where(before, "right", "left")
     data[".label"] = [numerals.fixed(one, 2 if reach > 0.15 else 3) for one in values]
-    written = geom_fitted_text(
-        p9.aes(".at", label=".label", ha=".side"),
-        lambda bars: bars[bars[".at"].abs() <= 0.55 * reach],
-        color=MUTED,
-        size=SMALL_SIZE,
-        room=(0.25, 1 / len(names)),
-    )
     notes = [view.say("whiskers", level=LEVEL)] * ("low" in data) + [view.say("pale")] * bool(unsure.any())
-    pitch = row_pitch(len(names))
-    labels = short_labels(
-        view, names, 130 if panels < 4 else 100 if panels < 7 else 80, min(8.5, 0.9 * pitch)
+    pitch, width = row_pitch(len(names)), 130 if panels < 4 else 100 if panels < 7 else 80
+    height = len(names) * pitch + 55 + 10 * ("\n" in data["panel"].iloc[0]) + NOTE_HEIGHT * len(notes)
+
+    plot = plot_of(data, p9.aes(value, "variable"), height)
+    # geom_col draws only upright bars, and coord_flip would turn a user's own geom_vline sideways.
+    plot += p9.geom_tile(
+        p9.aes(f"{value} / 2", width=f"abs({value})", fill="sign", alpha=".alpha"), height=0.68
     )
-    whiskers = p9.aes("low", xend="high", yend="variable")
-    return plot_of(
-        data,
-        p9.aes(value, "variable"),
-        len(names) * pitch + 55 + 10 * ("\n" in data["panel"].iloc[0]) + NOTE_HEIGHT * len(notes),
-        [
-            p9.geom_tile(
-                p9.aes(f"{value} / 2", width=f"abs({value})", fill="sign", alpha=".alpha"), height=0.68
-            ),
-            p9.geom_vline(xintercept=0, color=MUTED, size=0.5 * POINT),
-            p9.geom_segment(whiskers, color=INK, size=0.7 * POINT) if "low" in data else None,
-            written if panels <= _MOST_PANELS_WITH_VALUES else None,
-            p9.expand_limits(x=[-reach, reach]),
-            number_axis("x", 5 if panels < 3 else 3, expand=(0.02, 0)),
-            p9.scale_y_discrete(labels=labels),
-            p9.scale_fill_manual({"positive": POSITIVE, "negative": NEGATIVE}, guide=None),
-            p9.scale_alpha_identity(),
-            p9.facet_wrap("panel", nrow=1),
-            titles(view.say(f"{value}_axis"), notes=notes),
-            named_rows(pitch),
-        ],
-    )
+    plot += p9.geom_vline(xintercept=0, color=theme.MUTED, size=0.5 * POINT)
+    if "low" in data:
+        plot += p9.geom_segment(
+            p9.aes("low", xend="high", yend="variable"), color=theme.INK, size=0.7 * POINT
+        )
+    if panels <= _MOST_PANELS_WITH_VALUES:
+        mapping, room = p9.aes(".at", label=".label", ha=".side"), (0.25, 1 / len(names))
+        plot += geom_fitted_text(mapping, lambda bars: bars[bars[".at"].abs() <= 0.55 * reach], room=room)
+    plot += [p9.expand_limits(x=[-reach, reach]), number_axis("x", 5 if panels < 3 else 3, expand=(0.02, 0))]
+    plot += p9.scale_y_discrete(labels=short_labels(view, names, width, min(8.5, 0.9 * pitch)))
+    plot += p9.scale_fill_manual({"positive": theme.POSITIVE, "negative": theme.NEGATIVE}, guide=None)
+    plot += [p9.scale_alpha_identity(), p9.facet_wrap("panel", nrow=1), theme.named_rows(pitch)]
+    plot += titles(view.say(f"{value}_axis"), notes=notes)
+    return plot
 
 
 def curve_plot(view: View, data: pd.DataFrame, value: str) -> p9.ggplot:
     """Two panels to a row."""
-    variables, rows = view.analysis.variables, data["panel"].nunique() // 2
+    variables = view.analysis.variables
     named = np.linspace(1, len(variables), 4).round().astype(int)
-    labels = short_labels(view, [variables[at - 1] for at in named], 46, SMALL_SIZE)
-    stride = len(variables) // _MOST_BAND_STEPS + 1
-    band: Any = None
+    labels = short_labels(view, [variables[at - 1] for at in named], 46, theme.SMALL_SIZE)
+    plot = plot_of(data, p9.aes("position", value), 50 * data["panel"].nunique() + 45)
     if "low" in data:
-        edges = p9.aes(ymin="low", ymax="high")
-        band = p9.geom_ribbon(
-            edges, lambda all: all.dropna()[::stride], fill=BLUE, alpha=0.22, outline_type="full"
-        )
-    return plot_of(
-        data,
-        p9.aes("position", value),
-        100 * rows + 45,
-        [
-            p9.geom_hline(yintercept=0, color=GREY, size=0.6 * POINT),
-            band,
-            p9.geom_line(color=BLUE, size=POINT),
-        ],
-        [number_axis("x", 4, breaks=named.tolist(), labels=list(labels.values())), number_axis("y", 5)],
-        [p9.facet_wrap("panel", ncol=2, scales="free_y"), framed_panels(), p9.theme(panel_spacing_x=0.03)],
-        [titles(view.say("order_axis"), notes=[view.say("band", level=LEVEL)] * ("low" in data))],
-    )
+        band = data.dropna()[:: len(variables) // _MOST_BAND_STEPS + 1]
+        plot += p9.geom_ribbon(p9.aes(ymin="low", ymax="high"), band, fill="#c7e0ee", outline_type="full")
+    plot += p9.geom_hline(yintercept=0, color=theme.GREY, size=0.6 * POINT)
+    plot += [p9.geom_line(color=theme.BLUE, size=POINT), p9.facet_wrap("panel", ncol=2, scales="free_y")]
+    plot += [number_axis("x", 4, breaks=named.tolist(), labels=list(labels.values())), number_axis("y", 5)]
+    plot += titles(view.say("order_axis"), notes=[view.say("band", level=LEVEL)] * ("low" in data))
+    plot += theme.framed_panels() + p9.theme(panel_spacing_x=0.03)
+    return plot
 
 
 def stacked(headings: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """A matrix of scatter plots, with each variable's density by group on the diagonal."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import permutations
 from typing import Any
 
@@ -9,19 +10,19 @@ import pandas as pd
 from plotnine import aes, after_scale, facet_grid, geom_blank, geom_polygon, ggplot, labeller
 
 from pcareport.figures.common.aggregates import aggregate_layers, binned, group_ellipses
-from pcareport.figures.common.axes import NOTE_HEIGHT, in_order, number_axis, titles
+from pcareport.figures.common.axes import NOTE_HEIGHT, fitting_breaks, in_order, number_axis, titles
+from pcareport.figures.common.colours import colour_scales
 from pcareport.figures.common.names import literal, wrap_all
-from pcareport.figures.common.rows import colour_scales, far_out, hover_text, row_frame, with_columns
+from pcareport.figures.common.rows import far_out, hover_text, row_frame, with_columns
 from pcareport.figures.common.scatter import point_layers, point_notes
-from pcareport.figures.layers.density import density_curve
+from pcareport.figures.layers.density import coarse_step, density_curve
 from pcareport.figures.theme import GREY, POINT, TALLEST, WIDTH, framed_panels, plot_of
-from pcareport.presentation.view import MOST_FILLED_GROUPS, View
+from pcareport.presentation.view import View
 from pcareport.rules import FEWEST_ANONYMOUS_ROWS
 from pcareport.support.arrays import Floats
 
 _FEWEST_FOR_DENSITY = 5
 _MOST_TITLES = 1500
-_COARSE_VALUES = 12
 _MOST_DRAWN = 75_000
 _MOST_CELLS = 20_000_000
 _FACETS = ("y_variable", "x_variable")
@@ -36,7 +37,7 @@ def matrix_plot(
     above: Callable[[Ranges], list[Any]] | None = None,
 ) -> ggplot:
     """`values` has a column for each variable. `above` makes layers to stand above the diagonal."""
-    names, count, rows = list(values), values.shape[1], row_frame(view)
+    names, count, rows = list(values.columns), values.shape[1], row_frame(view)
     pairs = [(x, y) for x, y in permutations(names, 2) if not above or names.index(x) < names.index(y)]
     far = values.apply(lambda column: far_out(view, column.to_numpy()))
     usable = rows[".fair"] & ~(rows["outlier"] & view.anonymous)
@@ -48,32 +49,30 @@ def matrix_plot(
     diagonal = pd.concat([panel(names, name, name, curve) for name, curve in zip(names, curves, strict=True)])
     corners = [pd.DataFrame({"x_value": ranges[name], "y_value": ranges[name]}) for name in names]
     extent = pd.concat([panel(names, name, name, own) for name, own in zip(names, corners, strict=True)])
-    few = len(view.group_sizes) <= MOST_FILLED_GROUPS
+    few = view.few_groups
     look: dict[str, Any] = {"alpha": 0.28 * few, "size": (0.8 if few else 0.5) * POINT, "show_legend": False}
     look |= {"color": GREY, "fill": GREY} if view.gradient else {}
-    mapping = aes(color=".colour", fill=after_scale("color"), group=".member")
+    mapping = aes() if view.gradient else aes(color=".colour", fill=after_scale("color"), group=".member")
 
     scales, legend_height = colour_scales(view, wide=True)
     around = legend_height + NOTE_HEIGHT * len(notes) + 42
     side = min({2: 110, 3: 90, 4: 80}.get(count, 72), (TALLEST - around) / count)
 
-    def strips(room: float) -> dict[str, str]:
+    def strips(room: float) -> Any:
         return dict(zip(names, map(literal, wrap_all(labels, 0.88 * room)), strict=True))
 
-    wrapped = labeller(rows=strips(side).get, cols=strips((WIDTH - 90) / count).get)
-    return plot_of(
-        data,
-        aes("x_value", "y_value"),
-        count * side + around,
-        [
-            geom_blank(data=extent),
-            *layers,
-            geom_polygon(mapping, diagonal, **look) if len(diagonal) else None,
-        ],
-        above(ranges) if above else [],
-        [number_axis("x", 5 if count < 5 else 3), number_axis("y", 4), *scales, titles(notes=notes)],
-        [facet_grid(*_FACETS, scales="free", labeller=wrapped), framed_panels()],
-    )
+    wrapped: Any = labeller(rows=strips(side).get, cols=strips((WIDTH - 90) / count).get)
+    plot = plot_of(data, aes("x_value", "y_value"), count * side + around)
+    plot += [geom_blank(data=extent), *layers, geom_polygon(mapping, diagonal, **look)]
+    plot += above(ranges) if above else []
+    plot += number_axis("x", 5, breaks=partial(fitting_breaks, room=(WIDTH - 110) / count))
+    plot += [
+        number_axis("y", 4, breaks=partial(fitting_breaks, room=side, upright=True)),
+        *scales,
+        titles(notes=notes),
+    ]
+    plot += [facet_grid(*_FACETS, scales="free", labeller=wrapped), framed_panels()]
+    return plot
 
 
 def panel(names: Sequence[str], x: str, y: str, data: pd.DataFrame) -> pd.DataFrame:
@@ -86,7 +85,7 @@ def _points(
     view: View, rows: pd.DataFrame, values: pd.DataFrame, far: pd.DataFrame, pairs: list[tuple[str, str]]
 ) -> tuple[pd.DataFrame, list[Any], Ranges, list[str]]:
     spread = pd.DataFrame(
-        {name: _jittered(values[name].to_numpy(), seed) for seed, name in enumerate(values)}
+        {name: _jittered(values[name].to_numpy(), seed) for seed, name in enumerate(values.columns)}
     )
     drawn, keep = rows[".drawn"].sum(), far.any(axis=1)
     if drawn * len(pairs) > _MOST_DRAWN:  # A random part of each large group gives the same picture.
@@ -104,14 +103,12 @@ def _points(
         own = {"x_value": values[x], "y_value": values[y], ".x": spread[x], ".y": spread[y]}
         seen = rows[listed & values[x].notna() & values[y].notna()]
         parts.append(
-            panel(list(values), x, y, with_columns(seen, own | {".far_x": far[x], ".far_y": far[y]}))
+            panel(list(values.columns), x, y, with_columns(seen, own | {".far_x": far[x], ".far_y": far[y]}))
         )
     data = pd.concat(parts, ignore_index=True)
-    diameter = np.interp(np.log10(drawn), [1.3, 2.2, 3.3], [4.2, 3, 1.6]) * (
-        0.85 if values.shape[1] > 4 else 1
-    )
+    diameter = np.interp(np.log10(drawn * len(pairs)), [2, 3, 4.3], [4.2, 3, 1.6])
     opacity = float(np.interp(drawn, [300, 3000], [0.75, 0.35]))
-    ranges = {name: _padded(spread[name][~far[name]]) for name in values}
+    ranges = {name: _padded(spread[name][~far[name]]) for name in values.columns}
     notes = point_notes(view, data) + [view.say("jittered")] * (not spread.equals(values))
     return data, point_layers(view, float(diameter), opacity, 60, x=".x", y=".y"), ranges, notes
 
@@ -122,13 +119,15 @@ def _aggregates(
     cells, ellipses = [], []
     for x, y in pairs:
         own = with_columns(rows, {"x_value": values[x], "y_value": values[y]})
-        cells.append(panel(list(values), x, y, binned(own, "x_value", "y_value")))
-        ellipses.append(panel(list(values), x, y, group_ellipses(view, own, "x_value", "y_value")))
+        cells.append(panel(list(values.columns), x, y, binned(own, "x_value", "y_value")))
+        ellipses.append(panel(list(values.columns), x, y, group_ellipses(view, own, "x_value", "y_value")))
     data, usual = pd.concat(ellipses, ignore_index=True), values.loc[rows.index]
     usual = usual.loc[:, usual.count() >= FEWEST_ANONYMOUS_ROWS].reindex(columns=values.columns)
-    ranges = {name: _padded(own.mean() + pd.Series([-2.5, 2.5]) * own.std()) for name, own in usual.items()}
-    layers = aggregate_layers(pd.concat(cells, ignore_index=True), data)
-    return data, layers, ranges, [view.say("binned", count=FEWEST_ANONYMOUS_ROWS)] * (layers[0] is not None)
+    ranges = {
+        str(name): _padded(own.mean() + pd.Series([-2.5, 2.5]) * own.std()) for name, own in usual.items()
+    }
+    layers, notes = aggregate_layers(view, pd.concat(cells, ignore_index=True), data)
+    return data, layers, ranges, notes
 
 
 def _padded(values: pd.Series) -> tuple[float, float]:
@@ -145,10 +144,10 @@ def _densities(
     rows = rows[[".colour", ".member"]].assign(value=values).dropna(subset="value")
     for _, own in rows.groupby(".member"):
         seen = own["value"].to_numpy()
-        step = _coarse_step(seen)
+        step = coarse_step(seen)
         if view.anonymous:
             bins = binned(own, "value")
-            seen, step = bins["value"].repeat(bins["rows"]).to_numpy(), max([0, *bins[".width"]])
+            seen, step = bins["value"].to_numpy().repeat(bins["rows"]), max([0, *bins[".width"]])
         if len(seen) >= _FEWEST_FOR_DENSITY:
             # Values on a coarse scale would otherwise give a comb.
             curves[own.index[0]] = density_curve(seen, low, high, 0.55 * step)
@@ -163,12 +162,6 @@ def _densities(
     return pd.concat(parts, ignore_index=True)
 
 
-def _coarse_step(values: Floats) -> float:
-    """The gap between neighbouring values if they are few, as on a rating scale. Otherwise 0."""
-    distinct = np.unique(values[~np.isnan(values)])
-    return float(np.diff(distinct).min()) if 1 < len(distinct) <= min(_COARSE_VALUES, len(values) / 5) else 0
-
-
 def _jittered(values: Floats, seed: int) -> Floats:
     """Answers on a short scale would otherwise stack into a grid that shows nothing."""
-    return values + _coarse_step(values) * np.random.default_rng(seed).uniform(-0.3, 0.3, len(values))
+    return values + coarse_step(values) * np.random.default_rng(seed).uniform(-0.3, 0.3, len(values))

@@ -1,39 +1,23 @@
-"""The table's rows as a tidy frame, and the colour and shape that each group keeps in every figure.
+"""The table's rows as a tidy frame, and what singles some of them out.
 
 Columns that only steer the layers start with a dot. Layers map those and never a column of the user's.
 """
 
-import math
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotnine import (
-    guide_legend,
-    guides,
-    labs,
-    scale_color_cmap,
-    scale_color_manual,
-    scale_shape_manual,
-    theme,
-)
 
-from pcareport.figures.common.axes import colour_bar, round_breaks
-from pcareport.figures.common.names import literal, plain, shorten, shorten_all, text_width
-from pcareport.figures.theme import BLUE, GREY, OKABE_ITO, SHAPES
+from pcareport.figures.common.names import literal, plain
 from pcareport.presentation import numerals
 from pcareport.presentation.content import unused_name
-from pcareport.presentation.view import MOST_GROUPS, MOST_RINGS, View
+from pcareport.presentation.view import MOST_RINGS, View
 from pcareport.support.arrays import Floats, Ints, Mask
 
 _MOST_VARIABLES = 30
 _SQUASHED = 3.5
 _MOST_FAR = 0.02
-# plotnine fills a legend's rows with five keys, and its columns with fifteen.
-_KEYS_ACROSS, _KEYS_DOWN = 5, 15
-_NARROW_COLUMN = 230
 
 
 def row_frame(view: View) -> pd.DataFrame:
@@ -44,7 +28,7 @@ def row_frame(view: View) -> pd.DataFrame:
     users = {name: view.column(name) for name in dict.fromkeys(names) if name is not None}
     if points["id"].notna().any():
         users = {table.recipe.id or unused_name("id", users): points["id"]} | users
-    ours = {name: points[name] for name in points.filter(regex=r"^(row|PC\d+|\w+_distance|outlier)$")}
+    ours = {str(name): points[name] for name in points.filter(regex=r"^(row|PC\d+|\w+_distance|outlier)$")}
     ours |= {".drawn": points["drawn"], ".fair": points["drawn"] & (points["sampled"] | ~points["outlier"])}
     if groups is not None:
         (ours if view.colour is None else users)[view.colour or "cluster"] = groups
@@ -108,44 +92,3 @@ def far_out(view: View, values: Floats) -> Mask:
         if far.sum() <= max(3, _MOST_FAR * len(values)):
             return far
     return np.zeros(len(values), dtype=bool)
-
-
-def group_looks(view: View) -> dict[str, tuple[str, str]]:
-    """Each level's colour and shape. Rows without a group are grey."""
-    if view.groups is None:
-        return {view.say("all_rows"): (BLUE, "o")}
-    levels = view.groups.cat.categories
-    own = len(levels) if view.by_cluster else len(view.group_sizes)
-    return {
-        level: (OKABE_ITO[at % len(OKABE_ITO)], SHAPES[at % len(SHAPES)]) if at < own else (GREY, "o")
-        for at, level in enumerate(levels)
-    }
-
-
-def colour_scales(view: View, wide: bool = False) -> tuple[list[Any], float]:
-    """The scales and legend for `.colour`, and the height that this takes. A `wide` plot has it on top."""
-    title = shorten(view.content.label(view.colour or ""), 110)
-    named = labs(color=literal(title), shape=literal(title))
-    if view.gradient:
-        marks = {"breaks": partial(round_breaks, most=5), "labels": numerals.ticks, "guide": colour_bar()}
-        return [scale_color_cmap("viridis", na_value=GREY, **marks), named, theme(legend_position="right")], 0
-    looks = group_looks(view)
-    keys, count = [literal(level) for level in looks], len(looks)
-    line = text_width(title + "".join(map(plain, looks))) + 19 * count
-    in_line = count <= _KEYS_ACROSS and line < (450 if wide else _NARROW_COLUMN)
-    on_top = in_line or wide or count > _KEYS_DOWN
-    width = 400 / min(count, _KEYS_ACROSS) - 10 if on_top and not in_line else 125
-    labels = dict(zip(keys, map(literal, shorten_all(looks, width)), strict=True))
-    colours, shapes = (dict(zip(keys, values, strict=True)) for values in zip(*looks.values(), strict=True))
-    legend = guide_legend(override_aes={"size": 2.6, "alpha": 0.9})  # However small and pale the points are.
-    scales = [
-        scale_color_manual(colours, labels=labels, guide=legend),
-        scale_shape_manual(shapes, labels=labels),
-        named,
-    ]
-    if view.groups is None or count > MOST_GROUPS + 1:
-        return [*scales, guides(color="none", shape="none")], 0
-    place = theme(
-        legend_position="top" if on_top else "right", legend_title_position="left" if in_line else "top"
-    )
-    return [*scales, place], on_top * (12 * math.ceil(count / _KEYS_ACROSS) + (4 if in_line else 18))

@@ -11,8 +11,9 @@ from matplotlib.transforms import Affine2D
 from plotnine import ggplot
 
 from pcareport.figures.common.axes import headings
+from pcareport.figures.common.colours import group_looks
 from pcareport.figures.common.names import plain
-from pcareport.figures.common.rows import group_looks, row_names
+from pcareport.figures.common.rows import row_names
 from pcareport.figures.export.svg import UNITS, marker_data
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.presentation.view import View
@@ -60,7 +61,7 @@ def explorer_data(view: View, plot: ggplot, figure: Figure) -> str:
         "rows": points["row"].iloc[rows].tolist(),
         "ids": ids if points["id"].notna().any() else None,
         "longestId": _LONGEST_ID,
-        "members": plot.data[".member"].iloc[rows].tolist(),
+        "members": [0] * len(rows) if view.groups is None else view.groups.cat.codes.iloc[rows].tolist(),
         "flagged": np.flatnonzero(points["outlier"].iloc[rows]).tolist(),
         "components": components,
     }

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
-from plotnine import aes, ggplot
+from plotnine import aes, ggplot, guide_colorbar
 
 from pcareport.figures.catalog import FIGURES
 from pcareport.figures.export.explorer import explorer_data
@@ -34,6 +34,10 @@ def export(view: View, folder: Path, formats: Sequence[str]) -> None:
     data = explorer_data(view, plot, figure) if view.stem == "scores" and not view.anonymous else None
     (folder / f"{view.stem}.svg").write_bytes(renderer.document(data).encode())
     if "png" in formats:
+        if any(isinstance(scale.guide, guide_colorbar) for scale in plot.scales):
+            figure = FIGURES[view.kind](
+                view
+            ).draw()  # A colour bar keeps the resolution of its first drawing.
         with rc_context(plot.theme.rcParams):
             figure.savefig(folder / f"{view.stem}.png", dpi=_PNG_DPI, metadata={"Software": None})
 

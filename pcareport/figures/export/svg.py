@@ -246,9 +246,9 @@ def _sized_font(files: tuple[str, ...]) -> FT2Font:
     return font
 
 
-def text_width(text: str, families: Sequence[str], weight: str = "normal") -> float:
+def text_width(text: str, families: Sequence[str]) -> float:
     """Of its longest line, at a size of one point."""
-    return max(_extents(line, _files(tuple(families), weight))[0] for line in text.split("\n"))
+    return max(float(_extents(line, _files(tuple(families), "normal"))[0]) for line in text.split("\n"))
 
 
 @lru_cache(maxsize=8192)
@@ -256,7 +256,7 @@ def _extents(line: str, files: tuple[str, ...]) -> Floats:
     """Width, height and descent, at a size of one point."""
     font = _sized_font(files)
     font.set_text(line, 0.0, flags=LoadFlags.NO_HINTING)
-    return np.array([*font.get_width_height(), font.get_descent()]) / 64 / _EM
+    return np.array([size / 64 / _EM for size in (*font.get_width_height(), font.get_descent())])
 
 
 @lru_cache(maxsize=8192)

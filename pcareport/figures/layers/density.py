@@ -14,6 +14,7 @@ from pcareport.support.arrays import Floats, Ints, Mask
 SHADED_SHARES = (0.4, 0.7, 0.9, 0.99)
 _FEWEST_TO_SHADE = 300
 _GRID = 56
+_COARSE_VALUES = 12
 
 
 class stat_shade(stat):
@@ -74,12 +75,10 @@ class stat_beyond_whiskers(stat_identity):
 
 def density_curve(values: Floats, low: float, high: float, least_bandwidth: float = 0) -> Floats:
     """A Gaussian kernel estimate at even steps from `low` to `high`, with Silverman's bandwidth."""
-    step = (high - low) / (_GRID + 15)
-    counts = np.bincount(
-        np.clip(np.rint((values - low) / step), 0, _GRID + 15).astype(int), minlength=_GRID + 16
-    )
-    bandwidth = max(0.9 * _spread(values) * len(values) ** -0.2, least_bandwidth, step)
-    return _smoother(len(counts), bandwidth / step) @ counts / len(values) / step
+    step = (high - low) / (_GRID - 1)
+    counts = np.bincount(np.clip(np.rint((values - low) / step), 0, _GRID - 1).astype(int), minlength=_GRID)
+    bandwidth = max(0.9 * _spread(values) * len(values) ** -0.2, least_bandwidth, 0.8 * step)
+    return _smoother(bandwidth / step) @ counts / len(values)
 
 
 def _regions(points: Floats, probes: Floats) -> tuple[list[Floats], Mask]:
@@ -95,7 +94,7 @@ def _regions(points: Floats, probes: Floats) -> tuple[list[Floats], Mask]:
     own, inner = cells(points), np.pad(np.ones((_GRID - 2, _GRID - 2)), 1)
     counts = np.bincount(own, minlength=_GRID**2).reshape(_GRID, _GRID) * inner
     bandwidths = [_spread(axis) * len(points) ** (-1 / 6) for axis in points.T] / step
-    smooth_x, smooth_y = (_smoother(_GRID, max(bandwidth, 0.9)) for bandwidth in bandwidths)
+    smooth_x, smooth_y = (_smoother(max(bandwidth, 0.9)) for bandwidth in bandwidths)
     density = smooth_y @ counts @ smooth_x * inner
     levels = np.maximum(np.quantile(density.ravel()[own], 1 - np.array(SHADED_SHARES)), 1e-6) * 0.999
     contours = contour_generator(z=density, line_type="Separate")
@@ -110,7 +109,13 @@ def _spread(values: Floats) -> float:
     return float(min(values.std(), (upper - lower) / 1.34 or np.inf))
 
 
-def _smoother(count: int, bandwidth: float) -> Floats:
-    steps = np.arange(count)
+def _smoother(bandwidth: float) -> Floats:
+    steps = np.arange(_GRID)
     weights: Floats = np.exp(-0.5 * np.minimum(((steps[:, None] - steps) / bandwidth) ** 2, 200))
     return weights / (bandwidth * float(np.sqrt(2 * np.pi)))
+
+
+def coarse_step(values: Floats) -> float:
+    """The gap between neighbouring values if they are few, as on a rating scale. Otherwise 0."""
+    distinct = np.unique(values[~np.isnan(values)])
+    return float(np.diff(distinct).min()) if 1 < len(distinct) <= min(_COARSE_VALUES, len(values) / 5) else 0

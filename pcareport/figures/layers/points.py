@@ -28,7 +28,7 @@ def hide_far(data: pd.DataFrame) -> pd.DataFrame:
 def pin_far(data: pd.DataFrame, panel_params: Any, coord: Any) -> pd.DataFrame:
     """In the panel's coordinates. A far point that is out of view moves to the edge, and is `pinned`."""
     true = {axis: data[axis].mask(data[f"far_{axis}"], data[f"true_{axis}"]) for axis in "xy"}
-    data = coord.transform(data.assign(**true, pinned=False), panel_params)
+    data = pd.DataFrame(coord.transform(data.assign(**true, pinned=False), panel_params))
     for axis in "xy":
         low, high = getattr(panel_params, axis).range
         out = (data["far_x"] | data["far_y"]) & ~data[axis].between(low, high)

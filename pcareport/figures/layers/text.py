@@ -16,7 +16,7 @@ from plotnine import geom_text
 from pcareport.figures.layers.placement import Request, place, sampled
 from pcareport.figures.layers.points import FAR, hide_far, pin_far
 from pcareport.figures.layers.tags import tagged
-from pcareport.figures.theme import INK, darkened, lightness
+from pcareport.figures.theme import INK, MUTED, SMALL_SIZE, darkened, lightness
 from pcareport.support.arrays import Floats
 
 _HAIRLINE = 0.65
@@ -39,12 +39,12 @@ def _widths(texts: list[Text], renderer: Any) -> Floats:
     """In points."""
     measure = renderer.get_text_width_height_descent
     pixels = [measure(text.get_text(), text.get_fontproperties(), False)[0] for text in texts]
-    return np.array(pixels) / float(renderer.points_to_pixels(1))
+    return np.asarray(np.array(pixels) / renderer.points_to_pixels(1))
 
 
 def _texts(data: pd.DataFrame, ax: Axes, zorder: float) -> list[Text]:
     """Never read as mathematics."""
-    common = {"va": "center_baseline", "zorder": zorder, "parse_math": False, "clip_on": True}
+    common: Any = {"va": "center_baseline", "zorder": zorder, "parse_math": False, "clip_on": True}
     rows: list[Any] = list(data.itertuples())
     return [
         ax.text(r.x, r.y, r.label, color=r.color, size=r.size, weight=r.fontweight, ha=r.ha, **common)
@@ -53,9 +53,9 @@ def _texts(data: pd.DataFrame, ax: Axes, zorder: float) -> list[Text]:
 
 
 class geom_fitted_text(geom_text):
-    """Shrinks to fit its `room`, a width and a height as shares of the panel. It is white on a dark `fill`."""
+    """Shrinks to fit its `room`, a width and a height as shares of the panel. White on a dark `fill`."""
 
-    DEFAULT_AES = geom_text.DEFAULT_AES | {"color": INK, "fill": "white"}
+    DEFAULT_AES = geom_text.DEFAULT_AES | {"color": INK, "size": SMALL_SIZE, "fill": "white"}
     DEFAULT_PARAMS = geom_text.DEFAULT_PARAMS | {"room": (1, 1), "show_legend": False}
 
     def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Axes) -> None:
@@ -80,7 +80,7 @@ class geom_repelled_text(geom_text):
     One that is not `needed` is left out where there is no room. `outward` ones point away from the origin.
     """
 
-    DEFAULT_AES = geom_text.DEFAULT_AES | FAR | {"needed": True, "clearance": 3, "member": -1}
+    DEFAULT_AES = geom_text.DEFAULT_AES | FAR | {"color": MUTED, "needed": True, "clearance": 3, "member": -1}
     DEFAULT_PARAMS = geom_text.DEFAULT_PARAMS | {"outward": False, "show_legend": False}
 
     def setup_data(self, data: pd.DataFrame) -> pd.DataFrame:
@@ -103,14 +103,15 @@ class geom_repelled_text(geom_text):
     ) -> None:
         pixels = renderer.points_to_pixels(1)
 
-        def in_points(at: Any) -> Floats:
+        def in_points(at: Any) -> Any:
             # Rounded, so that every resolution makes the same choices.
             return np.round((ax.transData.transform(np.asarray(at).reshape(-1, 2)) - ax.bbox.min) / pixels, 3)
 
         def in_data(at: Floats) -> Floats:
             return ax.transData.inverted().transform(at * pixels + ax.bbox.min)
 
-        marks, lines = [np.empty((0, 2))], [np.empty((0, 2))]
+        marks: list[Any] = [np.empty((0, 2))]
+        lines = marks.copy()
         for layer in ax.collections:
             if isinstance(layer, PathCollection):
                 marks.append(in_points(layer.get_offsets()))

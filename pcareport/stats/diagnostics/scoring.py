@@ -63,7 +63,7 @@ class Scored:
         """A column's values or codes for `points`. One that was not kept is NaN outside the sample."""
         others = [*(category.name for category in table.categories), *table.numbers]
         if name not in others:
-            sampled = self.sample.values[:, table.recipe.variables.index(name)]
+            sampled: Ints | Floats = self.sample.values[:, table.recipe.variables.index(name)]
         elif (kept := f"s{others.index(name)}") in self.points:
             return self.points[kept].to_numpy(float)
         else:

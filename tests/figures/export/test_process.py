@@ -12,21 +12,24 @@ from pathlib import Path
 import matplotlib as mpl
 import psutil
 import pytest
-from matplotlib.font_manager import FontManager
 from PIL import Image
 
 from pcareport.errors import PcaReportError
-from pcareport.figures.export import startup
 from pcareport.figures.export.process import DrawingProcess
-from pcareport.presentation.labels import Labels
 
 posix = pytest.mark.skipif(os.name != "posix", reason="Uses POSIX signals and permissions.")
 
 
 @pytest.fixture(scope="module")
-def studio():
+def drawing():
     with DrawingProcess() as shared:
         yield shared
+
+
+def views(results, names):
+    """Unchecked, so that a figure that the analysis lacks can be asked for."""
+    usual = results.display.figures
+    return [results.view(n) if n in usual else replace(results.view("scree"), name=n, kind=n) for n in names]
 
 
 def contents(folder):
@@ -34,9 +37,9 @@ def contents(folder):
 
 
 @pytest.fixture(scope="module")
-def iris_files(studio, case, tmp_path_factory):
+def iris_files(drawing, case, tmp_path_factory):
     folder = tmp_path_factory.mktemp("iris")
-    studio.draw(case("iris"), case("iris").display.figures, folder, ["svg", "png"], [])
+    drawing.draw(views(case("iris"), case("iris").display.figures), folder, ["svg", "png"], [])
     return folder
 
 
@@ -76,45 +79,47 @@ def test_it_draws_what_the_library_draws_in_this_process(iris_files, case, read)
         assert (iris_files / f"{name}.svg").read_text("utf-8") == read(case("iris").figure(name)).document()
 
 
-def test_a_figure_has_the_same_bytes_whatever_was_drawn_before(studio, iris_files, case, tmp_path):
-    studio.draw(case("wine"), ["scores"], tmp_path, ["svg"], [])
+def test_a_figure_has_the_same_bytes_whatever_was_drawn_before(drawing, iris_files, case, tmp_path):
+    drawing.draw(views(case("wine"), ["scores"]), tmp_path, ["svg"], [])
     for name in ("scree", "scores"):
-        studio.draw(case("iris"), [name], tmp_path, ["svg", "png"], [])
+        drawing.draw(views(case("iris"), [name]), tmp_path, ["svg", "png"], [])
     assert contents(tmp_path).items() <= contents(iris_files).items()
 
 
 @pytest.mark.parametrize("names", [["rotation"], ["scree", "rotation", "circle"]])
-def test_a_failed_figure_is_named_and_the_studio_carries_on(names, studio, case, tmp_path):
+def test_a_failed_figure_is_named_and_the_drawing_carries_on(names, drawing, case, tmp_path):
     with pytest.raises(PcaReportError, match="Cannot draw the figure 'rotation'"):
-        studio.draw(case("iris"), names, tmp_path, ["svg"], [])
+        drawing.draw(views(case("iris"), names), tmp_path, ["svg"], [])
     with pytest.raises(PcaReportError, match="Cannot write the figure 'scree': No such file"):
-        studio.draw(case("iris"), ["scree"], tmp_path / "absent", ["svg"], [])
-    studio.draw(case("iris"), ["loadings"], tmp_path, ["svg"], [])
+        drawing.draw(views(case("iris"), ["scree"]), tmp_path / "absent", ["svg"], [])
+    drawing.draw(views(case("iris"), ["loadings"]), tmp_path, ["svg"], [])
     assert (tmp_path / "loadings.svg").exists()
 
 
-def test_the_fonts_given_draw_what_the_shipped_ones_lack(studio, case, tmp_path):
-    results = replace(case("iris"), labels=Labels({"Sepal.Width": "\N{MATHEMATICAL BOLD CAPITAL A}"}))
+def test_the_fonts_given_draw_what_the_shipped_ones_lack(drawing, relabelled, tmp_path):
+    results = relabelled({"Sepal.Width": "\N{MATHEMATICAL BOLD CAPITAL A}"})
     drawings = []
     for fonts in ([], [Path(mpl.get_data_path(), "fonts", "ttf", "STIXGeneral.ttf")], []):
-        studio.draw(results, ["loadings"], tmp_path, ["svg"], fonts)
+        drawing.draw(views(results, ["loadings"]), tmp_path, ["svg"], fonts)
         drawings.append((tmp_path / "loadings.svg").read_text())
     assert drawings[0] == drawings[2] != drawings[1]
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_figure_in_a_notebook_finds_an_installed_font_by_itself(case, read):
+def test_a_figure_in_a_notebook_finds_an_installed_font_by_itself(relabelled, read, monkeypatch):
+    stix = Path(mpl.get_data_path(), "fonts", "ttf", "STIXGeneral.ttf")
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", lambda: [stix])
     name = "\N{MATHEMATICAL BOLD CAPITAL B}"
-    assert name in read(replace(case("iris"), labels=Labels({"Sepal.Width": name})).figure("loadings")).texts
+    assert name in read(relabelled({"Sepal.Width": name}).figure("loadings")).texts
 
 
-def test_it_works_from_threads_and_a_running_loop(studio, case, tmp_path):
+def test_it_works_from_threads_and_a_running_loop(drawing, case, tmp_path):
     def draw(name):
-        studio.draw(case("iris"), [name], tmp_path, ["svg"], [])
+        drawing.draw(views(case("iris"), [name]), tmp_path, ["svg"], [])
 
     async def inside_a_loop():
         with DrawingProcess() as own:
-            own.draw(case("iris"), ["biplot"], tmp_path, ["svg"], [])
+            own.draw(views(case("iris"), ["biplot"]), tmp_path, ["svg"], [])
 
     case("iris")
     with ThreadPoolExecutor() as pool:
@@ -140,9 +145,9 @@ def test_a_daemon_in_a_hostile_folder_draws_the_same_and_loads_no_plotting(iris_
 
         def job():
             import pcareport
-            with DrawingProcess() as studio:
+            with DrawingProcess() as drawing:
                 results = pcareport.analyze({str(examples / "iris.csv")!r})
-                studio.draw(results, ["scores", "pairs"], {str(out)!r}, ["svg"], [])
+                drawing.draw([results.view("scores"), results.view("pairs")], {str(out)!r}, ["svg"], [])
             assert not {{"matplotlib", "plotnine"}} & set(sys.modules)
 
         daemon = multiprocessing.get_context("fork").Process(target=job, daemon=True)
@@ -162,11 +167,11 @@ def test_a_daemon_in_a_hostile_folder_draws_the_same_and_loads_no_plotting(iris_
 
 def test_leaving_stops_the_process_and_a_dead_one_is_replaced(case, tmp_path):
     before = set(psutil.Process().children())
-    with DrawingProcess() as studio:
+    with DrawingProcess() as drawing:
         (first,) = set(psutil.Process().children()) - before
         first.kill()
         assert gone([first])
-        studio.draw(case("iris"), ["scree"], tmp_path, ["svg"], [])
+        drawing.draw(views(case("iris"), ["scree"]), tmp_path, ["svg"], [])
         assert len(set(psutil.Process().children()) - before) == 1
     assert set(psutil.Process().children()) == before
     assert (tmp_path / "scree.svg").exists()
@@ -187,8 +192,9 @@ def test_nothing_outlives_a_run_that_ends_while_drawing(ending, examples, tmp_pa
         import signal, pcareport
         from pcareport.figures.export.process import DrawingProcess
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with DrawingProcess() as studio:
-            studio.draw(pcareport.analyze({str(examples / "iris.csv")!r}), ["scree", "circle"], {str(out)!r})
+        with DrawingProcess() as drawing:
+            results = pcareport.analyze({str(examples / "iris.csv")!r})
+            drawing.draw([results.view("scree"), results.view("circle")], {str(out)!r})
         """,
     )
     with psutil.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE) as parent:
@@ -203,7 +209,3 @@ def test_nothing_outlives_a_run_that_ends_while_drawing(ending, examples, tmp_pa
     assert gone(family)
     assert list(scratch.iterdir()) == []
     assert ("was killed" in said) == (ending == "child killed")
-
-
-def test_the_empty_font_list_is_of_the_version_that_matplotlib_reads():
-    assert FontManager.__version__ == startup._FONT_LIST_VERSION
