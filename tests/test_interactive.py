@@ -39,8 +39,8 @@ def table(rows):
 def show(page, tmp_path):
     """show(frame) opens a bare page with that table's score plot, which is all that the script needs."""
 
-    def start(frame, **options):
-        results = pcareport.analyze(frame, group="kind", id="id", **options)
+    def start(frame):
+        results = pcareport.analyze(frame, **({"group": "kind", "id": "id"} if "id" in frame else {}))
         export(results.view("scores"), tmp_path, ["svg"])
         theme = templates_dir() / "theme"
         page.set_content(f"<main>{(tmp_path / 'scores.svg').read_text('utf-8')}{table(9)}{table(8)}</main>")

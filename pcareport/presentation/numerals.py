@@ -62,7 +62,7 @@ def ticks(values: Iterable[float]) -> list[str]:
     numbers = [float(value) for value in values]
     step = min((abs(after - before) for before, after in pairwise(numbers)), default=0)
     if not step:
-        return [number(value) for value in numbers]
+        return [as_typed(value) if 1e-3 <= abs(value) < 1e6 else number(value, 2) for value in numbers]
     last = _magnitude(step * 1.001)
     if 1e-3 <= max(map(abs, numbers)) < (1e6 if last > 3 else 1e12):
         return [fixed(value, max(-last, 0)) if value else "0" for value in numbers]

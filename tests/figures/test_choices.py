@@ -66,6 +66,7 @@ def test_labelled_rows(case, read):
     assert named(case("iris"), [42, 100]) == {"Row 42", "Row 100"}
     assert named(case("awkward"), ["<i>3</i> & co"]) == {"<i>3</i> & co"}
     assert named(case("iris"), "none") == set()
+    assert read(case("wine").figure("biplot", label=12)).collisions == []
     assert len(named(case("iris"), 7)) == 7
     assert len(named(case("iris"), "all")) > 30
 

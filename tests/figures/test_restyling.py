@@ -9,6 +9,7 @@ from PIL import Image
 
 import pcareport
 from pcareport.figures.catalog import FIGURES
+from pcareport.figures.export.files import export
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.shapes import geom_group_polygon
 
@@ -47,6 +48,14 @@ def test_awkward_names_survive_a_theme_a_scale_and_saving(suffix, case, tmp_path
     plot = case("awkward").figure("summary") + p9.theme_bw() + p9.scale_color_brewer("qual")
     plot.save(tmp_path / f"figure.{suffix}", width=14, height=5, verbose=False)
     assert (tmp_path / f"figure.{suffix}").stat().st_size > 5000
+
+
+def test_the_png_for_word_has_a_colour_bar_of_full_length(case, tmp_path):
+    export(case("wine").view("heatmap"), tmp_path, ["svg", "png"])
+    with Image.open(tmp_path / "heatmap.png") as image:
+        margin = np.asarray(image.convert("RGB"), dtype=int)[:, -125:]
+    coloured_lines = (np.ptp(margin, axis=2) > 20).any(axis=1).sum()
+    assert coloured_lines > 200
 
 
 def test_a_figure_saves_at_its_own_size_and_changes_no_setting(case, tmp_path):

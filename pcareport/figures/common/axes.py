@@ -32,12 +32,12 @@ def number_axis(axis: str, most: int, **settings: Any) -> Any:
 def fitting_breaks(limits: Sequence[float], room: float, upright: bool = False) -> list[float]:
     """Round numbers whose labels keep apart and inside a panel that is `room` long, or else just one."""
     low, high = limits
-    for most in (5, 4, 3, 2):
+    point = (high - low) / room
+    for most in (7, 5, 4, 3, 2):
         marks = [mark for mark in round_breaks(limits, most) if low <= mark <= high] or [(low + high) / 2]
-        points = TEXT_SIZE if upright else max(map(text_width, numerals.ticks(marks)))
-        width = (points + 3) * (high - low) / room
-        inner = [mark for mark in marks if low + width / 2.5 <= mark <= high - width / 2.5]
-        if inner and np.diff(marks).min(initial=np.inf) > width:
+        half = point * (TEXT_SIZE if upright else max(map(text_width, numerals.ticks(marks)))) / 2
+        inner = [mark for mark in marks if low + half - 2 * point <= mark <= high - half + 2 * point]
+        if inner and np.diff(marks).min(initial=np.inf) > 2 * half + 7 * point:
             return inner
     return [min(marks, key=lambda mark: abs(2 * mark - low - high))]
 

@@ -53,7 +53,7 @@ def scatter_plot(
     notes, (scales, legend_height) = [*own_notes, *notes], colour_scales(view)
     across, up, *_ = headings(view, "component_axis")
     plot = plot_of(data, aes(x, y), height + legend_height + NOTE_HEIGHT * len(notes))
-    plot += list(axes) or [*origin_lines(), number_axis("x", 9), number_axis("y", 7)]
+    plot += list(axes) or [*origin_lines(), number_axis("x", 8), number_axis("y", 7)]
     plot += [*layers, *scales, titles(across, up, notes)]
     return plot
 

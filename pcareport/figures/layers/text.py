@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
@@ -16,7 +17,7 @@ from plotnine import geom_text
 from pcareport.figures.layers.placement import Request, place, sampled
 from pcareport.figures.layers.points import FAR, hide_far, pin_far
 from pcareport.figures.layers.tags import tagged
-from pcareport.figures.theme import INK, MUTED, SMALL_SIZE, darkened, lightness
+from pcareport.figures.theme import INK, MUTED, SMALL_SIZE, TITLE_SIZE, darkened, lightness
 from pcareport.support.arrays import Floats
 
 _HAIRLINE = 0.65
@@ -42,6 +43,11 @@ def _widths(texts: list[Text], renderer: Any) -> Floats:
     return np.asarray(np.array(pixels) / renderer.points_to_pixels(1))
 
 
+def _in_step_with_theme(data: pd.DataFrame) -> pd.DataFrame:
+    """While a plot is drawn, Matplotlib's font size is its theme's."""
+    return data.assign(size=data["size"] * rcParams["font.size"] / TITLE_SIZE)
+
+
 def _texts(data: pd.DataFrame, ax: Axes, zorder: float) -> list[Text]:
     """Never read as mathematics."""
     common: Any = {"va": "center_baseline", "zorder": zorder, "parse_math": False, "clip_on": True}
@@ -59,7 +65,7 @@ class geom_fitted_text(geom_text):
     DEFAULT_PARAMS = geom_text.DEFAULT_PARAMS | {"room": (1, 1), "show_legend": False}
 
     def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Axes) -> None:
-        data = coord.transform(data, panel_params)
+        data = _in_step_with_theme(coord.transform(data, panel_params))
         inks = zip(data["color"], data["fill"], strict=True)
         data["color"] = ["white" if lightness(fill) < 0.46 else darkened(colour) for colour, fill in inks]
         texts, sizes = _texts(data, ax, self.params["zorder"]), data["size"].to_numpy()
@@ -87,7 +93,7 @@ class geom_repelled_text(geom_text):
         return hide_far(data)
 
     def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Axes) -> None:
-        data, zorder = pin_far(data, panel_params, coord), self.params["zorder"]
+        data, zorder = _in_step_with_theme(pin_far(data, panel_params, coord)), self.params["zorder"]
         data = data[data["x"].between(*panel_params.x.range) & data["y"].between(*panel_params.y.range)]
         data = data.assign(color=data["color"].map(darkened)).reset_index(drop=True)
         drawn: dict[int, tuple[Text, Line2D]] = {}
@@ -118,6 +124,12 @@ class geom_repelled_text(geom_text):
             elif np.max(layer.get_linewidth()) > _HAIRLINE and np.size(layer.get_edgecolor()):
                 paths = (in_points(path.vertices) for path in layer.get_paths())
                 lines += [sampled(np.stack([path[:-1], path[1:]], axis=1)) for path in paths]
+        for text in ax.texts:  # Those of earlier layers are in place by now.
+            if text.get_visible() and text.zorder < self.params["zorder"]:
+                (left, low), (right, high) = (
+                    text.get_window_extent(renderer).get_points() - ax.bbox.min
+                ) / pixels
+                lines.append(np.mgrid[left:right, low:high].reshape(2, -1).T)
         x, y = in_points(data[["x", "y"]].to_numpy()).T
         across, up = in_points([0, 0])[0]
         sides = np.arctan2(y - up, x - across) * self.params["outward"]

@@ -162,7 +162,8 @@ def test_a_daemon_in_a_hostile_folder_draws_the_same_and_loads_no_plotting(iris_
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert contents(out) == {name: (iris_files / name).read_bytes() for name in ("scores.svg", "pairs.svg")}
-    assert contents(home) == {}
+    # Root can write even there, and then only into the cache.
+    assert all("pcareport" in file.relative_to(home).parts for file in home.rglob("*") if file.is_file())
 
 
 def test_leaving_stops_the_process_and_a_dead_one_is_replaced(case, tmp_path):
