@@ -1,13 +1,12 @@
 """The rows on the leading plane, with what rises along each axis."""
 
-from typing import Any
-
 from plotnine import ggplot, labs
 
 from pcareport.figures.common.axes import headings
 from pcareport.figures.common.names import literal, shorten, shorten_all, text_width
 from pcareport.figures.common.scatter import ends_of_axes, scatter_plot
 from pcareport.figures.theme import TITLE_SIZE
+from pcareport.findings.reading import Side
 from pcareport.presentation.view import View
 
 _MOST_NAMED = 4
@@ -25,26 +24,26 @@ def summary(view: View) -> ggplot:
 
 
 def _directions(view: View, component: int, room: float) -> list[str]:
-    if component not in view.readings or (reading := view.readings[component].evidence)["kind"] == "unclear":
+    if component not in view.readings or not (reading := view.readings[component]).clear:
         return []
-    sides = {reading["rising"]: reading["main"]}
-    if reading["kind"] == "contrast":
-        sides[not reading["rising"]] = reading["against"]
+    sides = {reading.rising: reading.main}
+    if reading.kind == "contrast":
+        sides[not reading.rising] = reading.against
     return [
         literal(view.say("rising" if rising else "falling", phrase=_higher(view, sides[rising], room - 10)))
         for rising in sorted(sides, reverse=True)
     ]
 
 
-def _higher(view: View, side: dict[str, Any], room: float) -> str:
+def _higher(view: View, side: Side, room: float) -> str:
     """Names as many of a side's variables as fit, and counts the rest."""
-    count, label = side["count"], view.content.label
+    count, label = side.count, view.content.label
     if count == len(view.analysis.variables) > 2:
         return view.say("higher_in_all", count=f"{count:,}")
-    names = [label(name) for name in side["names"][:_MOST_NAMED]]
-    if side["stretches"]:
-        names = ["–".join(shorten(label(end), 60, TITLE_SIZE) for end in run) for run in side["stretches"]]
-        count = len(names) + side["more_stretches"]
+    names = [label(name) for name in side.names[:_MOST_NAMED]]
+    if side.stretches:
+        names = ["–".join(shorten(label(end), 60, TITLE_SIZE) for end in run) for run in side.stretches]
+        count = len(names) + side.more_stretches
     for named in range(len(names), 0, -1):
         key, rest = "higher_and_more" if count > named else "higher", f"{count - named:,}"
         each = room - text_width(view.say(key, names="", count=rest), TITLE_SIZE)

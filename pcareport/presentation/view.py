@@ -8,13 +8,13 @@ import pandas as pd
 
 from pcareport import rules
 from pcareport.errors import InputError
+from pcareport.findings.meaning import ComponentRead
 from pcareport.presentation import display
 from pcareport.presentation.content import Content, unused_name
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats, Ints
-from pcareport.support.finding import Finding
 
 MOST_RINGS = 100
 MOST_GROUPS = 56
@@ -102,10 +102,9 @@ class View:
         return float(self.shares.sum())
 
     @property
-    def readings(self) -> dict[int, Finding]:
+    def readings(self) -> dict[int, ComponentRead]:
         """What each of its components means, by position, where the report says."""
-        found = (finding for finding in self.content.findings if finding.code == "component_read")
-        read = {finding.evidence["component"] - 1: finding for finding in found}
+        read = {finding.component - 1: finding for finding in self.content.find_all(ComponentRead)}
         return {at: read[at] for at in self.components if at in read}
 
     @cached_property
@@ -220,7 +219,7 @@ class View:
         return self.content.display.dense and not self.gradient and not self.anonymous
 
     @property
-    def gist_readings(self) -> list[Finding]:
+    def gist_readings(self) -> list[ComponentRead]:
         """The few that alternative text has room for."""
         return list(self.readings.values())[:2]
 
