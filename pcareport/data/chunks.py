@@ -10,12 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcareport.data.cells.block import Block
+from pcareport.data.cells.clock import Clock
+from pcareport.data.cells.dates import hashed
 from pcareport.data.cells.decoder import Decoder
 from pcareport.data.cells.levels import Levels
 from pcareport.data.fold import Merge, Passes, Summarise, merged
 from pcareport.data.source import Chunk, T, Table
 from pcareport.data.transforms import TRANSFORMS, Transform
-from pcareport.support.arrays import Ints, Mask
+from pcareport.support.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ class Chunker:
     categories: dict[int, Levels] = field(default_factory=dict)
     id: int | None = None
     id_gaps: tuple[str, ...] = ()
+    clock: Clock | None = None
+    unit: int | None = None
 
     @property
     def variables(self) -> list[int]:
@@ -96,7 +100,13 @@ class Chunker:
         ids = None if self.id is None else block.ids(self.id)
         if ids is not None and self.id_gaps:
             ids = pc.if_else(pc.is_in(ids, pa.array(self.id_gaps)), None, ids)
-        return summarise(Chunk(block.rows, values, block.select(self.numbers), codes, ids))
+        return summarise(Chunk(block.rows, values, block.select(self.numbers), codes, self._when(block), ids))
+
+    def _when(self, block: Block) -> Floats:
+        if self.clock is None:
+            return np.empty((len(block), 0))
+        units = np.zeros(len(block)) if self.unit is None else hashed(block.labels(self.unit))
+        return np.column_stack([self.clock(block), units])
 
 
 @dataclass(frozen=True)

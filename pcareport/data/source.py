@@ -97,6 +97,16 @@ class Departure:
 
 
 @dataclass(frozen=True)
+class Timing:
+    """The columns that say when each row was measured and, in a panel, on what."""
+
+    columns: tuple[str, ...]
+    dated: bool
+    """Whether times are days since 1970."""
+    unit: str | None
+
+
+@dataclass(frozen=True)
 class Chunk:
     """Some of the rows in use."""
 
@@ -108,6 +118,8 @@ class Chunk:
     """Rows by numeric supplementary columns, NaN where missing."""
     codes: Ints
     """Rows by categorical columns, -1 where missing."""
+    when: Floats
+    """Rows by (time, a number for the unit), NaN where missing. No columns if the table has no time."""
     ids: pa.Array | None = None
     """Text, null where a row has none. None when there is no id column or the run is anonymous."""
 
@@ -117,14 +129,14 @@ class Chunk:
     def take(self, which: Ints | Mask) -> "Chunk":
         at = np.flatnonzero(which) if which.dtype == bool else which
         ids = None if self.ids is None else self.ids.take(at)
-        return Chunk(self.rows[at], self.values[at], self.numbers[at], self.codes[at], ids)
+        return Chunk(self.rows[at], self.values[at], self.numbers[at], self.codes[at], self.when[at], ids)
 
     def join(self, *others: "Chunk") -> "Chunk":
         if not others:
             return self
         *arrays, ids = zip(*(vars(one).values() for one in (self, *others)), strict=True)
-        rows, values, numbers, codes = map(np.concatenate, arrays)
-        return Chunk(rows, values, numbers, codes, None if self.ids is None else pa.concat_arrays(ids))
+        rows, values, numbers, codes, when = map(np.concatenate, arrays)
+        return Chunk(rows, values, numbers, codes, when, None if self.ids is None else pa.concat_arrays(ids))
 
     def names(self) -> list[str | int]:
         """Each row's id, else its number."""
@@ -156,6 +168,7 @@ class Table:
     categories: tuple[Category, ...] = ()
     """The group first, if there is one, then the categorical supplementary columns."""
     group: str | None = None
+    timing: Timing | None = None
     units: dict[str, str] = field(default_factory=dict)
     """By column, from a units row or a unit typed beside the numbers."""
     findings: tuple[Finding, ...] = ()

@@ -18,6 +18,7 @@ class Reason(StrEnum):
     ROW_NUMBERS = auto()
     YEARS = auto()
     DATES = auto()
+    ELAPSED_TIME = auto()
     MANY_LABELS = auto()
     NOTES = auto()
     UNREADABLE = auto()

@@ -58,6 +58,11 @@ _DESIGN = _words(
 _YEARS = _words("year yr yyyy jahr année annee año ano anno jaar rok vintage decade fy built born")
 _CALENDAR = _words("month day weekday week quarter hour doy monat mois mes")
 _DATES = _words("date datetime timestamp datum fecha dob created updated")
+_PARTS = {"month": "m", "monat": "m", "mois": "m", "mes": "m", "quarter": "q", "day": "d", "hour": "h"}
+_ELAPSED = re.compile(
+    r"(time(point|step)?|visit|wave|period|session|minute|hour|day|week|month|quarter|age)s?(\W+\w{1,7}\W*)?"
+)
+_ORIGINS = _words("dob born birth birthdate birthday birthyear built vintage founded geburtsdatum baujahr")
 _NOTES = _words("note notes comment comments remark remarks description bemerkung")
 _MEASURES = _words(
     "count counts n of per total sum mean avg score rating rate ratio level size length width height "
@@ -109,6 +114,20 @@ def label_hint(name: str) -> Hint | None:
 def names_subjects(name: str) -> bool:
     """Whether the column says that the rows are samples or people, as "Patient ID" does."""
     return bool(_ENTITIES.difference(["name", "row"]).intersection(_split(name)))
+
+
+def calendar_part(name: str) -> str | None:
+    """The letter of the part of a date that a column is called after."""
+    return "y" if name.lower() in _YEARS else _PARTS.get(name.lower())
+
+
+def names_elapsed_time(name: str) -> bool:
+    return bool(_ELAPSED.fullmatch(name.lower()))
+
+
+def dates_an_origin(name: str) -> bool:
+    """A date of birth describes the row's subject, and does not say when it was measured."""
+    return not _ORIGINS.isdisjoint(_split(name))
 
 
 def _split(name: str) -> list[str]:

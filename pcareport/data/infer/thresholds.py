@@ -59,6 +59,13 @@ EPOCH_SECONDS = 1e8  # A larger time counts from 1970, and is no duration.
 DATE_RANGES = (RECENT_YEARS, (1e4, 8e4), (190_001, 220_012), (19_000_101, 22_001_231), (EPOCH_SECONDS, inf))
 CALENDAR_TOP = 366
 
+# Time, and the units of a panel.
+POSSIBLE_CLOCKS, POSSIBLE_UNITS, DATE_LABELS, TIMED_ROWS = 6, 12, 2_000, 50_000  # How much is tried.
+LATEST_SECONDS = 1e10  # Since 1970. A larger time is in a smaller unit.
+REPEATED_TIMES = 0.02  # Of the rows, within a unit: the clocks go back, and records are entered twice.
+OTHER_ROWS_OF_UNIT = 0.9
+CHANCE_REPEATS = 5  # Times the repeats of unit and time that there are, for a unit without an id's name.
+
 # Numbers that count as equal.
 LAST_BITS = 1e-15  # Relative differences below it come from arithmetic, not from measuring.
 SAME_VALUE = 1e-6  # Storing a number in single precision moves it by less.

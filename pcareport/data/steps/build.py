@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from pcareport.data.chunks import ChunkedSource
 from pcareport.data.fold import Passes
 from pcareport.data.source import T
-from pcareport.data.steps import checks, cleaning, labels, selection
+from pcareport.data.steps import checks, cleaning, labels, selection, timing
 from pcareport.data.steps.description import describe_table
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
 from pcareport.support.finding import Finding
@@ -35,6 +35,7 @@ _CELL_CHECKS = [check(checks.notation), check(checks.missing_codes), check(check
 _LABELS = [labels.find_categories, labels.anonymise_categories, labels.choose_group, labels.attach_ids]
 TO_FIT: list[Step[Selected]] = [
     check(selection.require_numeric_columns),
+    timing.find_time,
     check(checks.columns_set_aside),
     *_CELL_CHECKS,
     check(selection.require_rows),
@@ -59,6 +60,7 @@ TO_COMPARE_WITH_BASELINE: list[Step[Selected]] = [
     selection.drop_rows,
     check(selection.require_size),
     selection.use_saved_variables,
+    timing.find_time,
     *_LABELS,
     check(checks.redundant_columns),
 ]

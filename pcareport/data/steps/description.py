@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from pcareport.data.cells.block import Block
+from pcareport.data.chunks import Chunker
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.missing_codes import saved_codes
 from pcareport.data.infer.profile import positions
-from pcareport.data.source import Category, Column, Departure, Notation, Recipe, Table, whole_digits
+from pcareport.data.source import Category, Column, Departure, Notation, Recipe, Table, Timing, whole_digits
 from pcareport.data.steps.state import Cleaned, Request, Selected
 from pcareport.support.arrays import Floats
 from pcareport.support.finding import Finding
@@ -40,9 +41,17 @@ def describe_table(
         numbers=tuple(names[at] for at in chunker.numbers),
         categories=tuple(Category(names[at], found.names) for at, found in chunker.categories.items()),
         group=None if group is None else names[group],
+        timing=_timing(names, chunker),
         units={names[at]: units[at] for at in roles.numeric() if at in units},
         findings=findings,
     )
+
+
+def _timing(names: list[str], chunker: Chunker) -> Timing | None:
+    if (clock := chunker.clock) is None:
+        return None
+    unit = None if chunker.unit is None else names[chunker.unit]
+    return Timing(tuple(names[at] for at in clock.columns), clock.dated, unit)
 
 
 def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:

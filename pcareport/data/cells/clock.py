@@ -1,0 +1,56 @@
+"""How a table's cells give each row's time."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from pcareport.data.cells import dates
+from pcareport.data.cells.block import Block
+from pcareport.support.arrays import Floats
+
+Spelling = Literal["text", "digits", "years", "seconds", "serial", "parts", "elapsed"]
+_SPREADSHEET_1970 = 25_569
+
+
+@dataclass(frozen=True)
+class Clock:
+    columns: tuple[int, ...]
+    spelling: Spelling
+    order: str = ""
+    """Of the parts of a text, or of `columns`: y, q, m, d and h."""
+
+    @property
+    def dated(self) -> bool:
+        return "y" in self.order if self.spelling in ("text", "parts") else self.spelling != "elapsed"
+
+    def __call__(self, block: Block) -> Floats:
+        """Days since 1970 if `dated`, the day of the year for a date without one, else the plain numbers."""
+        numbers = block.numbers[:, self.columns[0]]
+        match self.spelling:
+            case "elapsed":
+                return numbers
+            case "digits":
+                return dates.from_digits(numbers)
+            case "years":
+                return dates.from_years(numbers)
+            case "seconds":
+                return numbers / 86_400
+            case "serial":
+                return numbers - _SPREADSHEET_1970
+            case "text":
+                days = dates.from_text(block.labels(self.columns[0]), self.order)
+            case "parts":
+                days = self._from_columns(block)
+        return days if self.dated else days - dates.YEARLESS_ORIGIN
+
+    def _from_columns(self, block: Block) -> Floats:
+        one = np.ones(len(block))
+        parts = {part: block.numbers[:, at] for part, at in zip(self.order, self.columns, strict=True)}
+        if "m" in parts:
+            parts["m"] = np.fmax(
+                parts["m"], dates.month_numbers(block.labels(self.columns[self.order.index("m")]))
+            )
+        month = 3 * parts["q"] - 2 if "q" in parts else parts["m"]
+        days = dates.from_parts(parts.get("y", dates.LEAP_YEAR * one), month, parts.get("d", one))
+        return days + parts.get("h", 0 * one) / 24

@@ -1,0 +1,64 @@
+"""The step that finds each row's time and, in a panel, its unit."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from pcareport.data.cells.block import Block
+from pcareport.data.cells.clock import Clock
+from pcareport.data.cells.dates import hashed
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.hints import IDENTIFYING, hint
+from pcareport.data.infer.timing import is_even, is_panel, is_series, possible_clocks, possible_units
+from pcareport.data.steps.state import Outcome, Request, Selected
+from pcareport.support.arrays import Floats
+from pcareport.support.reasons import Reason
+
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def find_time(request: Request, state: Selected) -> Outcome[Selected]:
+    """A time that many rows share without a unit, such as a model year, puts them in no order."""
+    facts, excluded = state.facts, request.named.exclude
+    if not (clocks := possible_clocks(facts, excluded)):
+        return state, []
+    units = possible_units(facts, excluded)
+    # A duration or an age is a measurement, unless it counts the visits of a named unit.
+    ids = [at for at in units if facts.hints[at] in IDENTIFYING or at == request.named.id]
+    if not (clocks := [clock for clock in clocks if ids or facts.hints[clock.columns[0]] != "measure"]):
+        return state, []
+    share = min(th.TIMED_ROWS / facts.profile.rows, 1)
+    parts = state.cleaned.blocks.fold(partial(_times_and_units, clocks, units, share), list.__add__)
+    columns = np.hstack(parts or [])
+    for clock, times in zip(clocks, columns, strict=False):
+        is_measured = facts.kinds[clock.columns[0]] in (Reason.MEASUREMENT, Reason.SCORE)
+        for unit, keys in zip(units, columns[len(clocks) :], strict=True):
+            if unit in clock.columns or (facts.hints[clock.columns[0]] == "measure" and unit not in ids):
+                continue
+            # Several measured times for each subject are response times, unless the subjects share them.
+            may_be_own = not is_measured or facts.hints[clock.columns[0]] == "measure"
+            if is_panel(times, keys, named=unit in ids and may_be_own, share=share):
+                return _timed(request, state, clock, unit), []
+        is_clock = not is_measured or (facts.hints[clock.columns[0]] == "time" and is_even(times))
+        if is_clock and is_series(times):
+            return _timed(request, state, clock, None), []
+    return state, []
+
+
+def _times_and_units(clocks: list[Clock], units: list[int], share: float, block: Block) -> list[Floats]:
+    # Squared, so that the choice of rows falls into step with no panel.
+    block = block.take((block.rows.astype(np.int64) ** 2 % 1_000_003 * _GOLDEN_RATIO) % 1 < share)
+    return [np.array([*(clock(block) for clock in clocks), *(hashed(block.labels(at)) for at in units)])]
+
+
+def _timed(request: Request, state: Selected, clock: Clock, unit: int | None) -> Selected:
+    """Time and unit leave the variables, unless they were asked for or too few would remain."""
+    roles = state.roles
+    elapsed = [at for at in clock.columns if hint(request.raw.names[at]) != "measure"]
+    for columns, reason in ((elapsed, Reason.ELAPSED_TIME), ([unit], Reason.IDENTIFIERS)):
+        active = roles.having("active")
+        leaving = [at for at in active if at in columns and at not in state.facts.measured]
+        if len(active) - len(leaving) >= 2:
+            roles = roles.ignoring(leaving, reason)
+    return replace(state, roles=roles, chunker=replace(state.chunker, clock=clock, unit=unit))
