@@ -89,6 +89,16 @@ FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES: Grades[OverlapGrade] = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
 MOST_GROUPS_COMPARED = 50  # The pairs grow with its square.
 
+# Time.
+SERIAL_LEVEL = 0.02  # The chance that independent rows are called dependent, over all variables and lags.
+SIZEABLE_AUTOCORRELATION = 0.3  # Between two such series, it widens a correlation's error by a tenth.
+WANDERING_AUTOCORRELATION = 0.8  # Of the median variable, for differences to be suggested.
+TREND_DEGREE = 3  # Of the polynomial that counts as a smooth trend.
+SEASON_SHARE = 0.1  # Of some variable's variance about its trend, for a cycle to be allowed for.
+TIME_SHARE = 0.25  # Of a component's variance, for a trend, a season or the units to be mentioned.
+LIKE_CHANGES = 0.7  # The congruence below which a component is not a pattern of the changes.
+FEWEST_EFFECTIVE_ROWS = 50  # With fewer, even intervals from blocks are too narrow.
+
 # The fewest rows that anything in an anonymous report may describe.
 FEWEST_ANONYMOUS_ROWS = 5
 

@@ -199,6 +199,14 @@ class RowsDropped(Caution, _Counted):
         return self.reason == "transform"
 
 
+class RowsDifferenced(Finding, _Counted):
+    count: int
+    """Of the rows without a change: each unit's first, and those without a time."""
+    time: list[str]
+    """Empty where the order is the file's."""
+    unit: str | None
+
+
 class TopVariable(Finding):
     kept: int
     of: int

@@ -13,6 +13,7 @@ from pcareport.support.reasons import Reason
 
 T = TypeVar("T")
 Role = Literal["active", "group", "id", "supplementary", "ignored"]
+Spelling = Literal["text", "digits", "years", "seconds", "serial", "parts", "elapsed"]
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,26 @@ def whole_digits(largest: float) -> int:
 
 
 @dataclass(frozen=True)
+class Timing:
+    """The columns that say when each row was measured and, in a panel, on what."""
+
+    columns: tuple[str, ...]
+    spelling: Spelling
+    order: str
+    """Of the parts of a text, or of `columns`: y, q, m, d and h."""
+    unit: str | None
+
+    @property
+    def dated(self) -> bool:
+        return is_dated(self.spelling, self.order)
+
+
+def is_dated(spelling: Spelling, order: str) -> bool:
+    """Whether times so written become days since 1970."""
+    return "y" in order if spelling in ("text", "parts") else spelling != "elapsed"
+
+
+@dataclass(frozen=True)
 class Recipe:
     """How cells become the analysed numbers. A model stores it, so that new rows are read the same way."""
 
@@ -78,6 +99,8 @@ class Recipe:
     notation: Notation = field(default_factory=Notation)
     constants: dict[str, float] = field(default_factory=dict)
     """The measurements that had one value in every row, which a later batch is expected to have too."""
+    timing: Timing | None = field(default=None, metadata={"optional": True})
+    """Only for a transform that takes differences, which without it follows the order of the file."""
 
 
 @dataclass(frozen=True)
@@ -94,16 +117,6 @@ class Departure:
     @property
     def share(self) -> float:
         return self.differing / self.observed
-
-
-@dataclass(frozen=True)
-class Timing:
-    """The columns that say when each row was measured and, in a panel, on what."""
-
-    columns: tuple[str, ...]
-    dated: bool
-    """Whether times are days since 1970."""
-    unit: str | None
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ class Transform:
     logarithmic: bool = False
     scales_rows: bool = False
     """Whether each row is divided by its own spread."""
+    differences: bool = False
+    """Whether each row then becomes its change since the row before, which no single chunk can tell."""
     for_zeros: str | None = None
     """The transform to suggest when the data has zeros."""
     fitted: dict[str, Floats] = field(default_factory=dict)
@@ -68,6 +70,7 @@ _ALL = (
     Transform("log1p", np.log1p, floor=-1, logarithmic=True),
     Transform("clr", _centred_log_ratio, floor=0, row_wise=True, logarithmic=True),
     Transform("snv", _standard_normal_variate, row_wise=True, scales_rows=True),
+    Transform("diff", np.asarray, differences=True),
 )
 TRANSFORMS = {transform.name: transform for transform in _ALL}
 """By name. The one under None changes nothing."""

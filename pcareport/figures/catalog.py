@@ -23,6 +23,7 @@ from pcareport.figures.score_pairs import score_pairs
 from pcareport.figures.scores import scores
 from pcareport.figures.scree import scree
 from pcareport.figures.summary import summary
+from pcareport.figures.timeline import timeline
 from pcareport.presentation.view import View
 
 Plot = ggplot
@@ -39,6 +40,7 @@ _SLOWEST_FIRST = (
     circle,
     scree,
     boxplots,
+    timeline,
     heatmap,
     rotation,
     loadings,

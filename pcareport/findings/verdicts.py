@@ -10,6 +10,7 @@ from pcareport.findings.groups import judge_groups
 from pcareport.findings.meaning import first_plane, judge_meaning, judge_other_scaling, judge_rotation
 from pcareport.findings.outliers import judge_outliers
 from pcareport.findings.sensitivity import judge_sensitivity
+from pcareport.findings.time import judge_time
 from pcareport.findings.variables import judge_variables
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
@@ -25,6 +26,7 @@ def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
         *judge_meaning(analysis, labels),
         first_plane(analysis, np.arange(len(analysis.variables))),
         *judge_rotation(analysis, labels),
+        *judge_time(analysis),
         *judge_groups(analysis),
         *judge_outliers(analysis),
         *judge_sensitivity(analysis),

@@ -17,7 +17,7 @@ RowLabels = Iterable[str | int] | int | str
 
 _PLANES = ("summary", "scores", "biplot", "drift")
 _TAKEN_BY = {
-    "components": (*_PLANES, "circle", "score_pairs", "loadings", "boxplots"),
+    "components": (*_PLANES, "circle", "score_pairs", "loadings", "boxplots", "timeline"),
     "colour": (*_PLANES, "outliers", "pairs", "score_pairs", "boxplots"),
     "label": (*_PLANES, "outliers"),
 }
@@ -84,7 +84,7 @@ def _is_whole(value: object) -> bool:
 def _components(view: View, given: Any) -> tuple[int, ...]:
     numbers = list(given) if isinstance(given, Iterable) else [given]
     last = sum(column.startswith("PC") for column in view.points.columns)
-    fewest = 1 if view.kind in ("loadings", "boxplots") else 2
+    fewest = 1 if view.kind in ("loadings", "boxplots", "timeline") else 2
     most = 2 if view.kind in (*_PLANES, "circle") else last
     known = all(_is_whole(number) and 1 <= number <= last for number in numbers)
     if not known or not fewest <= len(set(numbers)) == len(numbers) <= most:

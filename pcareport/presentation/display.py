@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pcareport import rules
+from pcareport.presentation.timeline import timeline_lines
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import telling_variables
 from pcareport.support.arrays import Ints
@@ -99,6 +100,7 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
         "scores": True,
         "score_pairs": paired > 2,
         "biplot": True,
+        "timeline": timeline_lines(analysis) is not None,
         "boxplots": len(analysis.levels) > 1,
         "associations": len(analysis.rows.associations) > bool(analysis.table.group),
         "clusters": bool(analysis.rows.clusters and analysis.rows.clusters.count),

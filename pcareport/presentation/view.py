@@ -11,6 +11,7 @@ from pcareport.errors import InputError
 from pcareport.findings.meaning import ComponentRead
 from pcareport.presentation import display
 from pcareport.presentation.content import Content, unused_name
+from pcareport.presentation.timeline import Lines, timeline_lines
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import component_names
@@ -163,6 +164,10 @@ class View:
         if stability is None or max(self.components) >= stability.correlation_intervals.shape[1]:
             return None
         return stability.correlation_intervals[:, self.components]
+
+    @cached_property
+    def lines(self) -> Lines | None:
+        return timeline_lines(self.analysis)
 
     def column(self, name: str) -> pd.Series:
         """A variable or supplementary column of the table, for each of `points`."""

@@ -8,7 +8,10 @@ import numpy as np
 
 
 def jsonable(value: Any) -> Any:
-    """Whatever is undefined becomes None, since JSON has no NaN. A field may name its own `key`."""
+    """Whatever is undefined becomes None, since JSON has no NaN. 
+
+    A field may name its own `key`, and is left out while it is None if it is `optional`.
+    """
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, np.ndarray | np.generic):
@@ -21,5 +24,6 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
     if is_dataclass(value):
-        return {f.metadata.get("key", f.name): jsonable(getattr(value, f.name)) for f in fields(value)}
+        kept = [f for f in fields(value) if not f.metadata.get("optional") or getattr(value, f.name) is not None]
+        return {f.metadata.get("key", f.name): jsonable(getattr(value, f.name)) for f in kept}
     return value

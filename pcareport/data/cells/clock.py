@@ -1,15 +1,14 @@
 """How a table's cells give each row's time."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from pcareport.data.cells import dates
 from pcareport.data.cells.block import Block
+from pcareport.data.source import Spelling, is_dated
 from pcareport.support.arrays import Floats
 
-Spelling = Literal["text", "digits", "years", "seconds", "serial", "parts", "elapsed"]
 _SPREADSHEET_1970 = 25_569
 
 
@@ -20,12 +19,8 @@ class Clock:
     order: str = ""
     """Of the parts of a text, or of `columns`: y, q, m, d and h."""
 
-    @property
-    def dated(self) -> bool:
-        return "y" in self.order if self.spelling in ("text", "parts") else self.spelling != "elapsed"
-
     def __call__(self, block: Block) -> Floats:
-        """Days since 1970 if `dated`, the day of the year for a date without one, else the plain numbers."""
+        """Days since 1970 for a date with a year, the day of the year for a date without one, else the plain numbers."""
         numbers = block.numbers[:, self.columns[0]]
         match self.spelling:
             case "elapsed":
@@ -42,7 +37,7 @@ class Clock:
                 days = dates.from_text(block.labels(self.columns[0]), self.order)
             case "parts":
                 days = self._from_columns(block)
-        return days if self.dated else days - dates.YEARLESS_ORIGIN
+        return days if is_dated(self.spelling, self.order) else days - dates.YEARLESS_ORIGIN
 
     def _from_columns(self, block: Block) -> Floats:
         one = np.ones(len(block))

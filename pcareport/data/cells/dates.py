@@ -50,12 +50,15 @@ def from_text(texts: pa.Array, order: str) -> Floats:
     return np.asarray((from_parts(year, month, day) + clock)[encoded.indices.fill_null(-1).to_numpy()])
 
 
-def best_order(texts: pa.Array) -> str:
-    """The order that reads the most cells. Day and month swapped would leave holes, which settles a tie."""
+def best_order(texts: pa.Array, saved: str | None = None) -> str:
+    """The order that reads the most cells. Day and month swapped would leave holes, which settles a tie.
 
-    def faults(order: str) -> tuple[int, float]:
+    A model's `saved` order goes first, since a small batch may not tell.
+    """
+
+    def faults(order: str) -> tuple[int, bool, float]:
         days = from_text(texts, order)
-        return int(np.isnan(days).sum()), float(np.diff(np.unique(days[~np.isnan(days)])).max(initial=0))
+        return int(np.isnan(days).sum()), order != saved, float(np.diff(np.unique(days[~np.isnan(days)])).max(initial=0))
 
     return (
         "ymd"

@@ -68,6 +68,7 @@ CHANCE_REPEATS = 5  # Times the repeats of unit and time that there are, for a u
 
 # Numbers that count as equal.
 LAST_BITS = 1e-15  # Relative differences below it come from arithmetic, not from measuring.
+ROUNDED_CHANGE = 1e-14  # Of the largest value: changes that differ by less are equal.
 SAME_VALUE = 1e-6  # Storing a number in single precision moves it by less.
 FLAT_VARIANCE = 1e-26  # A row-wise transform gives numbers near 1, so a smaller variance is only rounding.
 EXACT_SUM, UNIT_WEIGHT_ERROR = 1e-9, 1e-5

@@ -7,11 +7,12 @@ import pandas as pd
 import pyarrow as pa
 
 from pcareport.data.cells import dates
-from pcareport.data.cells.clock import Clock, Spelling
+from pcareport.data.cells.clock import Clock
 from pcareport.data.cells.spelling import DATE
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING, calendar_part, dates_an_origin, names_elapsed_time
 from pcareport.data.infer.kinds import ColumnFacts, Kind
+from pcareport.data.source import Spelling
 from pcareport.support.arrays import Floats
 
 _CALENDARS = ("ymdh", "ymd", "ym", "yq", "md")
@@ -32,7 +33,7 @@ def possible_clocks(facts: ColumnFacts, excluded: Collection[int]) -> list[Clock
         for order in _CALENDARS
         if parts.keys() >= set(order)
     ]
-    single = [clock for at in columns if (clock := _own_clock(facts, at))]
+    single = [clock for at in columns if (clock := own_clock(facts, at))]
     late = {"years": 1, "elapsed": 2}
     return sorted([*single, *calendars], key=lambda clock: late.get(clock.spelling, 0))[: th.POSSIBLE_CLOCKS]
 
@@ -41,7 +42,13 @@ def _may_be_time(facts: ColumnFacts, at: int) -> bool:
     return facts.hints[at] == "year" or names_elapsed_time(facts.raw.names[at])
 
 
-def _own_clock(facts: ColumnFacts, at: int) -> Clock | None:
+def text_clock(facts: ColumnFacts, at: int, saved_order: str | None = None) -> Clock:
+    labels = list(facts.labels(at))
+    some = pa.array(labels[:: len(labels) // th.DATE_LABELS + 1], pa.string())
+    return Clock((at,), "text", dates.best_order(some, saved_order))
+
+
+def own_clock(facts: ColumnFacts, at: int) -> Clock | None:
     profile, kind = facts.profile, facts.kinds[at]
     if not profile.is_numeric[at]:
         labels = (
@@ -53,8 +60,7 @@ def _own_clock(facts: ColumnFacts, at: int) -> Clock | None:
             kind is Kind.DATES or DATE.fullmatch(labels[0]) or dates.QUARTER.fullmatch(labels[0])
         ):
             return None
-        some = labels[:: len(labels) // th.DATE_LABELS + 1]
-        return Clock((at,), "text", dates.best_order(pa.array(some, pa.string())))
+        return text_clock(facts, at)
     low, high = profile.low[at], profile.high[at]
     if low == high:
         return None

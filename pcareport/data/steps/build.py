@@ -9,8 +9,9 @@ import hashlib
 from collections.abc import Callable, Iterable
 
 from pcareport.data.chunks import ChunkedSource
+from pcareport.data.differences import differenced
 from pcareport.data.fold import Passes
-from pcareport.data.source import T
+from pcareport.data.source import Source, T
 from pcareport.data.steps import checks, cleaning, labels, selection, timing
 from pcareport.data.steps.description import describe_table
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
@@ -68,13 +69,14 @@ TO_SCORE: list[Step[Selected]] = [
     selection.drop_supplementary_columns,
     *_CELL_CHECKS,
     selection.use_saved_variables,
+    timing.find_time,
     labels.attach_ids,
 ]
 
 
 def build_source(
     request: Request, passes: Passes, name: str, file: str | None, sha256: Callable[[], str] | None
-) -> ChunkedSource:
+) -> Source:
     """Without `sha256`, the cells themselves are hashed."""
     first = cleaning.first_pass(request, passes, digest=sha256 is None)
     cleaned, earlier = _run(CLEANING, request, first)
@@ -83,7 +85,10 @@ def build_source(
     cells = (request.names, first.profile.digests)
     digest = sha256() if sha256 else hashlib.sha256(repr(cells).encode()).hexdigest()
     table = describe_table(request, selected, name, file, digest, (*request.raw.findings, *earlier, *later))
-    return ChunkedSource(table, cleaned.blocks, selected.chunker)
+    source = ChunkedSource(table, cleaned.blocks, selected.chunker)
+    if selected.chunker.transform.differences:
+        return differenced(source, every_row=request.every_row, fitting=request.recipe is None)
+    return source
 
 
 def _run(steps: list[Step[T]], request: Request, state: T) -> Outcome[T]:

@@ -51,7 +51,7 @@ def _timing(names: list[str], chunker: Chunker) -> Timing | None:
     if (clock := chunker.clock) is None:
         return None
     unit = None if chunker.unit is None else names[chunker.unit]
-    return Timing(tuple(names[at] for at in clock.columns), clock.dated, unit)
+    return Timing(tuple(names[at] for at in clock.columns), clock.spelling, clock.order, unit)
 
 
 def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:
@@ -78,6 +78,7 @@ def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:
             tuple(names[at] for at in chunker.inputs if binary[at] or at in blocks.decoder.truths),
         ),
         constants={names[at]: float(used.low[at]) for at in constants},
+        timing=_timing(names, chunker) if chunker.transform.differences else None,
     )
 
 

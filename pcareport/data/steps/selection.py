@@ -77,6 +77,8 @@ def drop_constant_columns(request: Request, state: Selected) -> Outcome[Selected
 def keep_top_variables(request: Request, state: Selected) -> Outcome[Selected]:
     """Apply --top-variable, unless the transform is row-wise: that must wait for the rows to be chosen."""
     top, active = request.options.top_variable, state.roles.having("active")
+    if top and state.chunker.transform.differences:
+        raise InputError("--top-variable cannot rank changes. With --transform diff, choose with --columns.")
     if not top or top >= len(active) or state.chunker.transform.row_wise:
         return state, []
     return _keep_most_variable(request, _with_inputs(request, state, active))

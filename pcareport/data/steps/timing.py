@@ -10,8 +10,10 @@ from pcareport.data.cells.clock import Clock
 from pcareport.data.cells.dates import hashed
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING, hint
-from pcareport.data.infer.timing import is_even, is_panel, is_series, possible_clocks, possible_units
+from pcareport.data.infer.timing import is_even, is_panel, is_series, own_clock, possible_clocks, possible_units, text_clock
+from pcareport.data.source import Timing
 from pcareport.data.steps.state import Outcome, Request, Selected
+from pcareport.errors import InputError
 from pcareport.support.arrays import Floats
 from pcareport.support.reasons import Reason
 
@@ -21,7 +23,9 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 def find_time(request: Request, state: Selected) -> Outcome[Selected]:
     """A time that many rows share without a unit, such as a model year, puts them in no order."""
     facts, excluded = state.facts, request.named.exclude
-    if not (clocks := possible_clocks(facts, excluded)):
+    if request.recipe and state.chunker.transform.differences:
+        return _as_saved(request, state, request.recipe.timing) if request.recipe.timing else state, []
+    if request.every_row or not (clocks := possible_clocks(facts, excluded)):
         return state, []
     units = possible_units(facts, excluded)
     # A duration or an age is a measurement, unless it counts the visits of a named unit.
@@ -46,6 +50,22 @@ def find_time(request: Request, state: Selected) -> Outcome[Selected]:
     return state, []
 
 
+def _as_saved(request: Request, state: Selected, saved: Timing) -> Selected:
+    """Changes must be taken as the model took them, however few rows there are to infer from."""
+    places = {name.casefold(): at for at, name in enumerate(request.names)}
+    for name in filter(None, (*saved.columns, saved.unit)):
+        if name.casefold() not in places:
+            raise InputError(f"The model takes changes from row to row, and needs the column {name!r} for their order.")
+    columns = tuple(places[name.casefold()] for name in saved.columns)
+    clock = Clock(columns, saved.spelling, saved.order)
+    if len(columns) == 1 and not state.facts.profile.is_numeric[columns[0]]:
+        clock = text_clock(state.facts, columns[0], saved.order)
+    elif saved.spelling == "text":
+        clock = own_clock(state.facts, columns[0]) or clock
+    unit = places[saved.unit.casefold()] if saved.unit else None
+    return replace(state, chunker=replace(state.chunker, clock=clock, unit=unit))
+
+
 def _times_and_units(clocks: list[Clock], units: list[int], share: float, block: Block) -> list[Floats]:
     # Squared, so that the choice of rows falls into step with no panel.
     block = block.take((block.rows.astype(np.int64) ** 2 % 1_000_003 * _GOLDEN_RATIO) % 1 < share)
@@ -56,7 +76,7 @@ def _timed(request: Request, state: Selected, clock: Clock, unit: int | None) ->
     """Time and unit leave the variables, unless they were asked for or too few would remain."""
     roles = state.roles
     elapsed = [at for at in clock.columns if hint(request.raw.names[at]) != "measure"]
-    for columns, reason in ((elapsed, Reason.ELAPSED_TIME), ([unit], Reason.IDENTIFIERS)):
+    for columns, reason in (([unit], Reason.IDENTIFIERS), (elapsed, Reason.ELAPSED_TIME)):
         active = roles.having("active")
         leaving = [at for at in active if at in columns and at not in state.facts.measured]
         if len(active) - len(leaving) >= 2:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from pcareport.data.source import Notation, Recipe, whole_digits
+from pcareport.data.source import Notation, Recipe, Spelling, Timing, whole_digits
 from pcareport.data.transforms import TRANSFORMS
 from pcareport.errors import InputError
 from pcareport.stats.model.axes import Axes
@@ -39,12 +39,27 @@ class SavedNotation(Part):
     """The columns in which yes and no count as 1 and 0."""
 
 
+class SavedTiming(Part):
+    """The columns that put the rows in order, and how they are written."""
+
+    columns: Annotated[tuple[str, ...], Field(min_length=1)]
+    spelling: Spelling
+    order: Annotated[str, Field(pattern="^[yqmdh]{0,4}$")]
+    unit: str | None
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.spelling == "parts" and not (len(self.order) == len(self.columns) and {*self.order} & {*"mq"}):
+            raise ValueError("the parts of the date do not match its columns")
+        return self
+
+
 class SavedRecipe(Part):
     """How cells become the analysed numbers."""
 
     variables: Annotated[tuple[str, ...], Field(min_length=2)]
     id: str | None
-    transform: Literal["log", "log1p", "clr", "snv"] | None
+    transform: Literal["log", "log1p", "clr", "snv", "diff"] | None
     inputs: tuple[str, ...]
     """The columns that a row-wise transform reads, where they are more than the variables."""
     na: tuple[str, ...]
@@ -53,6 +68,8 @@ class SavedRecipe(Part):
     notation: SavedNotation
     constants: dict[str, float]
     """The measurements that had one value in every row."""
+    timing: SavedTiming | None = None
+    """For the transform diff, which without it follows the order of the file."""
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -219,8 +236,9 @@ def _built(saved: SavedModel) -> FittedModel:
     if kept := saved.screen:
         scaler, subspace = RobustScaler(**arrays(kept.yardstick)), Subspace(**arrays(kept.subspace))
         limits = OutlierLimits(scaler, subspace, kept.score_limit, kept.orthogonal_limit)
+    timing = Timing(**dict(saved.recipe.timing)) if saved.recipe.timing else None
     return FittedModel(
-        replace(Recipe(**dict(saved.recipe)), notation=Notation(**dict(saved.recipe.notation))),
+        replace(Recipe(**dict(saved.recipe)), notation=Notation(**dict(saved.recipe.notation)), timing=timing),
         saved.retained,
         Imputer(**arrays(saved.imputer)),
         Axes(**arrays(saved.axes)),

@@ -1,0 +1,72 @@
+"""--transform diff: each row's change since the row before it. Any row may be that one, so all are held."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pcareport.data import limits
+from pcareport.data.findings import RowsDifferenced
+from pcareport.data.infer import thresholds as th
+from pcareport.data.margins import Margins
+from pcareport.data.source import Chunk, Source, T, Table
+from pcareport.errors import InputError
+from pcareport.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class HeldSource:
+    table: Table
+    rows: Chunk
+    index: Callable[[Ints], Any]
+    remote: bool = False
+
+    def fold(self, summarise: Callable[[Chunk], T], merge: Callable[[T, T], T], step: str) -> T:
+        return summarise(self.rows)
+
+    def chunks(self) -> Iterator[Chunk]:
+        yield self.rows
+
+
+def differenced(source: Source, *, every_row: bool, fitting: bool) -> Source:
+    """A row with none before it is left out, or with `every_row` left empty."""
+    table, names = source.table, source.table.recipe.variables
+    if table.rows_used * len(names) > limits.HELD_CELLS:
+        raise InputError(
+            f"--transform diff holds the table in memory, and may have at most {limits.HELD_CELLS:,} cells. "
+            "Choose fewer variables with --columns, or save the changes as a table of their own."
+        )
+    levels = Chunk.join(*source.chunks())
+    rows = replace(levels, values=_changes(levels))
+    has_change = ~np.isnan(rows.values).all(axis=1)
+    time, unit = (list(table.timing.columns), table.timing.unit) if table.timing else ([], None)
+    found = RowsDifferenced(int((~has_change).sum()), time, unit)
+    if not every_row:
+        rows = rows.take(has_change)
+        _require_changes(rows.values, levels.values, names, fitting)
+    table = replace(table, rows_used=len(rows), findings=(*table.findings, found))
+    return HeldSource(table, rows, source.index)
+
+
+def _changes(rows: Chunk) -> Floats:
+    when = rows.when if rows.when.size else np.column_stack([rows.rows, 0 * rows.rows])
+    known = np.flatnonzero(~np.isnan(when).any(axis=1) & ~np.isnan(rows.values).all(axis=1))
+    order = known[np.lexsort(when[known].T)]
+    follows = np.diff(when[order, 1]) == 0
+    later, earlier = order[1:][follows], order[:-1][follows]
+    changes = np.full(rows.values.shape, np.nan)
+    changes[later] = rows.values[later] - rows.values[earlier]
+    return changes
+
+
+def _require_changes(changes: Floats, levels: Floats, names: tuple[str, ...], fitting: bool) -> None:
+    if len(changes) < 3:
+        raise InputError(f"A PCA needs at least three rows, and --transform diff leaves {len(changes)}.")
+    margins = Margins.of(changes)
+    rounding = th.ROUNDED_CHANGE * np.fmax.reduce(np.abs(levels), axis=0)
+    if fitting and len(flat := np.flatnonzero(~(margins.high - margins.low > rounding))):
+        raise InputError(
+            f"The changes in {names[flat[0]]!r} do not vary, so --transform diff leaves nothing of it. "
+            "Leave it out with --exclude."
+        )

@@ -1,0 +1,120 @@
+"""Rows in time: their dependence, what the count of components then rests on, and trend and season."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.findings.common import basis, numbered
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.diagnostics.time.course import Course
+from pcareport.stats.diagnostics.time.dependence import Dependence
+from pcareport.stats.diagnostics.time.series import Cycle
+from pcareport.support.finding import Caution, Finding, Record
+
+
+class _InTime(Record):
+    time: list[str]
+    """The columns that give it."""
+    unit: str | None
+    units: int
+
+
+class NoSerialDependence(Finding, _InTime):
+    pass
+
+
+class SerialDependence(Caution, _InTime):
+    count: int
+    """Of the variables that depend on their past."""
+    variable: str
+    autocorrelation: float
+    """The strongest, which is that variable's."""
+    seasonal: bool
+    """Whether it is with the row a cycle before, and not with the last."""
+    resampled: Literal["blocks", "units"]
+    effective_rows: int
+    """For the correlation of the most persistent pair of variables."""
+    intervals_too_narrow: bool
+    suggestion: Literal["diff"] | None
+
+
+class ChangesRelated(Finding):
+    in_changes: int
+    between_units: int | None
+    """The components above the noise in the prewhitened rows, and in the units' means if those were tested."""
+    unlike_changes: list[int]
+    """Counted components that resemble none of the patterns in the changes."""
+
+
+class ChangesUnrelated(Finding):
+    share: float
+    """PC1's."""
+    follows: Literal["trend", "season", "units"] | None
+    """What most of PC1 is."""
+    units_untested: bool
+    """Whether the units are too few to test the differences between them."""
+
+
+class TimeShare(Record):
+    component: int
+    kind: Literal["trend", "season", "units"]
+    share: float
+    cycle: Cycle | None
+
+
+class ComponentsFollowTime(Finding):
+    components: list[TimeShare]
+
+
+def judge_time(analysis: Analysis) -> Iterator[Finding]:
+    course, timing = analysis.rows.course, analysis.table.timing
+    if course is None or timing is None:
+        return
+    series, dependence = course.timeline.series, course.timeline.dependence
+    sample, where = basis(analysis, analysis.rows.sample_rows), (list(timing.columns), timing.unit, len(series.sizes))
+    if dependence is None:
+        yield NoSerialDependence(*where, sample=sample)
+        return
+    at = int(np.argmax(np.abs(dependence.autocorrelation) * dependence.dependent))
+    rows = round(dependence.effective_rows.min())
+    wanders = np.median(dependence.autocorrelation) >= rules.WANDERING_AUTOCORRELATION
+    can_difference = analysis.table.recipe.transform is None and not analysis.options.baseline
+    yield SerialDependence(
+        *where,
+        sample=sample,
+        count=int(dependence.dependent.sum()),
+        variable=analysis.variables[at],
+        autocorrelation=dependence.autocorrelation[at],
+        seasonal=bool(dependence.seasonal[at]),
+        resampled="units" if dependence.has_many_units else "blocks",
+        effective_rows=rows,
+        intervals_too_narrow=not dependence.has_many_units and rows < rules.FEWEST_EFFECTIVE_ROWS,
+        suggestion="diff" if wanders and can_difference and not analysis.options.top_variable else None,
+    )
+    shares = list(_shares(analysis, course))
+    yield _changes(analysis, course, dependence, shares)
+    if shares:
+        yield ComponentsFollowTime(shares, sample=sample)
+
+
+def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares: list[TimeShare]) -> Finding:
+    if not any(course.counts):
+        most = (one.kind for one in shares if one.component == 1 and one.share > 0.5)
+        untested = dependence.series.is_panel and not dependence.has_many_units
+        return ChangesUnrelated(analysis.axes.proportion[0], next(most, None), untested)
+    within, between = (*course.counts, None)[:2]
+    unlike = [] if between else np.flatnonzero(course.in_changes[:within] < rules.LIKE_CHANGES)
+    return ChangesRelated(course.counts[0], between, numbered(unlike))
+
+
+def _shares(analysis: Analysis, course: Course) -> Iterator[TimeShare]:
+    """For the components on display, whether or not they are retained."""
+    for at in range(min(analysis.shown, rules.MOST_READINGS, len(course.trend))):
+        parts = [
+            TimeShare(at + 1, "trend", course.trend[at], None),
+            TimeShare(at + 1, "season", course.season[at], course.cycles[at]),
+            TimeShare(at + 1, "units", course.between_units[at], None),
+        ]
+        yield from (part for part in parts if part.share >= rules.TIME_SHARE)

@@ -1,0 +1,1 @@
+"""Rows in time: their order, their dependence, and the tests that allow for it."""

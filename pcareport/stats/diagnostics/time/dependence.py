@@ -1,0 +1,109 @@
+"""Whether the rows depend on one another, and what stands in for them in the tests if they do."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.data.source import Chunk, Table
+from pcareport.stats.diagnostics.closure import find_closure
+from pcareport.stats.diagnostics.dimension import Dimension, find_dimension
+from pcareport.stats.diagnostics.parallel_analysis import shuffle
+from pcareport.stats.diagnostics.time.autocorrelation import autocorrelation, effective_rows
+from pcareport.stats.diagnostics.time.series import Cycle, Series
+from pcareport.stats.diagnostics.time.whitening import whiten
+from pcareport.stats.linalg import nonzero, standardised
+from pcareport.stats.randomness import resampling_size
+from pcareport.support.arrays import Floats, Ints, Mask
+
+_FEWEST_BLOCKS = 5
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dependence:
+    series: Series
+    autocorrelation: Floats
+    """Each variable's, with the row before or else with the row a cycle before."""
+    seasonal: Mask
+    """Where it is the second."""
+    dependent: Mask
+    effective_rows: Floats
+    """For pairs of variables."""
+    white_at: Ints
+    white: Floats
+    """The prewhitened rows, and before them their positions in the sample, ascending."""
+
+    def dimensions(
+        self, observed: Floats, kept: Mask, sd: Floats | None, transform: str | None, rng: np.random.Generator
+    ) -> list[Dimension]:
+        """Of the prewhitened rows among `kept`, and then of the units' means if they are enough."""
+        tables = [self.white[kept[self.white_at]]]
+        if self.has_many_units:
+            means = self.series.unit_means(np.where(kept[:, None], observed, np.nan)[self.series.at])
+            tables.append(rng.permutation(means[~np.isnan(means).all(axis=1)]))
+        tables = [table[: resampling_size(*table.shape)] for table in tables if len(table) > 2]
+        found = [find_dimension(table, shuffle(table, sd, transform, rng), sd, rng) for table in tables]
+        return [replace(one, rows=resampling_size(int(kept.sum()), observed.shape[1])) for one in found]
+
+    @property
+    def has_many_units(self) -> bool:
+        return len(self.series.sizes) >= rules.FEWEST_ROWS_TO_RESAMPLE
+
+    @property
+    def block_rows(self) -> int:
+        """Long beside the memory of the most persistent pair, as far as a few blocks remain."""
+        rows = len(self.series)
+        memory = rows / self.effective_rows.min()
+        return max(round(min(rows ** (1 / 3) * memory ** (2 / 3), rows / _FEWEST_BLOCKS)), 2)
+
+    def resample(self, rng: np.random.Generator) -> Ints:
+        """Positions in the sample: whole units, or circular blocks (Politis and Romano 1992)."""
+        series, rows = self.series, len(self.series)
+        if self.has_many_units:
+            units = len(series.sizes)
+            return series.at.repeat(np.bincount(rng.integers(units, size=units), minlength=units)[series.units])
+        starts = rng.integers(rows, size=(-(-rows // self.block_rows), 1))
+        return series.at[(starts + np.arange(self.block_rows)).ravel()[:rows] % rows]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Timeline:
+    series: Series
+    cycles: list[Cycle]
+    """Those that some variable follows."""
+    dependence: Dependence | None
+
+
+def follow_in_time(table: Table, sample: Chunk) -> Timeline | None:
+    if table.timing is None or len(series := Series.of(sample.when)) < rules.FEWEST_ROWS_TO_RESAMPLE:
+        return None
+    values = sample.values[series.at]
+    possible = series.possible_cycles() if table.timing.dated else []
+    lags = [1, *(rows for rows in map(series.cycle_rows, possible) if 2 * rows <= series.length)]
+    tests = [autocorrelation(series, values, lag, len(lags) * values.shape[1]) for lag in lags]
+    r, counts = map(np.array, zip(*tests, strict=True))
+    if not counts.any():
+        return Timeline(series, [], None)
+    cycles = _cycles(series, standardised(series.bridged(values)), possible)
+    at, white = whiten(series, values, cycles, alike=find_closure(values, table.recipe.transform) is not None)
+    first, order = counts.argmax(axis=0), np.argsort(at)
+    dependence = Dependence(
+        series,
+        r[first, np.arange(len(first))],
+        first > 0,
+        counts.any(axis=0),
+        effective_rows(series, values),
+        at[order],
+        white[order],
+    )
+    return Timeline(series, cycles, dependence)
+
+
+def richest(dimensions: list[Dimension]) -> Dimension:
+    return max(dimensions, key=lambda one: one.count)
+
+
+def _cycles(series: Series, values: Floats, possible: list[Cycle]) -> list[Cycle]:
+    before = nonzero(series.remainder(values, series.trend())[1])
+    after = {cycle: series.remainder(values, series.trend(), series.season([cycle]))[1] for cycle in possible}
+    return [cycle for cycle in possible if (after[cycle] / before)[before > 1e-12].min(initial=1) <= 1 - rules.SEASON_SHARE]

@@ -1,0 +1,54 @@
+"""Tests of a column against the components, where rows depend on those before them."""
+
+import numpy as np
+from scipy import special
+
+from pcareport.stats.diagnostics.association import Design
+from pcareport.stats.diagnostics.time.series import Series
+from pcareport.support.arrays import Floats
+
+
+def serial_p_values(design: Design, scores: Floats, when: Floats) -> Floats:
+    """For each component, unadjusted. All three arguments have the same rows."""
+    series = Series.of(np.where(design.codes[:, None] >= 0, when, np.nan))
+    if len(series) < 3:
+        return np.ones(scores.shape[1])
+    codes, scores = design.codes[series.at], scores[series.at]
+    column = codes[:, None] == np.unique(codes)[1:] if design.number is None else design.number[series.at, None]
+    column = column - column.mean(axis=0)
+    is_fixed = series.is_panel and bool((column == column[series.starts][series.units]).all())
+    if is_fixed and len(series.sizes) > column.shape[1] + 1:
+        # What describes a whole unit has as many observations as there are units.
+        means = series.unit_means(scores)
+        return np.array([_f_test(column[series.starts], own[:, None], 1) for own in means.T])
+    if series.is_panel and not is_fixed:
+        column, scores = series.within(column), series.within(scores)
+    absorbed = 1 if is_fixed else len(series.sizes)
+    return np.array([_filtered_test(series, column, own[:, None], absorbed) for own in scores.T])
+
+
+def _filtered_test(series: Series, column: Floats, score: Floats, absorbed: int) -> float:
+    """Adapted from Cochrane and Orcutt (1949): both sides lose the autocorrelation of the residuals."""
+    later = np.flatnonzero(series.places > 0)
+    if series.length < 3:  # Two deviations from their mean have no autocorrelation to estimate.
+        return _f_test(column, score, absorbed)
+    x, y = column, score
+    for _ in range(2):
+        left = (score - column @ _weights(x, y))[:, 0]
+        left -= left.mean()
+        r = left[later] @ left[later - 1] / (left[later - 1] @ left[later - 1] or 1)
+        r = min(r + 2 * (1 + r) / series.length, 1)  # A short series understates it.
+        x, y = (one[later] - r * one[later - 1] for one in (column, score))
+    return _f_test(x, y, 1)
+
+
+def _weights(x: Floats, y: Floats) -> Floats:
+    x = x - x.mean(axis=0)
+    return np.asarray(np.linalg.lstsq(x.T @ x, x.T @ y, rcond=1e-12)[0])
+
+
+def _f_test(x: Floats, y: Floats, absorbed: int) -> float:
+    used, free = x.shape[1], len(y) - x.shape[1] - absorbed
+    if not used or free < 1 or not y.var():
+        return 1.0
+    return float(special.betainc(free / 2, used / 2, min((y - x @ _weights(x, y)).var() / y.var(), 1)))

@@ -1,0 +1,63 @@
+"""Prewhitening: what is left of each value once its own past, a trend and the season have predicted it."""
+
+import numpy as np
+import pandas as pd
+
+from pcareport.stats.diagnostics.time.series import Cycle, Series
+from pcareport.support.arrays import Floats, Ints
+
+_MOST_LAGS = 3
+_ROWS_PER_LAG = 5
+_FEWEST_CYCLES = 6  # For a seasonal lag, which costs the first of them.
+
+
+def whiten(series: Series, values: Floats, cycles: list[Cycle], *, alike: bool) -> tuple[Ints, Floats]:
+    """The rows' positions in the sample, and their remainders with the gaps kept.
+
+    `alike` gives all variables one filter, so that rows with a fixed total keep it.
+    """
+    bridged = series.bridged(values)
+    trend = series.trend() if series.is_panel else series.trend(1)
+    left = series.remainder(bridged, trend, series.season(cycles))[0]
+    lags = list(range(1, min(_MOST_LAGS, series.length // _ROWS_PER_LAG) + 1))
+    seasonal = [rows for rows in map(series.cycle_rows, cycles) if rows * _FEWEST_CYCLES <= series.length]
+    lags += [lag for rows in seasonal[-1:] for lag in (rows, rows + 1) if lag > _MOST_LAGS]
+    weights = _filters(series, left, lags, alike)
+    used = [lag for lag, own in zip(lags, weights.T, strict=True) if own.any()]
+    kept = np.flatnonzero(series.places >= max(used, default=0))
+    white = np.where(np.isnan(values), np.nan, left)[kept]
+    for lag in used:
+        white -= weights[:, lags.index(lag)] * left[kept - lag]
+    if series.is_panel:
+        white = _contrasts(white, series.units[kept])
+    filled = ~np.isnan(white).all(axis=1)
+    return series.at[kept][filled], white[filled] + bridged.mean(axis=0)
+
+
+def _filters(series: Series, values: Floats, lags: list[int], alike: bool) -> Floats:
+    """Variables by lags: least-squares autoregressions, each with as many of the lags as BIC allows."""
+    longest = max(lags, default=0)
+    usable = (series.places[longest:] >= longest).astype(float)
+    shifted = [values[longest - lag : len(values) - lag] for lag in (0, *lags)]
+    cross = np.array([[np.einsum("i,ij,ij->j", usable, a, b) for a in shifted] for b in shifted]).T
+    cross = np.broadcast_to(cross.sum(axis=0), cross.shape) if alike else cross
+    rows, weights = usable.sum(), np.zeros((values.shape[1], len(lags)))
+    best = cross[:, 0, 0]
+    for count in range(1, len(lags) + 1):
+        own = slice(1, count + 1)
+        fitted = np.einsum("pij,pj->pi", np.linalg.pinv(cross[:, own, own], 1e-12, True), cross[:, own, 0])
+        cost = (cross[:, 0, 0] - (fitted * cross[:, own, 0]).sum(axis=1)) * rows ** (count / rows)
+        # The first lag is always kept: a short series could not prove it, and needs it most.
+        better = (cost < best) | (count == 1)
+        weights[better, :count], best = fitted[better], np.where(better, cost, best)
+    return weights
+
+
+def _contrasts(values: Floats, units: Ints) -> Floats:
+    """Helmert's: each value against its unit's earlier ones. Unlike deviations from a mean, they are uncorrelated."""
+    known = np.nan_to_num(values)
+    sums, counts = (
+        pd.DataFrame(one).groupby(units).cumsum().to_numpy() - one for one in (known, 1.0 * ~np.isnan(values))
+    )
+    counts = np.where(counts > 0, counts, np.nan)
+    return np.asarray((values - sums / counts) * np.sqrt(counts / (counts + 1)))
