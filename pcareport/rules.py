@@ -15,6 +15,13 @@ OverlapGrade = Literal["mixed", "partly", "little", "apart"]
 
 # How many components.
 NOISE_LEVEL = 0.05  # Horn (1965), with the 95th percentile of permutations (Buja and Eyuboglu 1992).
+LEAST_EXCESS = (
+    1.25  # Times the null's median, for a component after the first. Many rows make trivia significant.
+)
+SLIGHT_SHARE = 0.01  # A component below this, which no two variables follow, is slight.
+CLEAR_DROP = (
+    2.0  # Slight components are kept only if the next holds less than half of the last one's variance.
+)
 CLOSE_CALL = (0.02, 0.12)  # P-values that another sample could easily put on the other side.
 KAISER_EIGENVALUE = 1.0  # Kaiser (1960), as a multiple of the mean eigenvalue.
 CUMULATIVE_SHARE = 0.80  # The middle of Jolliffe's (2002) 70% to 90%.

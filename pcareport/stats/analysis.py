@@ -20,9 +20,9 @@ from pcareport.stats.diagnostics.description import (
     relate,
     skew_after_log,
 )
+from pcareport.stats.diagnostics.dimension import Dimension
 from pcareport.stats.diagnostics.drift import Drift, compare
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
-from pcareport.stats.diagnostics.parallel_analysis import ParallelAnalysis
 from pcareport.stats.diagnostics.refits import Refit, Refitter
 from pcareport.stats.diagnostics.scoring import Scored, score_rows
 from pcareport.stats.diagnostics.stability import Resampling, Stability, bootstrap
@@ -47,7 +47,7 @@ class Structure:
     moments: Moments | None
     relationships: Relationships
     adequacy: Adequacy | None
-    noise: ParallelAnalysis
+    noise: Dimension
     stability: Stability | None
     other_axes: Axes
     """Under the scaling that was not chosen."""

@@ -9,7 +9,8 @@ from pcareport import rules
 from pcareport.data.source import Chunk, Source
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.stats.diagnostics.parallel_analysis import ParallelAnalysis, judge, shuffle
+from pcareport.stats.diagnostics.dimension import Dimension, find_dimension
+from pcareport.stats.diagnostics.parallel_analysis import shuffle
 from pcareport.stats.linalg import skewness
 from pcareport.stats.model.axes import Axes, from_moments, from_rows
 from pcareport.stats.model.fitted import FittedModel
@@ -28,7 +29,7 @@ _CELLS_OF_ALL_COMPONENTS = 40_000
 @dataclass(frozen=True)
 class Fit:
     model: FittedModel
-    noise: ParallelAnalysis
+    noise: Dimension
     other_scaling: Axes
     other_above_noise: int
     moments: Moments | None
@@ -48,10 +49,10 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     resampled = slice(resampling_size(summary.rows, len(names)))
     groups = summary.sample.codes[:, 0] if table.group else None
 
-    shuffles = shuffle(
-        observed[resampled], summary.margins.sd, table.recipe.transform, generator(options.seed, "noise")
-    )
-    imputer = fit_imputer(observed[resampled], summary.margins, shuffles.rank)
+    tested, rng = observed[resampled], generator(options.seed, "noise")
+    shuffles = shuffle(tested, summary.margins.sd, table.recipe.transform, rng)
+    standardised, unscaled = (find_dimension(tested, shuffles, sd, rng) for sd in (None, summary.margins.sd))
+    imputer = fit_imputer(observed[resampled], summary.margins, standardised.count)
     imputer = imputer.with_rounded_range() if options.anonymous else imputer
     filled = imputer.fill(observed)
     lost = imputer.lost_squares(summary.rows - summary.margins.count)
@@ -60,7 +61,8 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
         from_moments(moments, names, scaled) if moments else from_rows(filled, lost, names, scaled)
         for scaled in (options.scale, not options.scale)
     )
-    noise, other_above_noise = judge(shuffles, axes), judge(shuffles, other).count
+    noise = (standardised if options.scale else unscaled).beside(axes)
+    other_above_noise = (unscaled if options.scale else standardised).count
     retained = _retained(options, axes, noise)
     if len(names) * axes.count > _CELLS_OF_ALL_COMPONENTS:
         axes = axes.leading(max(_FEWEST_COMPONENTS_KEPT, retained + 2))
@@ -78,12 +80,12 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     reference = describe_batch(table, summary.margins, filled[resampled], loadings)
     model = FittedModel(table.recipe, retained, imputer, axes, limits, reference)
     by_chance = shuffles.strongest_pair
-    if by_chance is not None and not shuffles.closed:
+    if by_chance is not None and not shuffles.closure:
         by_chance *= (shuffles.rows / summary.rows) ** 0.5
     return Fit(model, noise, other, other_above_noise, moments, by_chance, skew, filled, groups, resampled)
 
 
-def _retained(options: Options, axes: Axes, noise: ParallelAnalysis) -> int:
+def _retained(options: Options, axes: Axes, noise: Dimension) -> int:
     available = int(np.count_nonzero(axes.variances))
     if options.components is not None and options.components > available:
         raise InputError(

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from pcareport import rules
+from pcareport.stats.diagnostics.dimension import find_dimension
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
-from pcareport.stats.diagnostics.parallel_analysis import judge, shuffle
+from pcareport.stats.diagnostics.parallel_analysis import shuffle
 from pcareport.stats.model.axes import Axes, from_rows
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.randomness import resampling_size
@@ -51,7 +52,6 @@ class Refitter:
         lost = self.model.imputer.lost_squares(np.isnan(self.observed[kept]).sum(axis=0))
         axes = from_rows(self.filled[kept], lost, self.model.recipe.variables, self.model.axes.scaled)
         resampled = self.observed[kept][: resampling_size(rows, len(self.model.recipe.variables))]
-        noise = judge(
-            shuffle(resampled, None if axes.scaled else axes.sd, self.model.recipe.transform, rng), axes
-        )
+        sd = None if axes.scaled else axes.sd
+        noise = find_dimension(resampled, shuffle(resampled, sd, self.model.recipe.transform, rng), sd, rng)
         return self.described(kind, rows, axes, noise.count, kept)

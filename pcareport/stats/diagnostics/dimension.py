@@ -1,0 +1,177 @@
+"""How many components carry a pattern that several variables share.
+
+The first is tested against shuffled columns. Shuffling would spread a large component over all the later ones
+and drown them, so each later one is tested against tables that keep the components before it. That is adapted
+from the Next Eigenvalue Sufficiency Test (Achim 2017).
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from pcareport import rules
+from pcareport.data.margins import Margins
+from pcareport.stats.diagnostics.closure import Closure
+from pcareport.stats.diagnostics.parallel_analysis import Shuffles, p_values, upper_limit
+from pcareport.stats.linalg import nonzero, principal, standardised
+from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.imputation import fit_imputer
+from pcareport.support.arrays import Floats, Ints, Mask
+
+_FIRST_DRAWS, _ALL_DRAWS = 7, 39
+_DECIDED = 5.0  # Standard deviations of the null from the limit, past which more draws would change nothing.
+_FACTORING_ROUNDS = 30
+_MOST_SLIGHT = 6
+_MOST_PASSED_OVER = 3
+_ROUNDING = 1e-11
+
+
+@dataclass(frozen=True)
+class Dimension:
+    rows: int
+    shuffles: int
+    tested: Floats
+    """Each component's variance in the rows that were tested."""
+    low: Floats
+    high: Floats
+    """The band that noise gives each component. A component must exceed `high`."""
+    p_values: Floats
+    count: int
+    """The last component that is above the noise and large enough to matter."""
+    horn: int
+    """What parallel analysis alone keeps."""
+    more_but_slight: bool
+    """Whether further components beat the noise, but are too small to keep."""
+    closed: bool
+    """Whether the rows have a fixed total, which the simulated rows were given too."""
+
+    @property
+    def above(self) -> Mask:
+        return self.p_values <= rules.NOISE_LEVEL
+
+    def beside(self, axes: Axes) -> "Dimension":
+        """With the band in proportion to the whole table's components, of which a part was tested."""
+        variances = axes.variances[: len(self.tested)]
+        count = len(variances)
+        tested, low, high = self.tested[:count], self.low[:count], self.high[:count]
+        overall = variances.sum() / (tested.sum() or 1)
+        factor = np.where(tested > _ROUNDING * tested[0], variances / nonzero(tested), overall)
+        return replace(
+            self, tested=variances, low=low * factor, high=high * factor, p_values=self.p_values[:count]
+        )
+
+    def reordered(self, ranks: Ints) -> "Dimension":
+        at = ranks[: len(self.high)]
+        return replace(
+            self, tested=self.tested[at], low=self.low[at], high=self.high[at], p_values=self.p_values[at]
+        )
+
+
+def find_dimension(
+    values: Floats, shuffles: Shuffles, sd: Floats | None, rng: np.random.Generator
+) -> Dimension:
+    """`values` are the rows that were shuffled, with their gaps. With `sd`, the unscaled table is tested."""
+    spectra = shuffles.scaled if sd is None else shuffles.unscaled
+    assert spectra is not None
+    tested, null = spectra[0].copy(), spectra[1:]
+    low, high, p = -upper_limit(-null), upper_limit(null), p_values(tested, null)
+    horn = int(np.cumprod(p <= rules.NOISE_LEVEL).sum())
+    # What beats shuffled columns by the least effect would beat the milder null too.
+    beyond_doubt = tested > np.maximum(high, rules.LEAST_EXCESS * np.median(null, axis=0))
+    weights = np.ones(values.shape[1]) if sd is None else sd / (sd.max() or 1)
+    unit = 1 if sd is None else sd.max() ** 2
+    # A variable with large units is a component of its own, and must not hide the patterns behind it.
+    may_hide = sd is not None and shuffles.scaled[:, 0].argmax() == 0
+    table, last = _Table(values, weights), max(min(len(tested), values.shape[1]) - 1, 1)
+    passed: list[int] = []
+    slight: list[int] = []
+    for at in range(last):
+        if tested[at] <= _ROUNDING * tested[0] or len(slight) > _MOST_SLIGHT:
+            break
+        if passed and not beyond_doubt[at]:
+            own, *test = table.test(at, shuffles.closure, rng)
+            tested[at:], low[at:], high[at:] = (one[at : len(tested)] * unit for one in (own, *test[:2]))
+            p[at:], beyond_doubt[at:] = test[2][at : len(p)], False
+        if p[at] <= rules.NOISE_LEVEL:
+            passed.append(at)
+            slight += [at] * bool(slight or (passed[1:] and table.is_slight(at)))
+        elif not (
+            (passed or may_hide) and table.is_one_variable(at) and at - len(passed) < _MOST_PASSED_OVER
+        ):
+            break
+    # A few slight components count when the variance then falls away to the noise, as in a clean spectrum.
+    cut = bool(
+        slight
+        and (len(slight) > _MOST_SLIGHT or tested[slight[-1]] < rules.CLEAR_DROP * tested[slight[-1] + 1])
+    )
+    kept = [at for at in passed if not (cut and at in slight)]
+    count = kept[-1] + 1 if kept else 0
+    return Dimension(
+        shuffles.rows, len(null), tested, low, high, p, count, horn, cut, shuffles.closure is not None
+    )
+
+
+class _Table:
+    """The tested rows, with each variable's length equal to its weight."""
+
+    def __init__(self, values: Floats, weights: Floats) -> None:
+        self._values, self._weights = values, weights
+        self._decompose(values)
+
+    def _decompose(self, values: Floats) -> None:
+        self._z = standardised(values) * self._weights / np.sqrt(len(values) - 1)
+        variances, self._vectors = principal(self._z, min(self._z.shape))
+        self._variances = variances * (len(values) - 1)
+
+    def is_one_variable(self, at: int) -> bool:
+        return bool((self._vectors[:, at] ** 2).max() >= rules.SINGLE_VARIABLE_SHARE)
+
+    def is_slight(self, at: int) -> bool:
+        correlations = np.abs(self._vectors[:, at]) * np.sqrt(self._variances[at]) / nonzero(self._weights)
+        is_small = self._variances[at] < rules.SLIGHT_SHARE * self._variances.sum()
+        return bool(is_small and np.sort(correlations)[-2] < rules.SALIENT_CORRELATION)
+
+    def test(self, kept: int, closure: Closure | None, rng: np.random.Generator) -> tuple[Floats, ...]:
+        """The variances, the null's band and the p-values, where only `kept` components are real."""
+        if np.isnan(self._values).any():
+            # Filled from the components that are taken as real, the gaps can add no other.
+            self._decompose(fit_imputer(self._values, Margins.of(self._values), kept).fill(self._values))
+        z, leading = self._z, self._vectors[:, :kept]
+        loadings, unique = _principal_axes(z, self._vectors[:, : kept + 2], kept)
+        factors = np.linalg.qr(z @ loadings)[0]
+        common, residuals = loadings @ factors.T, np.ascontiguousarray((z - z @ leading @ leading.T).T)
+
+        def draw() -> Floats:
+            noise = rng.permuted(residuals, axis=1)
+            noise -= noise @ factors @ factors.T
+            noise /= nonzero(np.linalg.norm(noise, axis=1))[:, None]
+            drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)
+            products = drawn @ drawn.T if len(drawn) <= len(z) else drawn.T @ drawn
+            return np.linalg.eigvalsh(products)[::-1].clip(0)
+
+        draws: list[Floats] = []
+        for wanted in (_FIRST_DRAWS, _ALL_DRAWS):
+            draws += [draw() for _ in range(wanted - len(draws))]
+            mean, spread = np.mean(draws, axis=0), np.std(draws, axis=0, ddof=1) * np.sqrt(1 + 1 / wanted)
+            margin = -special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
+            high = np.maximum(mean + margin, rules.LEAST_EXCESS * np.median(draws, axis=0))
+            if abs(self._variances[kept] - high[kept]) > _DECIDED * spread[kept]:
+                break
+        # Measured from the limit, so that 5% is reached exactly there.
+        p = special.stdtr(len(draws) - 1, (high - margin - self._variances) / nonzero(spread))
+        return self._variances, (mean - margin).clip(0), high, p
+
+
+def _principal_axes(z: Floats, basis: Floats, count: int) -> tuple[Floats, Floats]:
+    """Principal axis factoring, by subspace iteration: the loadings, and each variable's own variance."""
+    variances, unique = np.einsum("ij,ij->j", z, z), np.zeros(z.shape[1])
+    root = np.asarray(np.linalg.qr(z, mode="r")) if len(z) > z.shape[1] else z
+    for _ in range(_FACTORING_ROUNDS):
+        image = root.T @ (root @ basis) - unique[:, None] * basis
+        sizes, turn = (one[..., ::-1] for one in np.linalg.eigh(basis.T @ image))
+        loadings = basis @ turn[:, :count] * np.sqrt(sizes[:count].clip(0))
+        # The shift keeps negative eigenvalues from taking over the subspace.
+        basis = np.linalg.qr((image + unique.max() * basis) @ turn)[0]
+        unique = (variances - (loadings**2).sum(axis=1)).clip(0)
+    return loadings, unique
