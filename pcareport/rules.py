@@ -15,18 +15,13 @@ OverlapGrade = Literal["mixed", "partly", "little", "apart"]
 
 # How many components.
 NOISE_LEVEL = 0.05  # Horn (1965), with the 95th percentile of permutations (Buja and Eyuboglu 1992).
-LEAST_EXCESS = (
-    1.25  # Times the null's median, for a component after the first. Many rows make trivia significant.
-)
+LEAST_EXCESS = 1.25  # Times the null's median, after the first component. Many rows make trivia significant.
 SLIGHT_SHARE = 0.01  # A component below this, which no two variables follow, is slight.
-CLEAR_DROP = (
-    2.0  # Slight components are kept only if the next holds less than half of the last one's variance.
-)
+CLEAR_DROP = 2.0  # Slight components are kept only if the variance then falls by this factor.
 CLOSE_CALL = (0.02, 0.12)  # P-values that another sample could easily put on the other side.
 KAISER_EIGENVALUE = 1.0  # Kaiser (1960), as a multiple of the mean eigenvalue.
 CUMULATIVE_SHARE = 0.80  # The middle of Jolliffe's (2002) 70% to 90%.
 LARGE_SHARE = 0.15  # A reader will ask about a component this large, even below the noise.
-FOLLOWS_CLOSELY = 0.7  # Several variables this close to a component below the noise suggest that it is real.
 # Kaiser (1974), as rounded.
 KMO_GRADES: Grades[KmoGrade] = ((0.795, "good"), (0.695, "fair"), (0.495, "weak"), (0.0, "poor"))
 TEST_LEVEL = 0.05
@@ -48,6 +43,7 @@ OVERALL_SHARE = 2 / 3  # Of the variables, for a component to be an overall size
 MINOR_SHARE = 0.05  # A component below the noise and below this share is never read.
 MANY_VARIABLES = 30  # Past this, a correlation must also beat the largest that chance gives among them.
 MOST_READINGS = 6
+MOST_READINGS_IN_SUMMARY = 3
 MOST_VARIABLES_READ_TWICE = 10  # Up to here, the other scaling's components are put into words too.
 PLANE_GRADES: Grades[PlaneGrade] = ((0.8, "faithful"), (0.495, "rough"), (0.0, "partial"))  # Of the variance.
 POORLY_SHOWN = 0.3  # Of a variable's variance, on those two.
@@ -83,6 +79,7 @@ MARGINAL_OUTLIER = 1.25  # Times the limit.
 OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
 WHOLE_GROUP_SHARE = 0.8
 MANY_OUTLIERS = 0.05
+FEW_ROWS, FEW_ROWS_SHARE = 3, 0.03  # The larger of the two is "a few rows".
 
 # Groups and supplementary columns.
 # After Cohen (1988).
@@ -91,6 +88,11 @@ SMALLEST_EFFECT = 0.01
 LATER_EFFECT = 0.14  # For a minor component, or a variable's lead over the components, to be mentioned.
 SINGLE_VARIABLE_LEVEL = 0.001  # Strict, because that test assumes normal data.
 NOTABLE_EFFECT = 0.3  # A component with such a relation is not called unworthy of reading.
+TELLING_EFFECT = 0.06  # For a component to enter the measure of overlap.
+BETTER_PLANE = (
+    0.2  # The lead in eta squared at which a later component displaces PC1 or PC2 in the lead figure.
+)
+INFLATED_EFFECT = 0.05  # Where so much of an eta squared is owed to the number of levels, the report says so.
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES: Grades[OverlapGrade] = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))

@@ -75,8 +75,13 @@ def fragment(
     options, figures = results.content.analysis.options, results.content.display.figures
     with explained_template_errors(options.templates):
         context = _context(results, prefix, quote(figure_dir) + "/{}.svg", standalone=False)
-        pieces, chosen = [], {}
-        for part in parts or options.sections or SECTIONS:
+        pieces: list[str] = []
+        chosen = {}
+        if not parts and not choices:
+            pieces += _sections(
+                context, options.sections or SECTIONS, read_notes(options.notes, None)
+            ).values()
+        for part in parts or SECTIONS * bool(choices):
             figure = part.removeprefix("fig-").replace("-", "_")
             if part in SECTIONS and choices:
                 raise InputError(
@@ -93,7 +98,7 @@ def fragment(
                 raise InputError(
                     f"There is no section or figure {part!r} here. {suggest(part, SECTIONS + figures)}"
                 )
-            if parts and not piece:
+            if not piece:
                 raise InputError(f"This analysis has nothing for the section {part!r}.")
             pieces.append(piece)
     views = [
@@ -116,7 +121,11 @@ def _context(results: Subject, prefix: str, figure_path: str, standalone: bool =
 
 
 def _sections(context: Context, wanted: Sequence[str], notes: dict[str, str]) -> dict[str, Markdown]:
-    written = {name: context.render(f"sections/{name}.qmd.j2").strip() for name in SECTIONS if name in wanted}
+    ordered = [name for name in SECTIONS if name in wanted]
+    context.details = {} if ordered[-1] == "appendix" else None
+    written = {name: str(context.render(f"sections/{name}.qmd.j2").strip()) for name in ordered}
+    if context.details:
+        written["appendix"] += "\n\n" + context.render("details.qmd.j2", details=context.details)
     return {name: Markdown(f"{text}\n\n{notes.get(name, '')}") for name, text in written.items() if text}
 
 

@@ -1,7 +1,7 @@
 """What the templates can use. docs/customising.md documents it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
@@ -34,8 +34,11 @@ class Context:
         self._jinja = environment(content.analysis.options.templates)
         self._prefix, self._figure_path = prefix, figure_path
         self._anchors: set[str] = set()
+        self._said: set[str] = set()
         self.figures: list[str] = []
         """Those that the rendered templates have placed."""
+        self.details: dict[str, list[str]] | None = None
+        """What the sections have left to the appendix, by title. None where no appendix follows them."""
         self.variables: dict[str, Any] = {
             "results": results,
             "analysis": content.analysis,
@@ -48,12 +51,14 @@ class Context:
             "found": content.finding,
             "all_found": self.all_found,
             "say": self.say,
+            "say_once": self.say_once,
             "name": self.name,
             "names": self.names,
             "anchor": self.anchor,
             "ref": self.ref,
             "see": self.see,
             "image": self.image,
+            "detail": self.detail,
         }
         self.macros("phrases.j2")
 
@@ -85,6 +90,13 @@ class Context:
         macro = getattr(self.macros(file), chosen.code, None) or getattr(self._shipped(file), chosen.code)
         return paragraph(macro(chosen))
 
+    def say_once(self, finding: Finding | str) -> Markdown:
+        """The same, unless the document has said it already."""
+        text = self.say(finding)
+        is_new = text not in self._said
+        self._said.add(text)
+        return text if is_new else Markdown()
+
     def _shipped(self, template: str) -> Any:
         return environment(None).get_template(template).make_module(self.variables)
 
@@ -111,6 +123,14 @@ class Context:
     def image(self, figure: str) -> Markdown:
         self.figures.append(figure)
         return Markdown(self._figure_path.replace("{}", figure))
+
+    def detail(self, title: str, caller: Callable[[], str]) -> Markdown:
+        """The body of a call block goes to the appendix, or stays in its place if there is none."""
+        text = caller()
+        if self.details is None or not text.strip():
+            return Markdown(text)
+        self.details.setdefault(title, []).append(Markdown(text))
+        return Markdown("\n\n")
 
     def _id(self, key: str) -> str:
         kind, _, rest = key.partition("-")

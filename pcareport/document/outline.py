@@ -4,9 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from pcareport import rules
 from pcareport.data.transforms import TRANSFORMS
 from pcareport.findings.caveats import Caveat, caveats
-from pcareport.findings.components import CloseCall, ComponentOvershadowed, LargeButNotAboveNoise
+from pcareport.findings.components import CloseCall, LargeButNotAboveNoise
+from pcareport.findings.groups import Relation, SupplementaryCompared
+from pcareport.findings.influence import ComponentFromFewRows
 from pcareport.findings.meaning import (
     ComponentRead,
     ComponentsNotRead,
@@ -20,7 +23,6 @@ from pcareport.findings.reading import Reading
 from pcareport.findings.sensitivity import ConclusionFragile
 from pcareport.presentation.content import Content
 
-_MOST_IN_SUMMARY = 3
 _MOST_THEMES = 8
 
 
@@ -36,8 +38,6 @@ class Outline:
         # A label that is a bare number or letter needs its column's name before it.
         self.levels_are_words = any(len(text) > 1 and any(map(str.isalpha, text)) for text in analysis.levels)
         self.paired_share = analysis.axes.proportion[: content.display.paired_components].sum()
-        sections = analysis.options.sections
-        self.has_appendix = not sections or "appendix" in sections
 
     @cached_property
     def caveats(self) -> list[Caveat]:
@@ -51,7 +51,9 @@ class Outline:
 
     @cached_property
     def first_reading(self) -> ComponentRead | None:
-        return next((one for one in self.readings[:1] if isinstance(one, ComponentRead) and one.clear), None)
+        return next(
+            (one for one in self._content.find_all(ComponentRead) if one.component == 1 and one.clear), None
+        )
 
     @cached_property
     def rotated_themes(self) -> list[tuple[int, float, Reading]]:
@@ -65,21 +67,54 @@ class Outline:
         return [theme for theme in self.rotated_themes if theme[2].clear and self.readings]
 
     @cached_property
-    def summary_readings(self) -> tuple[list[ComponentRead | PlaneRead], bool]:
-        """Those of the retained components, and whether there are more."""
-        retained = [one for one in self.readings if one.retained and not self.summary_themes]
-        return retained[:_MOST_IN_SUMMARY], len(retained) > _MOST_IN_SUMMARY
+    def accounts(self) -> list[ComponentRead | PlaneRead | ComponentFromFewRows]:
+        """What is said of each component, in their order."""
+        few_rows = (
+            [] if self._content.find(PatternFromOutliers) else self._content.find_all(ComponentFromFewRows)
+        )
+        both: list[ComponentRead | PlaneRead | ComponentFromFewRows] = [*self.readings, *few_rows]
+        return sorted(both, key=lambda one: one.components[0])
 
     @cached_property
-    def unretained(self) -> tuple[ComponentRead | None, bool]:
-        """A component that is read though not retained, and whether the noise test singles it out."""
-        read = next((one for one in self._content.find_all(ComponentRead) if not one.retained), None)
-        following = self._content.find(ComponentOvershadowed) or self._content.find(LargeButNotAboveNoise)
-        return read, bool(read and following and following.component == read.component)
+    def summary_readings(self) -> tuple[list[ComponentRead | PlaneRead | ComponentFromFewRows], bool]:
+        """The first few of the retained components, any other that matters, and whether there are more."""
+        analysis = self._content.analysis
+        shown = {*analysis.rows.focus.plane, *analysis.rows.focus.later}
+        retained = [one for one in self.accounts if one.components[0] <= analysis.retained]
+        first = [] if self.summary_themes else retained[: rules.MOST_READINGS_IN_SUMMARY]
+        told = [
+            one
+            for one in self.accounts
+            if one in first
+            or isinstance(one, ComponentFromFewRows)
+            or (one.components[0] - 1 in shown and not (self.summary_themes and one.retained))
+        ]
+        return told, not self.summary_themes and any(one not in told for one in retained)
 
     @cached_property
-    def overshadowed(self) -> list[int]:
-        return [one.component for one in self._content.find_all(ComponentOvershadowed)]
+    def unsound(self) -> list[int]:
+        """The retained components that are a few rows."""
+        made = self._content.find_all(ComponentFromFewRows)
+        return [one.component for one in made if one.component <= self._content.analysis.retained]
+
+    @cached_property
+    def told(self) -> list[int]:
+        """The components that the summary describes."""
+        return [number for one in self.summary_readings[0] for number in one.components]
+
+    @cached_property
+    def other_column(self) -> Relation | None:
+        """A large relation that the summary would not otherwise mention."""
+        others, told = self._content.find(SupplementaryCompared), self.summary_readings[0]
+        said = [one.shows.name for one in told if isinstance(one, ComponentRead) and one.shows]
+        notable = others.notable if others and not others.batch_like else None
+        return notable if notable and notable.name not in said else None
+
+    @cached_property
+    def for_picture(self) -> LargeButNotAboveNoise | None:
+        """A component that is no shared pattern, but is worth keeping to picture the data."""
+        large = self._content.find(LargeButNotAboveNoise)
+        return large if large and large.worth_keeping else None
 
     @cached_property
     def why_not_read(self) -> str:
@@ -87,8 +122,9 @@ class Outline:
         assert minor is not None
         if analysis.retained < minor.first <= analysis.structure.noise.count:
             return "requested"
-        doubtful = [one.component for one in self._content.find_all(CloseCall)] + self.overshadowed
-        return "doubtful" if minor.first in doubtful or minor.related else "noise"
+        doubtful = [one.component for one in self._content.find_all(CloseCall)]
+        is_large = any(one.component == minor.first for one in self._content.find_all(LargeButNotAboveNoise))
+        return "doubtful" if minor.first in doubtful or minor.related or is_large else "noise"
 
     @cached_property
     def arrows(self) -> FirstPlane:

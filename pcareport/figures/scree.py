@@ -10,6 +10,7 @@ from pcareport.figures.common.axes import in_order, number_axis, titles
 from pcareport.figures.common.bars import LEVEL
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import INK, POINT, POSITIVE, plot_of
+from pcareport.findings.components import LargeButNotAboveNoise
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
@@ -20,9 +21,12 @@ _MOST_NAMED = 10
 
 def scree(view: View) -> p9.ggplot:
     structure, count, total = view.analysis.structure, len(view.components), view.axes.variances.sum() or 1
-    number, states = np.arange(1, count + 1), [view.say("retained"), view.say("not_retained")]
+    number, states = np.arange(1, count + 1), list(map(view.say, ("retained", "for_picture", "not_retained")))
     data = pd.DataFrame({"component": view.component_names, "number": number, "proportion": view.shares})
-    data["status"] = in_order(np.where(number <= view.analysis.retained, *states), states)
+    large = view.content.find(LargeButNotAboveNoise)
+    pictured = large.component if large and large.worth_keeping else 0
+    status = np.select([number <= view.analysis.retained, number == pictured], states[:2], states[2])
+    data["status"] = in_order(status, [state for state in states if state in status])
     data["noise_low"] = structure.noise.low[:count] / total
     data["noise_limit"] = structure.noise.high[:count] / total
     intervals = structure.stability.proportion_intervals if structure.stability else np.empty((0, 2))
@@ -40,7 +44,7 @@ def scree(view: View) -> p9.ggplot:
     labels = labels[(labels["proportion"] >= _SMALLEST_LABELLED) | (number <= 4)]
 
     width, shuffled = min(0.66, 0.15 * count), p9.aes(ymin="noise_low", ymax="noise_limit", linetype="source")
-    plot = plot_of(data, p9.aes("number", "proportion"), 220)
+    plot = plot_of(data, p9.aes("number", "proportion"), 185)
     plot += [p9.geom_ribbon(shuffled, band, fill="#f5db9e"), p9.geom_col(p9.aes(fill="status"), width=width)]
     plot += p9.geom_line(p9.aes(y="noise_limit", linetype="source"), band, color="#9e6d00", size=0.9 * POINT)
     whiskers = p9.aes(ymin="low", ymax="high")
@@ -51,7 +55,7 @@ def scree(view: View) -> p9.ggplot:
         plot += geom_fitted_text(p9.aes(y="top", label="label"), labels, room=(0.95 / count, 1))
     plot += number_axis("x", 12, expand=(0, 0), **marks)
     plot += number_axis("y", 6, labels=_percentages, expand=(0, 0, 0.05, 0))
-    plot += p9.scale_fill_manual(dict(zip(states, (POSITIVE, "#c9ced3"), strict=True)))
+    plot += p9.scale_fill_manual(dict(zip(states, (POSITIVE, "#8fb4d4", "#c9ced3"), strict=True)))
     plot += [p9.scale_linetype_manual(["dashed"]), p9.guides(fill=p9.guide_legend(order=1))]
     notes = [view.say("whiskers", level=LEVEL)] * bool(len(intervals))
     plot += titles(view.say("scree_x"), view.say("scree_y"), notes, fill="", linetype="")

@@ -38,5 +38,7 @@ def _date_axis(times: pd.Series) -> p9.scale_x_datetime:
     first, last = (time.to_pydatetime() for time in (times.min(), times.max()))
     marks = num2date(AutoDateLocator(minticks=3, maxticks=7).tick_values(first, last))
     forms = ("%Y", "%Y-%m", "%Y-%m-%d", "%m-%d %H:%M", "%H:%M:%S")
-    form = next((one for one in forms if len({mark.strftime(one) for mark in marks}) == len(marks)), forms[-1])
+    form = next(
+        (one for one in forms if len({mark.strftime(one) for mark in marks}) == len(marks)), forms[-1]
+    )
     return p9.scale_x_datetime(breaks=marks, date_labels=form, minor_breaks=[])

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pcareport.findings.components import CloseCall, ComponentsRetained, StructureHiddenByUnits
 from pcareport.findings.groups import SupplementaryCompared
+from pcareport.findings.influence import ComponentLeansOnRows
 from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.variables import SkewedVariables, ValuesImputed, VariableDerived
@@ -39,6 +40,8 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
     ):
         if cause in found:
             yield Caveat("finding", found[cause], None if refit and refit.decisive else refit)
+    if ComponentLeansOnRows in found:
+        yield Caveat("finding", next(one for one in findings if isinstance(one, ComponentLeansOnRows)))
     if scaling.level == "warning" or (scaling.verdict == "different" and StructureHiddenByUnits not in found):
         yield Caveat("finding", scaling)
     if (others := found.get(SupplementaryCompared)) and others.level == "warning":

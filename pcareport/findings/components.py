@@ -33,6 +33,8 @@ class ComponentsRetained(Finding):
     left_out: list[int]
     carried: list[int]
     """Below the noise, but kept because a later one is above it."""
+    more_but_slight: bool
+    """Whether later components beat the noise too, but hold too little to keep."""
     rules: dict[str, int]
     rules_with_more: list[str]
     rules_with_fewer: list[str]
@@ -42,16 +44,16 @@ class ComponentsRetained(Finding):
         return self.count != self.above_noise
 
 
-class ComponentOvershadowed(Finding):
-    component: int
-    share: float
-    followers: int
-
-
 class LargeButNotAboveNoise(Finding):
     component: int
     share: float
     noise_share: float
+    variable: str | None
+    """The one whose own variation it is."""
+    worth_keeping: bool
+    """Whether a picture of the data needs it."""
+    total: float
+    """The share of the components up to it."""
 
 
 class CloseCall(Finding):
@@ -81,7 +83,7 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
         standardised = 0 if axes.scaled else structure.other_above_noise
         verdict = StructureHiddenByUnits if standardised else NoStructure
         yield verdict(axes.proportion[0], noise.high[0] / total, standardised, sample=sample)
-    others = rules_of_thumb(axes)
+    others = {"parallel_analysis": noise.horn} | rules_of_thumb(axes)
     yield ComponentsRetained(
         sample=sample,
         count=retained,
@@ -91,17 +93,15 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
         beyond_noise=numbered(range(noise.count, retained)),
         left_out=numbered(range(retained, noise.count)),
         carried=numbered(np.flatnonzero(~noise.above[: noise.count])),
+        more_but_slight=noise.more_but_slight,
         rules=others,
         rules_with_more=[rule for rule, count in others.items() if count > noise.count],
         rules_with_fewer=[rule for rule, count in others.items() if count < noise.count],
     )
     following = max(noise.count, retained)
-    if noise.count and following < len(noise.high) and not noise.above[following]:
-        share = axes.proportion[following]
-        if followers := _close_followers(analysis, following):
-            yield ComponentOvershadowed(following + 1, share, followers)
-        elif share >= rules.LARGE_SHARE:
-            yield LargeButNotAboveNoise(following + 1, share, noise.high[following] / total)
+    is_noise = noise.count and following < len(noise.high) and not noise.above[following]
+    if is_noise and axes.proportion[following] >= rules.LARGE_SHARE:
+        yield _large(analysis, following)
     low, high = rules.CLOSE_CALL
     for at in (noise.count - 1, noise.count):
         if 0 <= at < len(noise.high) and low <= noise.p_values[at] <= high:
@@ -115,14 +115,24 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
         yield Adequacy(found.kmo, grade, found.p_value, correlated, sample=basis(analysis, found.rows))
 
 
-def _close_followers(analysis: Analysis, component: int) -> int:
-    """Shuffling spreads a dominant component's variance over all the others, and so can drown a real one."""
-    axes, rows = analysis.axes, analysis.table.rows_used
-    if component >= axes.count or rows < rules.FEWEST_ROWS_TO_RESAMPLE:
-        return 0
-    floor = max(rules.FOLLOWS_CLOSELY, analysis.structure.relationships.by_chance)
-    followers = int((np.abs(axes.correlations[:, component]) >= floor).sum())
-    return followers if followers > 1 else 0
+def _large(analysis: Analysis, at: int) -> Finding:
+    axes, stability = analysis.axes, analysis.structure.stability
+    weights = axes.eigenvectors[:, at] ** 2
+    # A direction that is one of several equal ones pictures nothing in particular.
+    is_steady = stability is not None and not stability.tied_with_next[at : at + 1].all()
+    is_needed = axes.proportion[:at].sum() < rules.CUMULATIVE_SHARE and at < len(axes.variances) - 1
+    is_own = is_steady and weights.max() >= rules.SINGLE_VARIABLE_SHARE
+    return LargeButNotAboveNoise(
+        component=at + 1,
+        share=axes.proportion[at],
+        noise_share=analysis.structure.noise.high[at] / axes.variances.sum(),
+        variable=analysis.variables[weights.argmax()] if is_own else None,
+        worth_keeping=is_steady
+        and not any(one.component == at for one in analysis.rows.influences)
+        and is_needed
+        and analysis.options.components is None,
+        total=axes.proportion[: at + 1].sum(),
+    )
 
 
 def rules_of_thumb(axes: Axes) -> dict[str, int]:

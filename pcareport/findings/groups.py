@@ -5,9 +5,11 @@ from itertools import groupby
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED, basis, named
+from pcareport.findings.common import MOST_NAMED, basis, named, numbered
+from pcareport.findings.names import could_be_batch
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.association import Association
 from pcareport.stats.diagnostics.overlap import Overlap
@@ -27,6 +29,8 @@ class Relation(Record):
     component: int
     strength: float
     """Eta squared for a category, the correlation for a number."""
+    adjusted: float | None
+    """What remains of an eta squared that owes much to the number of levels."""
     rising: bool
     grade: rules.EffectGrade
     p_value: float
@@ -55,6 +59,8 @@ class GroupsCompared(Finding):
     group: str
     verdict: GroupVerdict
     components: int
+    """The last of those in `measured_on`."""
+    measured_on: list[int]
     strongest: Relation | None
     also: list[Relation]
     later: Relation | None
@@ -69,11 +75,24 @@ class GroupsCompared(Finding):
     """Those that overlap most come first."""
 
     @property
+    def most_mingled(self) -> list[Pair]:
+        return self._mingled[:_MOST_PAIRS_NAMED]
+
+    @property
     def overlapping(self) -> list[tuple[PairGrade, list[Pair]]]:
-        """By grade. Empty if there are too many to name."""
-        pairs = [pair for pair in self.pairs if pair.grade != "apart"]
-        alike = groupby(pairs * (len(pairs) <= _MOST_PAIRS_NAMED), lambda pair: pair.grade)
-        return [(grade, list(some)) for grade, some in alike]
+        return [(grade, list(some)) for grade, some in groupby(self.most_mingled, lambda pair: pair.grade)]
+
+    @property
+    def more_overlapping(self) -> int:
+        return len(self._mingled[_MOST_PAIRS_NAMED:])
+
+    @property
+    def _mingled(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.grade not in ("apart", "uncertain")]
+
+    @property
+    def undecided(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.grade == "uncertain"]
 
     @property
     def clear_pairs(self) -> list[Pair]:
@@ -93,6 +112,7 @@ class SupplementaryCompared(Finding):
     only_later: list[Relation]
     unrelated: list[str]
     outranks_group: Relation | None
+    batch_like: bool
 
     @property
     def strongest(self) -> list[Relation]:
@@ -104,7 +124,8 @@ class SupplementaryCompared(Finding):
 
     @property
     def notable(self) -> Relation | None:
-        return next((one for one in self.related[:1] if one.grade in ("most", "large")), None)
+        large = (one for one in self.related if one.grade in ("most", "large"))
+        return next(large, None)
 
 
 class Cluster(Record):
@@ -134,9 +155,12 @@ def judge_groups(analysis: Analysis) -> Iterator[Finding]:
 
 
 def overlap_grade(overlap: Overlap) -> PairGrade:
-    """apart, little, partly, mixed, or uncertain when so few rows could look that separate by chance."""
+    """apart, little, partly, mixed, or uncertain when the rows are too few to tell."""
     grade = rules.grade(overlap.share, rules.OVERLAP_GRADES)
-    return grade if overlap.beyond_chance or grade == "mixed" else "uncertain"
+    if grade == "mixed":
+        least = overlap.share + special.ndtri(rules.TEST_LEVEL) * overlap.error
+        return grade if rules.grade(least, rules.OVERLAP_GRADES) in ("mixed", "partly") else "uncertain"
+    return grade if overlap.beyond_chance else "uncertain"
 
 
 def explained_share(analysis: Analysis, association: Association) -> float:
@@ -162,11 +186,13 @@ def _relation(analysis: Analysis, association: Association, components: list[int
         order = sizeable[np.argsort(association.means[sizeable, component], kind="stable")]
         lowest, highest, of_all = levels[order[0]], levels[order[-1]], len(order) == len(levels)
     strength, p_value = association.strength[component], association.p_values[component]
+    inflated = association.categorical and strength - association.explained[component] > rules.INFLATED_EFFECT
     return Relation(
         name=association.name,
         categorical=association.categorical,
         component=component + 1,
         strength=strength,
+        adjusted=association.explained[component] if inflated else None,
         rising=strength > 0,
         grade=rules.grade(association.explained[component], rules.EFFECT_GRADES),
         p_value=p_value,
@@ -179,18 +205,18 @@ def _relation(analysis: Analysis, association: Association, components: list[int
 
 def _relations(analysis: Analysis, association: Association) -> tuple[list[int], Relation | None]:
     """The shown components that a column relates to, and a later one if it shows the column better."""
-    shown = [component for component in association.real if component < analysis.shown]
+    shown = [at for at in association.real if at < analysis.shown or at in analysis.rows.focus.later]
     best = association.explained[shown].max(initial=rules.LATER_EFFECT)
     later = [component for component in association.real if association.explained[component] > best]
     return shown, _relation(analysis, association, later)
 
 
 def _telling_variable(analysis: Analysis, association: Association) -> TellingVariable | None:
-    """A variable that shows the groups far better than any component shown."""
+    """A variable that shows the groups far better than any component does."""
     assert analysis.rows.variable_effects is not None
     effects, p_values = analysis.rows.variable_effects
     at = int(effects.argmax())
-    better = effects[at] >= association.explained[: analysis.shown].max() + rules.LATER_EFFECT
+    better = effects[at] >= association.strength.max() + rules.LATER_EFFECT
     certain = p_values[at] * len(effects) <= rules.SINGLE_VARIABLE_LEVEL
     return TellingVariable(analysis.variables[at], effects[at]) if better and certain else None
 
@@ -209,9 +235,9 @@ def _separation(analysis: Analysis) -> Finding:
     ]
     verdict: GroupVerdict
     if not shown and not any(overlap.beyond_chance for overlap in pairs):
-        verdict = "alike" if pairs else "too_small"
-    elif not pairs or all(grade == "uncertain" for grade in grades.values()):
-        verdict = "means_differ"
+        verdict = "alike" if "mixed" in grades.values() else "too_small"
+    elif all(grade == "uncertain" for grade in grades.values()):
+        verdict = "means_differ" if shown else "too_small"
     elif len(apart) == len(measured):
         verdict = "all_apart"
     elif all(grade in ("mixed", "uncertain") for grade in grades.values()):
@@ -221,7 +247,8 @@ def _separation(analysis: Analysis) -> Finding:
     return GroupsCompared(
         group=association.name,
         verdict=verdict,
-        components=analysis.shown,
+        components=analysis.rows.focus.compared[-1] + 1,
+        measured_on=numbered(analysis.rows.focus.compared),
         strongest=_relation(analysis, association, shown),
         also=[one for component in shown if (one := _relation(analysis, association, [component]))],
         later=later,
@@ -259,8 +286,12 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     stronger = {
         other.name for other in others if other.categorical and explained_share(analysis, other) > floor
     }
-    rival = next((relation for relation in related if relation.name in stronger), None)
-    return SupplementaryCompared(related, only_later, unrelated, rival, level="warning" if rival else "info")
+    rivals = [relation for relation in related if relation.name in stronger]
+    rival = max(rivals, key=lambda relation: could_be_batch(relation.name), default=None)
+    batch = rival is not None and could_be_batch(rival.name)
+    return SupplementaryCompared(
+        related, only_later, unrelated, rival, batch, level="warning" if batch else "info"
+    )
 
 
 def _clusters(analysis: Analysis) -> Finding:

@@ -1,6 +1,6 @@
 """What each component means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,12 @@ class End(Record):
     """The one that all of them are in."""
 
 
+class MinorRelation(Record):
+    explained: float
+    name: str
+    component: int
+
+
 class ComponentRead(Finding, Reading):
     component: int
     components: list[int]
@@ -35,6 +41,8 @@ class ComponentRead(Finding, Reading):
     above_noise: bool
     wanders: bool
     """Whether it is close in size to the next."""
+    shows: MinorRelation | None
+    """The category that accounts for most of it, if one accounts for much."""
     highest: End | None
     lowest: End | None
 
@@ -53,6 +61,10 @@ class PlaneRead(Finding):
     def clear_themes(self) -> list[Reading]:
         return [theme for theme in self.themes if theme.clear]
 
+    @property
+    def unclear_themes(self) -> int:
+        return len(self.themes) - len(self.clear_themes)
+
 
 class RotationRead(Finding):
     shares: list[float]
@@ -63,30 +75,23 @@ class OtherScalingRead(Finding, Reading):
     component: int
 
 
-class MinorRelation(Record):
-    explained: float
-    name: str
-    component: int
-
-
-class ComponentsNotRead(Finding):
+class Span(Record):
     first: int
     last: int
+    apart_from: list[int]
+
+    @property
+    def components(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+class ComponentsNotRead(Finding, Span):
     share: float
     related: MinorRelation | None
 
-    @property
-    def components(self) -> range:
-        return range(self.first, self.last + 1)
 
-
-class ComponentsTooManyToRead(Finding):
-    first: int
-    last: int
-
-    @property
-    def components(self) -> range:
-        return range(self.first, self.last + 1)
+class ComponentsTooManyToRead(Finding, Span):
+    pass
 
 
 class PatternFromOutliers(Finding):
@@ -119,7 +124,8 @@ class FirstPlane(Finding):
     poorly_shown_count: int
 
 
-def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
+def judge_meaning(analysis: Analysis, labels: Sequence[str], unsound: Sequence[int]) -> Iterator[Finding]:
+    """The `unsound` components, as positions, are a few rows and have no meaning to read."""
     stability, axes = analysis.structure.stability, analysis.axes
     if not analysis.structure.noise.count:
         return
@@ -132,37 +138,45 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding
     if stability is None:
         yield TooFewRowsToRead(analysis.table.rows_used)
         return
-    readings = list(_readings(analysis, stability, labels))
+    readings = list(_readings(analysis, stability, labels, unsound))
     yield from readings
-    read = max((max(item.components) for item in readings), default=0)
+    told = [*(number for item in readings for number in item.components), *numbered(unsound)]
+    later = [number for number in told if number - 1 in analysis.rows.focus.later]
+    read = max(set(told) - set(later), default=0)
     first = max(read, min(analysis.retained, analysis.structure.noise.count))
-    if read < first:
-        yield ComponentsTooManyToRead(read + 1, first)
-    if first < len(axes.variances):
+    if unread := [number for number in range(read + 1, first + 1) if number not in later]:
+        yield ComponentsTooManyToRead(
+            unread[0], unread[-1], [one for one in later if unread[0] < one < unread[-1]]
+        )
+    if minor := [at for at in range(first, len(axes.variances)) if at + 1 not in later]:
         yield ComponentsNotRead(
-            first=first + 1,
-            last=len(axes.variances),
-            share=axes.proportion[first:].sum(),
-            related=_notable_relation(analysis, first),
+            first=minor[0] + 1,
+            last=minor[-1] + 1,
+            apart_from=[number for number in later if minor[0] < number <= minor[-1]],
+            share=axes.proportion[minor].sum(),
+            related=_notable_relation(analysis, minor),
         )
 
 
 def _readings(
-    analysis: Analysis, stability: Stability, labels: Sequence[str]
+    analysis: Analysis, stability: Stability, labels: Sequence[str], unsound: Container[int]
 ) -> Iterator[ComponentRead | PlaneRead]:
-    """Below the noise, reading stops at the first component that is minor, unstable or merely the last."""
+    """Below the noise, a component is read if it is steady and either sizeable or shows a category."""
     axes, sample = analysis.axes, basis(analysis, stability.rows)
     reader = Interpreter(analysis.variables, labels, analysis.table.rows_used, analysis.structure.ordered)
-    planes = {component: plane for plane in stability.planes for component in plane.components}
-    for component in range(min(analysis.shown, rules.MOST_READINGS)):
+    sound = (plane for plane in stability.planes if not any(at in unsound for at in plane.components))
+    planes = {component: plane for plane in sound for component in plane.components}
+    focus = analysis.rows.focus
+    for component in focus.read:
         kept, real = component < analysis.retained, component < analysis.structure.noise.count
         plane, wanders = planes.get(component), bool(stability.tied_with_next[component])
-        if plane and component != plane.components[0]:
+        if component in unsound or (plane and component != plane.components[0]):
             continue
         unstable = wanders or (component > 0 and stability.tied_with_next[component - 1])
         minor = axes.proportion[component] < rules.MINOR_SHARE or component == len(axes.variances) - 1
-        if not (kept and real) and (unstable or (minor and not kept)):
-            return
+        shows_category = component in focus.later or (focus.plane != (0, 1) and component in focus.plane)
+        if not (kept and real) and (unstable or (minor and not kept and not shows_category)):
+            continue
         if plane:
             shares = axes.proportion[list(plane.components)]
             yield PlaneRead(
@@ -178,7 +192,7 @@ def _readings(
         intervals = stability.correlation_intervals[:, component]
         reading = reader.read(axes.correlations[:, component], intervals, axes.eigenvectors[:, component])
         if not (kept and real) and reading.kind in ("unclear", "partial"):
-            return
+            continue
         yield ComponentRead(
             sample=sample,
             component=component + 1,
@@ -187,21 +201,30 @@ def _readings(
             retained=kept,
             above_noise=real,
             wanders=wanders,
+            shows=_category_shown(analysis, component),
             highest=_end(analysis, component, ascending=False),
             lowest=_end(analysis, component, ascending=True),
             **vars(reading),
         )
 
 
-def _notable_relation(analysis: Analysis, first: int) -> MinorRelation | None:
-    """Small components can still be where a group shows."""
+def _category_shown(analysis: Analysis, component: int) -> MinorRelation | None:
+    real = (one for one in analysis.rows.associations if one.categorical and component in one.real)
+    best = max(real, key=lambda one: one.explained[component], default=None)
+    if best is None or best.explained[component] < rules.NOTABLE_EFFECT:
+        return None
+    return MinorRelation(best.strength[component], best.name, component + 1)
+
+
+def _notable_relation(analysis: Analysis, minor: Sequence[int]) -> MinorRelation | None:
+    """Small components can still be where a column shows."""
     notable = [
-        (association.explained[component], association.name, component + 1)
-        for association in analysis.rows.associations
-        for component in association.real
-        if component >= first
-        and association.explained[component]
-        >= min(max(association.explained[:first].max(initial=0), rules.LATER_EFFECT), rules.NOTABLE_EFFECT)
+        (one.strength[at] if one.categorical else one.explained[at], one.name, at + 1)
+        for one in analysis.rows.associations
+        for at in one.real
+        if at in minor
+        and one.explained[at]
+        >= np.clip(one.explained[: minor[0]].max(initial=0), rules.LATER_EFFECT, rules.NOTABLE_EFFECT)
     ]
     return MinorRelation(*max(notable)) if notable else None
 
@@ -264,7 +287,7 @@ def _themes(reader: Interpreter, correlations: Floats, intervals: Floats | None)
 
 
 def _end(analysis: Analysis, component: int, ascending: bool) -> End | None:
-    if analysis.options.anonymous:
+    if analysis.options.anonymous or component in analysis.rows.focus.later:
         return None
     score = f"PC{component + 1}"
     count = min(ROWS_AT_AN_END, analysis.table.rows_used // 2)

@@ -9,6 +9,15 @@ _DIMENSIONS = frozenset(
     "area volume mass weight size".split()
 )
 _EMPTY = frozenset("the and per for non not var col mean avg total pct num".split())  # noqa: SIM905
+_BATCHES = frozenset(
+    "batch run plate lot lane lab laboratory operator machine instrument device scanner session "  # noqa: SIM905
+    "chip slide flowcell technician interviewer observer".split()
+)
+
+
+def could_be_batch(name: str) -> bool:
+    """Values cannot tell a plate from a species, so only a name can say that a column records the method."""
+    return bool(_BATCHES & _words(name).keys())
 
 
 def are_dimensions(names: Sequence[str]) -> bool:

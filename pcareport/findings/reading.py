@@ -15,6 +15,7 @@ from pcareport.support.finding import Record
 
 _MOST_LEADERS = 3
 _MOST_STRETCHES = 3
+_MOST_LEFT_OUT = 3
 
 Kind = Literal["single", "size", "shared", "contrast", "partial", "unclear"]
 
@@ -44,6 +45,8 @@ class Reading(Record):
     leaders: Side
     uncertain: int
     everything: bool
+    left_out: list[str]
+    """The variables that an overall level lacks, if they are few enough to name."""
     followers: int
     weight: float | None
 
@@ -56,7 +59,17 @@ class Reading(Record):
         """Whether the variables' names are too many for a heading, with no word or stretch for them."""
         if self.kind == "contrast":
             return not (self.main.word and self.against.word) and self.main.count + self.against.count > 2
-        return self.kind == "shared" and not (self.main.word or self.main.stretches) and self.main.count > 2
+        return self.is_partly_shared and not (self.main.word or self.main.stretches) and self.main.count > 2
+
+    @property
+    def is_short(self) -> bool:
+        """Whether a sentence has room for all the variables that follow it."""
+        return self.main.count <= _MOST_LEFT_OUT + 1
+
+    @property
+    def is_partly_shared(self) -> bool:
+        """Whether it is best described by the variables that follow it, and not by those that do not."""
+        return self.kind == "shared" or (self.kind == "size" and not (self.everything or self.left_out))
 
 
 @dataclass(frozen=True)
@@ -70,7 +83,7 @@ class Interpreter:
         salient = self._salient(correlations, intervals)
         if not salient.any():
             nobody = Side(0, [], [], None, False, [], 0)
-            return Reading("unclear", True, nobody, nobody, nobody, 0, False, 0, None)
+            return Reading("unclear", True, nobody, nobody, nobody, 0, False, [], 0, None)
         squares = np.where(salient, correlations**2, 0)
         rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
         if (correlations[salient] > 0).any() and _minor_share(
@@ -87,13 +100,17 @@ class Interpreter:
         kind: Kind
         if alone is not None:
             kind, main, against = "single", np.array([alone]), main[:0]
-        elif len(against) and _minor_share(squares, correlations) >= rules.MINOR_SIDE_SHARE:
+        elif len(against) and (
+            _minor_share(squares, correlations) >= rules.MINOR_SIDE_SHARE
+            or -signed[against[0]] >= min(np.median(signed[main]), rules.STRONG_CORRELATION)
+        ):
             kind = "contrast"
         elif len(main) == 1:
             kind = "partial"
         else:
             kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) else "shared"
         leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
+        rest = np.setdiff1d(np.arange(len(signed)), main)
         weakest = np.abs(correlations[salient]).min()
         uncertain = 0 if kind == "single" else int((~salient & (np.abs(correlations) > weakest)).sum())
         return Reading(
@@ -104,6 +121,9 @@ class Interpreter:
             leaders=self._side(leaders, correlations, whole=not uncertain),
             uncertain=uncertain,
             everything=len(main) == len(signed),
+            left_out=[self.names[at] for at in rest]
+            if kind == "size" and len(rest) <= _MOST_LEFT_OUT
+            else [],
             followers=int(salient.sum()) - 1 if kind == "single" else 0,
             weight=None if alone is None or weights is None else weights[alone],
         )

@@ -11,8 +11,8 @@ from pcareport import rules
 from pcareport.findings.common import numbered
 from pcareport.findings.groups import overlap_grade
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.diagnostics.refits import Kind, Refit
-from pcareport.stats.linalg import procrustes, unit_columns
+from pcareport.stats.diagnostics.refits import SPARE_PLACES, Kind, Refit, counterparts
+from pcareport.stats.linalg import procrustes
 from pcareport.stats.model.axes import Axes
 from pcareport.support.arrays import Ints
 from pcareport.support.finding import Caution, Finding, Record
@@ -105,18 +105,22 @@ class ScalingCompared(Finding):
         return self.verdict in ("similar", "different") or (self.verdict == "dominated" and not self.scaled)
 
 
-def judge_sensitivity(analysis: Analysis) -> Iterator[Finding]:
-    outcomes = [_outcome(analysis, refit) for refit in analysis.rows.refits]
+def judge_sensitivity(analysis: Analysis, described: list[list[int]]) -> Iterator[Finding]:
+    """`described` has the numbers of the components that the report reads, tied ones together."""
+    blocks = [[number - 1 for number in block] for block in described]
+    outcomes = [_outcome(analysis, refit, blocks) for refit in analysis.rows.refits]
     yield RefitsCompared(outcomes)
     yield _scaling(analysis, outcomes[-1])
     yield from (ConclusionFragile(**vars(outcome)) for outcome in outcomes[:-1] if not outcome.holds)
 
 
-def _outcome(analysis: Analysis, refit: Refit) -> Outcome:
-    readings = [_reading(analysis, refit, block) for block in _blocks(analysis)]
+def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outcome:
+    readings = [_reading(analysis, refit, block) for block in blocks]
     overlap, count = _overlap_that_moved(analysis, refit), analysis.structure.noise.count
     groups = overlap is None if analysis.rows.overlaps and refit.overlaps else None
     story_holds = groups is not False and all(reading.holds for reading in readings)
+    main = range(1, min(analysis.retained, rules.MOST_READINGS_IN_SUMMARY) + 1)
+    main_holds = groups is not False and all(one.holds for one in readings if one.components[0] in main)
     return Outcome(
         kind=refit.kind,
         rows=refit.rows,
@@ -131,30 +135,15 @@ def _outcome(analysis: Analysis, refit: Refit) -> Outcome:
         groups_hold=groups,
         overlap=overlap,
         holds=refit.above_noise == count and story_holds,
-        decisive=not story_holds or bool(refit.above_noise) != bool(count),
+        decisive=not main_holds or bool(refit.above_noise) != bool(count),
     )
-
-
-def _blocks(analysis: Analysis) -> list[Sequence[int]]:
-    """What the summary reads: single components, and tied ones together."""
-    planes = (
-        [plane.components for plane in analysis.structure.stability.planes]
-        if analysis.structure.stability
-        else []
-    )
-    count = min(analysis.retained, analysis.structure.noise.count, rules.MOST_READINGS)
-    blocks = [
-        next((plane for plane in planes if component in plane), (component,)) for component in range(count)
-    ]
-    return list(dict.fromkeys(blocks))
 
 
 def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingRefitted:
     """Compares the variable-component correlations with those of the refit's most similar components."""
-    ours = np.linalg.qr(analysis.axes.correlations[:, block])[0]
-    theirs = unit_columns(refit.axes.correlations[:, : max(analysis.shown, refit.above_noise)])
-    partners = np.sort(np.argsort(-((ours.T @ theirs) ** 2).sum(axis=0), kind="stable")[: len(block)])
-    congruence = np.linalg.svd(ours.T @ np.linalg.qr(theirs[:, partners])[0], compute_uv=False)[-1]
+    among = max(analysis.shown, refit.above_noise)
+    among = among if max(block) < analysis.retained else max(among, max(block) + SPARE_PLACES)
+    partners, congruence = counterparts(analysis.axes, refit.axes, block, among)
     # Correlations can stay alike while one variable takes over all the weight, or loses it.
     before, after = _top_weight(analysis.axes, block), _top_weight(refit.axes, partners.tolist())
     taken_over = (
@@ -219,7 +208,11 @@ def _scaling(analysis: Analysis, outcome: Outcome) -> Finding:
         verdict = "dominated"
     elif not analysis.structure.noise.count and not outcome.above_noise:
         verdict = "nothing_either_way"
-    elif outcome.changed or 0 in counts or max(counts) - min(counts) > 1:
+    elif (
+        min(outcome.changed, default=np.inf) <= analysis.retained
+        or 0 in counts
+        or max(counts) - min(counts) > 1
+    ):
         verdict = "different"
     else:
         verdict = "same" if alike else "similar"

@@ -73,7 +73,10 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
     if course is None or timing is None:
         return
     series, dependence = course.timeline.series, course.timeline.dependence
-    sample, where = basis(analysis, analysis.rows.sample_rows), (list(timing.columns), timing.unit, len(series.sizes))
+    sample, where = (
+        basis(analysis, analysis.rows.sample_rows),
+        (list(timing.columns), timing.unit, len(series.sizes)),
+    )
     if dependence is None:
         yield NoSerialDependence(*where, sample=sample)
         return

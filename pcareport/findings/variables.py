@@ -1,6 +1,6 @@
 """The variables before the PCA: gaps, skew and the pairs that stand out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Literal
 
@@ -138,17 +138,26 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
 def _pairs(analysis: Analysis) -> Iterator[Finding]:
     relationships = analysis.structure.relationships
 
+    seen = ~np.isnan(analysis.rows.scored.sample.values)
+
+    def by_chance(variables: Iterable[int]) -> float:
+        """A pair that few rows have reaches further by chance."""
+        complete = max(seen[:, list(variables)].all(axis=1).mean(), 1 / len(seen))
+        return float(np.tanh(np.arctanh(min(relationships.by_chance, 1 - 1e-12)) / np.sqrt(complete)))
+
     def described(pair: Pair) -> Correlated:
         r = pair.correlation
         grade = rules.grade(abs(r), rules.CORRELATION_GRADES)
-        return Correlated(named(analysis, pair.variables), r, r > 0, grade, abs(r) > relationships.by_chance)
+        return Correlated(
+            named(analysis, pair.variables), r, r > 0, grade, abs(r) > by_chance(pair.variables)
+        )
 
     strongest, negative = relationships.strongest, relationships.most_negative
-    opposed = negative != strongest and negative.correlation < -relationships.by_chance
+    opposed = negative != strongest and negative.correlation < -by_chance(negative.variables)
     yield StrongestPair(
         **vars(described(strongest)),
-        by_chance=relationships.by_chance,
-        stands_alone=abs(strongest.correlation) > relationships.by_chance + rules.CLEAR_OF_CHANCE,
+        by_chance=by_chance(strongest.variables),
+        stands_alone=abs(strongest.correlation) > by_chance(strongest.variables) + rules.CLEAR_OF_CHANCE,
         faint=analysis.structure.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION,
         of_all=analysis.structure.moments is not None
         or len(relationships.tabulated) == len(analysis.variables),
@@ -156,7 +165,7 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     )
     places = np.searchsorted(relationships.tabulated, relationships.featured)
     drawn = np.abs([relationships.correlation[pair] for pair in combinations(places, 2)])
-    real = drawn[drawn > relationships.by_chance]
+    real = drawn[drawn > np.array([by_chance(pair) for pair in combinations(relationships.featured, 2)])]
     strong = (real > rules.STRONG_CORRELATION).sum()
     yield FeaturedPairs(len(drawn), len(real), int(strong))
 

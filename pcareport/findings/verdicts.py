@@ -7,7 +7,15 @@ import numpy as np
 from pcareport.findings.changes import judge_changes
 from pcareport.findings.components import judge_components
 from pcareport.findings.groups import judge_groups
-from pcareport.findings.meaning import first_plane, judge_meaning, judge_other_scaling, judge_rotation
+from pcareport.findings.influence import ComponentFromFewRows, judge_influence
+from pcareport.findings.meaning import (
+    ComponentRead,
+    PlaneRead,
+    first_plane,
+    judge_meaning,
+    judge_other_scaling,
+    judge_rotation,
+)
 from pcareport.findings.outliers import judge_outliers
 from pcareport.findings.sensitivity import judge_sensitivity
 from pcareport.findings.time import judge_time
@@ -18,17 +26,22 @@ from pcareport.support.finding import Finding
 
 def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
     """`labels` are the variables' names as the reader will see them."""
+    influence = list(judge_influence(analysis))
+    unsound = [one.component - 1 for one in influence if isinstance(one, ComponentFromFewRows)]
+    meaning = list(judge_meaning(analysis, labels, unsound))
+    described = [one.components for one in meaning if isinstance(one, ComponentRead | PlaneRead)]
     return (
         *judge_changes(analysis),
         *analysis.table.findings,
         *judge_variables(analysis),
         *judge_components(analysis),
-        *judge_meaning(analysis, labels),
+        *influence,
+        *meaning,
         first_plane(analysis, np.arange(len(analysis.variables))),
         *judge_rotation(analysis, labels),
         *judge_time(analysis),
         *judge_groups(analysis),
         *judge_outliers(analysis),
-        *judge_sensitivity(analysis),
+        *judge_sensitivity(analysis, described),
         *judge_other_scaling(analysis, labels),
     )

@@ -10,6 +10,7 @@ from typing import Any
 
 from pcareport.errors import InputError, suggest
 from pcareport.presentation.content import Content
+from pcareport.presentation.display import FIRST_PLANE
 from pcareport.presentation.view import View
 from pcareport.support.resources import templates_dir
 
@@ -57,7 +58,8 @@ def _default(content: Content, name: str, chosen: bool) -> View:
         "score_pairs": display.paired_components,
         "clusters": min(analysis.retained, _MOST_CLUSTER_COMPONENTS),
     }
-    usual = display.plane if kind in (*_PLANES, "circle") else display.components
+    plane = display.plane if kind == "summary" else FIRST_PLANE
+    usual = plane if kind in (*_PLANES, "circle") else display.components
     components = tuple(range(leading[kind])) if kind in leading else usual
     by_cluster = kind in ("clusters", "summary") and "clusters" in display.figures
     colour = analysis.table.group if analysis.levels and not by_cluster else None

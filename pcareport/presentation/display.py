@@ -12,6 +12,7 @@ from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import telling_variables
 from pcareport.support.arrays import Ints
 
+FIRST_PLANE = (0, 1)
 _ALL_BARS = 30
 _TOP_BARS = 20
 _ALL_ARROWS = 14
@@ -28,7 +29,7 @@ class Display:
     figures: tuple[str, ...]
     """Those that this analysis has."""
     plane: tuple[int, int]
-    """The components across and up, as positions from 0."""
+    """The components across and up in the lead figure, as positions from 0."""
     components: tuple[int, ...]
     """Those with a bar panel, a box plot and a column in the heat map. They need not be consecutive."""
     scree_components: int
@@ -43,26 +44,24 @@ class Display:
     associations: int
     """The heat map shows this many of the highest-ranked columns."""
 
-    @property
-    def panels(self) -> int:
-        return len(self.components)
-
 
 def plan_display(analysis: Analysis) -> Display:
-    plane, components = (0, 1), tuple(range(min(analysis.shown, rules.MOST_READINGS)))
+    focus = analysis.rows.focus
+    spare = [at for at in focus.leading if at not in focus.compared]
+    components = tuple(sorted([*{*focus.compared, *focus.later}, *spare][: rules.MOST_READINGS]))
     paired = min(max(analysis.retained, 3), 4, int(np.count_nonzero(analysis.axes.variances)))
     drawn_rows = int(analysis.rows.scored.points["drawn"].sum())
     return Display(
         figures=_figures(analysis, paired),
-        plane=plane,
+        plane=focus.plane,
         components=components,
         scree_components=min(
             len(analysis.structure.noise.high), max(_SCREE_COMPONENTS, analysis.retained + 3)
         ),
         paired_components=paired,
         bar_variables=bar_variables(analysis, components),
-        arrow_variables=arrow_variables(analysis, plane),
-        arrow_scale=arrow_scale(analysis, plane),
+        arrow_variables=arrow_variables(analysis, FIRST_PLANE),
+        arrow_scale=arrow_scale(analysis, FIRST_PLANE),
         dense=drawn_rows > _MOST_POINTS,
         drawn_rows=drawn_rows,
         associations=min(len(analysis.rows.associations), _MOST_ASSOCIATIONS),

@@ -9,6 +9,7 @@ import scipy
 from numpy.typing import NDArray
 
 from pcareport.data.source import Role
+from pcareport.findings.groups import GroupsCompared, PairGrade
 from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.presentation.content import Content
 from pcareport.stats.analysis import Analysis
@@ -85,13 +86,27 @@ class Category(Record):
     name: str
     eta2: Vector
     p_values: Vector
-    """Per component, adjusted for all columns and components."""
+    """Per component. Adjusted for all columns, and for the components shown or, for a later one, for all."""
 
 
 class Number(Record):
     name: str
     correlations: Vector
     p_values: Vector
+
+
+class PairOverlap(Record):
+    groups: list[str]
+    overlap: float
+    """The share of rows whose nearest neighbours are in the other group: 0 apart, 0.5 identical."""
+    verdict: PairGrade
+
+
+class Separation(Record):
+    group: str
+    components: list[int]
+    """Those on which the overlap was measured, counted from 1."""
+    pairs: list[PairOverlap]
 
 
 class Limits(Record):
@@ -172,6 +187,7 @@ class ResultsFile(Record):
     adequacy: Sphericity
     rotation: Rotation | None
     baseline: Baseline | None
+    separation: Separation | None = None
 
 
 def versions() -> dict[str, str]:
@@ -228,6 +244,7 @@ def results_dict(content: Content) -> dict[str, Any]:
         else Sphericity(),
         rotation=None if rotation is None else Rotation("varimax", rotation),
         baseline=_baseline(analysis),
+        separation=_separation(content.find(GroupsCompared)),
     )
     return dict(jsonable(file))
 
@@ -247,6 +264,13 @@ def _pca(analysis: Analysis) -> Pca:
         eigenvectors=axes.eigenvectors,
         correlations=axes.correlations,
     )
+
+
+def _separation(compared: GroupsCompared | None) -> Separation | None:
+    if compared is None:
+        return None
+    pairs = [PairOverlap(pair.groups, pair.overlap, pair.grade) for pair in compared.pairs]
+    return Separation(compared.group, compared.measured_on, pairs)
 
 
 def _baseline(analysis: Analysis) -> Baseline | None:

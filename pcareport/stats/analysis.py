@@ -22,6 +22,8 @@ from pcareport.stats.diagnostics.description import (
 )
 from pcareport.stats.diagnostics.dimension import Dimension
 from pcareport.stats.diagnostics.drift import Drift, compare
+from pcareport.stats.diagnostics.focus import Focus, choose_focus
+from pcareport.stats.diagnostics.influence import Influence, rows_that_make
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.refits import Refit, Refitter
 from pcareport.stats.diagnostics.scoring import Scored, score_rows
@@ -75,6 +77,8 @@ class Rows:
     index: pd.Index | None
     """The data frame's own labels for the rows of `scored.points`."""
     associations: tuple[Association, ...]
+    focus: Focus
+    influences: tuple[Influence, ...]
     variable_effects: tuple[Floats, Floats] | None
     """Each variable's eta squared by the group, and its p-value."""
     overlaps: tuple[Overlap, ...]
@@ -139,35 +143,39 @@ def diagnose(
     source: Source, summary: Summary, fit: Fit, options: Options, baseline: FittedModel | None
 ) -> Analysis:
     report_progress("Testing the conclusions")
-    structure, model = _structure(summary, fit, options), fit.model
-    scored = score_rows(source, summary, model, structure.relationships.featured, options.seed)
+    model, ordered, observed = fit.model, is_ordered(fit.filled), summary.sample.values
+    relationships = relate(
+        fit.moments, fit.filled, observed, fit.groups, model.axes, _shown(model), ordered, fit.pair_by_chance
+    )
+    scored = score_rows(source, summary, model, relationships.featured, options.seed)
     reference = replace(model.reference, outlier_share=scored.outlier_count / summary.rows)
     model, drift = replace(model, reference=reference), None
     if baseline:
-        on_baseline = score_rows(source, summary, baseline, structure.relationships.featured, options.seed)
+        on_baseline = score_rows(source, summary, baseline, relationships.featured, options.seed)
         drift = compare(baseline, model, on_baseline, source.table, options)
-    return Analysis(
-        options, source.table, model, structure, _rows(source, summary, fit, options, scored, drift)
-    )
+    rows = _rows(source, summary, fit, options, scored, drift)
+    structure = _structure(summary, fit, options, relationships, ordered, max(rows.focus.read) + 1)
+    return Analysis(options, source.table, model, structure, rows)
 
 
-def _structure(summary: Summary, fit: Fit, options: Options) -> Structure:
+def _structure(
+    summary: Summary, fit: Fit, options: Options, relationships: Relationships, ordered: bool, covered: int
+) -> Structure:
     model, seed, rotation = fit.model, options.seed, None
-    axes, names, ordered = model.axes, model.recipe.variables, is_ordered(fit.filled)
+    axes, names = model.axes, model.recipe.variables
     if options.rotate and model.retained > 1:
         rotation = varimax(axes.eigenvectors[:, : model.retained] * axes.sdev[: model.retained], names)
     read_both = len(names) <= rules.MOST_VARIABLES_READ_TWICE and fit.other_above_noise > 0
-    observed, shown = summary.sample.values, _shown(model)
     return Structure(
         ordered,
         fit.moments,
-        relate(fit.moments, fit.filled, observed, fit.groups, axes, shown, ordered, fit.pair_by_chance),
+        relationships,
         measure_adequacy(summary.complete),
         fit.noise,
-        _stability(summary, fit, axes, model.retained, rotation, seed),
+        _stability(summary, fit, axes, model.retained, covered, rotation, seed),
         fit.other_scaling.leading(axes.count),
         fit.other_above_noise,
-        _stability(summary, fit, fit.other_scaling, 0, None, seed) if read_both else None,
+        _stability(summary, fit, fit.other_scaling, 0, 2, None, seed) if read_both else None,
         rotation,
     )
 
@@ -177,7 +185,10 @@ def _rows(
 ) -> Rows:
     sample, seed, placed = summary.sample, options.seed, fit.model.place(fit.filled)
     tested, scores = sample.take(np.arange(len(sample))[fit.resampled]), placed.scores[fit.resampled]
-    levels = len(summary.group_sizes)
+    levels, shown = len(summary.group_sizes), _shown(fit.model)
+    associations = associate(source.table, scored.totals, tested, scores, shown, generator(seed, "groups"))
+    focus = choose_focus(associations, bool(source.table.group), shown)
+    refitter = Refitter(sample.values, fit.filled, fit.groups, fit.model, shown, focus.compared)
     return Rows(
         head=None if options.anonymous else summary.head,
         sample_rows=len(sample),
@@ -189,11 +200,13 @@ def _rows(
         gaps=gap_patterns(sample.values, rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1),
         scored=scored,
         index=source.index(scored.points["row"].to_numpy()),
-        associations=associate(source.table, scored.totals, tested, scores, generator(seed, "groups")),
+        associations=associations,
+        focus=focus,
+        influences=_influences(summary, fit, refitter, scored, focus, seed),
         variable_effects=None if fit.groups is None else variable_effects(sample.values, fit.groups, levels),
-        overlaps=_overlaps(scored, _shown(fit.model), seed),
+        overlaps=_overlaps(scored, focus.compared, seed),
         clusters=_clusters(fit, placed, seed),
-        refits=_refits(summary, fit, ~placed.flagged if scored.outlier_count else None, seed),
+        refits=_refits(summary, fit, refitter, ~placed.flagged if scored.outlier_count else None, seed),
         drift=drift,
     )
 
@@ -208,7 +221,7 @@ def _as_correlations(loadings: Floats, axes: Axes) -> Floats:
 
 
 def _stability(
-    summary: Summary, fit: Fit, axes: Axes, retained: int, rotation: Floats | None, seed: int
+    summary: Summary, fit: Fit, axes: Axes, retained: int, covered: int, rotation: Floats | None, seed: int
 ) -> Stability | None:
     if summary.rows < rules.FEWEST_ROWS_TO_RESAMPLE:
         return None
@@ -220,7 +233,9 @@ def _stability(
         fit.moments.correlation if fit.moments else None,
     )
     target = None if rotation is None else _as_correlations(rotation, axes)
-    return bootstrap(data, axes, retained, fit.model.recipe.variables, target, generator(seed, "bootstrap"))
+    return bootstrap(
+        data, axes, retained, covered, fit.model.recipe.variables, target, generator(seed, "bootstrap")
+    )
 
 
 def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
@@ -238,16 +253,29 @@ def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
     return search(typical)
 
 
-def _overlaps(scored: Scored, shown: int, seed: int) -> tuple[Overlap, ...]:
+def _overlaps(scored: Scored, compared: tuple[int, ...], seed: int) -> tuple[Overlap, ...]:
     drawn = scored.points[scored.points["drawn"]]
     order = np.argsort(row_keys(drawn["row"].to_numpy(), seed))
-    return measure_overlaps(drawn[component_names(shown)].to_numpy()[order], drawn["group"].to_numpy()[order])
+    scores = drawn[[f"PC{at + 1}" for at in compared]].to_numpy()
+    return measure_overlaps(scores[order], drawn["group"].to_numpy()[order])
 
 
-def _refits(summary: Summary, fit: Fit, typical: Mask | None, seed: int) -> tuple[Refit, ...]:
-    model, observed = fit.model, summary.sample.values
-    refitter = Refitter(observed, fit.filled, fit.groups, model, _shown(model))
-    refits = []
+def _influences(
+    summary: Summary, fit: Fit, refitter: Refitter, scored: Scored, focus: Focus, seed: int
+) -> tuple[Influence, ...]:
+    found, refitter = [], replace(refitter, groups=None)
+    for component in focus.read if fit.noise.count else ():
+        if made := rows_that_make(scored, component, summary.rows):
+            others = ~np.isin(summary.sample.rows, made[0]["row"])
+            if refit := refitter.on_rows("without_outliers", others, generator(seed, "influence")):
+                found.append(Influence(component, *made, refit))
+    return tuple(found)
+
+
+def _refits(
+    summary: Summary, fit: Fit, refitter: Refitter, typical: Mask | None, seed: int
+) -> tuple[Refit, ...]:
+    observed, refits = summary.sample.values, []
     if typical is not None:
         refits.append(refitter.on_rows("without_outliers", typical, generator(seed, "without outliers")))
     if summary.has_gaps:

@@ -4,7 +4,7 @@
   let muted = rgb("56606a")
 
   set document(title: title)
-  set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, lang: "en", hyphenate: false)
+  set text(font: "Libertinus Serif", size: 10pt, fill: ink, lang: "en", hyphenate: false)
   set par(leading: 0.6em, spacing: 0.95em, justify: true)
   set list(indent: 0.3em, spacing: 0.75em)
   set page(footer: context {
@@ -17,7 +17,7 @@
   show heading: set text(font: sans, weight: "semibold")
   show heading: set par(justify: false)
   show heading.where(level: 1): set text(size: 14pt, fill: accent)
-  show heading.where(level: 1): set block(above: 1.7em, below: 0.8em)
+  show heading.where(level: 1): set block(above: 1.5em, below: 0.7em)
   show heading.where(level: 2): set text(size: 11.5pt)
   show heading.where(level: 2): set block(above: 1.4em, below: 0.7em)
   show ref: set text(fill: accent)
@@ -32,9 +32,7 @@
     it.body,
   )
 
-  show figure: set block(above: 1.4em, below: 1.4em)
-  // The first two would often leave half a page empty. The third floats too, or it would overtake them.
-  show selector(<fig-heatmap>).or(<fig-pairs>, <fig-scree>): set figure(placement: auto)
+  show figure: set block(above: 1.2em, below: 1.2em)
   show figure.caption: it => block(width: 100%, sticky: it.position == top, above: 0.7em, below: 0.7em, {
     set align(left)
     set par(justify: false, leading: 0.5em)

@@ -49,8 +49,9 @@ class Base:
         return self._display.bar_variables
 
     @property
-    def _tabulated_components(self) -> int:
-        return min(max(self._analysis.shown, 4), MOST_COMPONENTS, self._axes.count)
+    def _tabulated_components(self) -> list[int]:
+        first = range(min(max(self._analysis.shown, 4), self._axes.count))
+        return sorted(list(dict.fromkeys([*self._display.components, *first]))[:MOST_COMPONENTS])
 
     def _who(self, names: Iterable[object], groups: Iterable[int]) -> Rows:
         """The cells that say which row is which."""
@@ -76,6 +77,10 @@ class Base:
             return [number(score) for score in scores]
         decimals = 2 if self._axes.scaled else max(2 - int(np.floor(np.log10(spread or 1))), 0)
         return [fixed(score, decimals) for score in scores]
+
+
+def headers(components: Iterable[int]) -> list[str]:
+    return [f"PC{at + 1}" for at in components]
 
 
 def bold(cell: str) -> Markdown:

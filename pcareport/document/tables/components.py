@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from pcareport.document.tables.base import MOST_COMPONENTS, Base, TextTable, bold
+from pcareport.document.tables.base import MOST_COMPONENTS, Base, TextTable, bold, headers
 from pcareport.presentation.numerals import fixed, number, percent
 from pcareport.stats.model.fitted import component_names
-from pcareport.support.arrays import Floats
+from pcareport.support.arrays import Floats, Ints
 
-_MOST_VARIANCES = 8
+_FEWEST_VARIANCES, _MOST_VARIANCES = 6, 8
 _MOST_ROTATED = 8
 
 
@@ -17,30 +17,29 @@ class ComponentTables(Base):
     @cached_property
     def variance(self) -> TextTable:
         axes, stability = self._axes, self._structure.stability
-        count = min(
-            max(_MOST_VARIANCES, self._analysis.retained + 1), 3 * _MOST_VARIANCES, len(axes.variances)
-        )
+        wanted = max(_FEWEST_VARIANCES, self._analysis.retained + 2, self._display.components[-1] + 1)
+        count = min(wanted, 3 * _MOST_VARIANCES, len(axes.variances))
         bounds = stability.proportion_intervals.tolist() if stability else []
         ranges = [f"{fixed(low * 100, 1)} to {percent(high)}" for low, high in bounds] + [""] * count
         limits = self._structure.noise.high / (axes.variances.sum() or 1)
         share, total, limit = (
             map(percent, one) for one in (axes.proportion, axes.proportion.cumsum(), limits)
         )
-        columns = (component_names(count), map(_standard_deviation, axes.sdev), share, ranges, total, limit)
+        eigenvalue, sdev = (map(_standard_deviation, one) for one in (axes.variances, axes.sdev))
+        columns = (component_names(count), eigenvalue, sdev, share, ranges, total, limit)
         return TextTable([], [list(row) for row in zip(*columns, strict=False)], count < len(axes.variances))
 
     @cached_property
     def eigenvectors(self) -> TextTable:
-        return self._by_variable(self._axes.eigenvectors, self._tabulated_components, 3)
+        return self._by_variable(self._axes.eigenvectors, 3)
 
     @cached_property
     def component_correlations(self) -> TextTable:
         """Bold where the interval supports naming the variable."""
-        table = self._by_variable(self._axes.correlations, self._tabulated_components, 2)
+        table = self._by_variable(self._axes.correlations, 2)
         if (stability := self._structure.stability) and self._structure.noise.count:
-            bounds = stability.correlation_intervals[
-                self._listed, : min(self._analysis.retained, MOST_COMPONENTS)
-            ]
+            retained = [at for at in self._tabulated_components if at < self._analysis.retained]
+            bounds = stability.correlation_intervals[self._sorted][:, retained]
             for row, column in np.argwhere((bounds[..., 0] > 0) | (bounds[..., 1] < 0)):
                 table.rows[row][column + 1] = bold(table.rows[row][column + 1])
         return table
@@ -78,12 +77,22 @@ class ComponentTables(Base):
             columns += [sdev, list(map(percent, axes.proportion[:count]))]
         return TextTable([], [list(row) for row in zip(component_names(count), *columns, strict=True)])
 
-    def _by_variable(self, matrix: Floats, count: int, decimals: int) -> TextTable:
+    @cached_property
+    def _sorted(self) -> Ints:
+        """By the component that each follows most, then by how closely, as in the figure."""
+        strength = np.abs(self._axes.correlations[self._listed][:, self._display.components]).round(9)
+        order = np.lexsort((-strength.max(axis=1), strength.argmax(axis=1)))
+        return self._listed if self._structure.ordered else self._listed[order]
+
+    def _by_variable(self, matrix: Floats, decimals: int) -> TextTable:
         rows = [
-            [*self._labels([at]), *(fixed(value, decimals) for value in matrix[at, :count])]
-            for at in self._listed
+            [
+                *self._labels([at]),
+                *(fixed(value, decimals) for value in matrix[at, self._tabulated_components]),
+            ]
+            for at in self._sorted
         ]
-        return TextTable(component_names(count), rows, len(rows) < len(matrix))
+        return TextTable(headers(self._tabulated_components), rows, len(rows) < len(matrix))
 
 
 def _standard_deviation(value: float) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pcareport.document.tables.base import Base, TextTable
+from pcareport.document.tables.base import Base, TextTable, headers
 from pcareport.findings.groups import GroupsCompared, Pair
 from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.presentation.numerals import aligned, fixed, number, percent
@@ -14,7 +14,7 @@ from pcareport.stats.model.fitted import component_names
 _MOST_WORKED = 14
 _MOST_OUTLIERS = 12
 _MOST_GROUPS = 25
-_MOST_PAIRS = 10
+_MOST_PAIRS = 6
 
 
 class RowTables(Base):
@@ -30,12 +30,12 @@ class RowTables(Base):
 
     @cached_property
     def first_scores(self) -> TextTable:
-        count, head = self._tabulated_components, self._rows.head
+        components, head = self._tabulated_components, self._rows.head
         if head is None:
-            return TextTable(component_names(count), [])
+            return TextTable(headers(components), [])
         scores = self._analysis.model.place(head.values).scores
-        cells = [self._scores(scores[:, component], component) for component in range(count)]
-        return TextTable(component_names(count), self._beside_first_rows(cells))
+        cells = [self._scores(scores[:, component], component) for component in components]
+        return TextTable(headers(components), self._beside_first_rows(cells))
 
     @cached_property
     def worked(self) -> dict[str, Any]:
@@ -71,18 +71,18 @@ class RowTables(Base):
 
     @cached_property
     def group_means(self) -> TextTable:
-        association, count = self._rows.associations[0], self._display.panels
+        association, components = self._rows.associations[0], self._display.components
         shown = np.sort(np.argsort(-association.counts, kind="stable")[:_MOST_GROUPS])
-        cells = [self._scores(association.means[shown, component], component) for component in range(count)]
+        cells = [self._scores(association.means[shown, component], component) for component in components]
         rows = [
             [self._analysis.levels[level], f"{association.counts[level]:,}", *means]
             for level, *means in zip(shown, *cells, strict=True)
         ]
-        return TextTable(component_names(count), rows, len(shown) < len(self._analysis.levels))
+        return TextTable(headers(components), rows, len(shown) < len(self._analysis.levels))
 
     @cached_property
     def group_effects(self) -> list[str]:
-        return list(map(percent, self._rows.associations[0].strength[: self._display.panels]))
+        return list(map(percent, self._rows.associations[0].strength[list(self._display.components)]))
 
     @cached_property
     def overlaps(self) -> list[Pair]:

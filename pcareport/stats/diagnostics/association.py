@@ -86,7 +86,7 @@ class Association:
     strength: Floats
     """Per component: eta squared for a category, the correlation for a number."""
     p_values: Floats
-    """Adjusted for all the columns and components tested."""
+    """Adjusted for all the columns, and for the components shown or, for a later one, for all."""
     counts: Ints
     means: Floats
     """Levels by components."""
@@ -94,7 +94,12 @@ class Association:
 
     @property
     def explained(self) -> Floats:
-        return self.strength if self.categorical else self.strength**2
+        """For a category, less what so many levels would explain by chance (Kelley's epsilon squared)."""
+        if not self.categorical:
+            return self.strength**2
+        rows = self.counts.sum()
+        adjusted: Floats = 1 - (1 - self.strength) * (rows - 1) / max(rows - np.count_nonzero(self.counts), 1)
+        return adjusted.clip(0)
 
     @property
     def real(self) -> list[int]:
@@ -104,13 +109,18 @@ class Association:
 
 
 def associate(
-    table: Table, totals: Sequence[Totals], sample: Chunk, scores: Floats, rng: np.random.Generator
+    table: Table,
+    totals: Sequence[Totals],
+    sample: Chunk,
+    scores: Floats,
+    shown: int,
+    rng: np.random.Generator,
 ) -> tuple[Association, ...]:
     if not totals:
         return ()
     levels = [len(category.levels) for category in table.categories]
     origins = np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0))
-    p_values, permutations = _adjusted_p_values(list(designs(sample, levels, origins)), scores, rng)
+    p_values, permutations = _adjusted_p_values(list(designs(sample, levels, origins)), scores, shown, rng)
     names = [category.name for category in table.categories] + list(table.numbers)
     return tuple(
         Association(
@@ -132,7 +142,9 @@ def variable_effects(observed: Floats, groups: Ints, levels: int) -> tuple[Float
     return between, special.betainc((len(z) - used - 1) / 2, used / 2, np.clip(1 - between, 0, 1))
 
 
-def _adjusted_p_values(columns: list[Design], scores: Floats, rng: np.random.Generator) -> tuple[Floats, int]:
+def _adjusted_p_values(
+    columns: list[Design], scores: Floats, shown: int, rng: np.random.Generator
+) -> tuple[Floats, int]:
     """Westfall and Young's (1993) minimum-p adjustment. The F test only puts unlike columns on one scale."""
     rows, components = scores.shape
     bases = [_basis(design) for design in columns]
@@ -155,8 +167,9 @@ def _adjusted_p_values(columns: list[Design], scores: Floats, rng: np.random.Gen
     free = np.maximum(observed - used - 1, 1)
     plain = special.betainc(free / 2, np.maximum(used, 1) / 2, np.clip(1 - explained, 0, 1))
     plain = np.where(testable, plain, 1)
-    smallest = plain.min(axis=(1, 2))
-    return (smallest[:, None, None] <= plain[0] * (1 + 1e-9)).mean(axis=0), count
+    of_shown, of_all = (plain[..., :last].min(axis=(1, 2))[:, None, None] for last in (shown, components))
+    smallest = np.where(np.arange(components) < shown, of_shown, of_all)
+    return (smallest <= plain[0] * (1 + 1e-9)).mean(axis=0), count
 
 
 def _degrees(design: Design) -> int:

@@ -7,11 +7,12 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.support.arrays import Floats, Ints
+from pcareport.support.arrays import Floats, Ints, Mask
 
 _MOST_ROWS = 400
 _ROWS_OF_ALL_GROUPS = 2400
 _MOST_NEIGHBOURS = 15
+_LEAST_SPREAD = 1e-3
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Overlap:
     """0 for groups that stand apart; about a half for groups that cannot be told apart."""
     rows: int
     beyond_chance: bool
+    error: float
 
 
 def measure_overlaps(scores: Floats, groups: Ints) -> tuple[Overlap, ...]:
@@ -32,18 +34,45 @@ def measure_overlaps(scores: Floats, groups: Ints) -> tuple[Overlap, ...]:
         return ()
     most = int(np.clip(_ROWS_OF_ALL_GROUPS // len(codes), 10, _MOST_ROWS))
     members = {int(code): scores[groups == code][:most] for code in codes}
+    whitening = _whitening(list(members.values()))
+    members = {code: rows @ whitening for code, rows in members.items()}
     # Each row's nearest distances in its own group, less the one to itself.
     own = {code: _nearest(_distances(rows, rows))[:, 1:] for code, rows in members.items()}
     pairs = list(combinations(members, 2))
-    found = []
+    measured = []
     for first, second in pairs:
         between = _distances(members[first], members[second])
         share = (_misplaced(own[first], between) + _misplaced(own[second], between.T)) / 2
         # Neighbours' errors are not independent, which about doubles their variance.
-        error = np.sqrt(2 * (1 / between.shape[0] + 1 / between.shape[1])) / 4
-        beyond_chance = special.ndtr((share - 0.5) / error) <= rules.TEST_LEVEL / 2 / len(pairs)
-        found.append(Overlap((first, second), min(share, 0.5), sum(between.shape), bool(beyond_chance)))
-    return tuple(found)
+        measured.append((share, np.sqrt(2 * (1 / between.shape[0] + 1 / between.shape[1])) / 4))
+    shares, errors = np.transpose(measured)
+    real = _discoveries(special.ndtr((shares - 0.5) / errors), rules.TEST_LEVEL / 2)
+    return tuple(
+        Overlap(pair, min(share, 0.5), sum(len(members[code]) for code in pair), beyond_chance, error)
+        for pair, share, beyond_chance, error in zip(
+            pairs, shares.tolist(), real.tolist(), errors.tolist(), strict=True
+        )
+    )
+
+
+def _whitening(groups: list[Floats]) -> Floats:
+    """Distances in units of the spread within groups, or a large component would hide a small gap."""
+    residuals = np.vstack([rows - rows.mean(axis=0) for rows in groups])
+    free, spread = len(residuals) - len(groups), np.vstack(groups).std(axis=0)
+    spread = np.where(spread > 0, spread, 1)
+    within = (residuals / spread).T @ (residuals / spread) / free
+    # Few rows would find a direction without spread by chance, so the correlations are shrunk.
+    variances, turn = np.linalg.eigh(within + np.diag(np.diag(within) * len(within) / free + _LEAST_SPREAD))
+    whitening: Floats = turn / np.sqrt(variances) / spread[:, None]
+    return whitening
+
+
+def _discoveries(p_values: Floats, level: float) -> Mask:
+    """Benjamini and Hochberg (1995). Importing SciPy's own would take longer than most analyses."""
+    ordered = np.sort(p_values)
+    passed = ordered[ordered <= level * np.arange(1, len(ordered) + 1) / len(ordered)]
+    found: Mask = p_values <= passed.max(initial=-1)
+    return found
 
 
 def _distances(first: Floats, second: Floats) -> Floats:

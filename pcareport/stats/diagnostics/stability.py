@@ -37,7 +37,7 @@ class Stability:
     resamples: int
     proportion_intervals: Floats
     correlation_intervals: Floats
-    """Variables by components by (low, high), for the retained components and at least two."""
+    """Variables by components by (low, high), up to the last component that is retained or read."""
     tied_with_next: Mask
     """Whether each component is near-equal to the next smaller one."""
     planes: tuple[Rotated, ...]
@@ -69,11 +69,12 @@ def bootstrap(
     data: Resampling,
     axes: Axes,
     retained: int,
+    covered: int,
     names: Sequence[str],
     rotation: Floats | None,
     rng: np.random.Generator,
 ) -> Stability:
-    count = min(max(retained, 2), axes.count)
+    count = min(max(retained, covered), axes.count)
     tracked = min(count + _SPARE_AXES, axes.count)
     vectors, ranks = axes.eigenvectors[:, :tracked], axes.ranks[:count]
     rows, variables = data.filled.shape

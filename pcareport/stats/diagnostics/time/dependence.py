@@ -61,7 +61,9 @@ class Dependence:
         series, rows = self.series, len(self.series)
         if self.has_many_units:
             units = len(series.sizes)
-            return series.at.repeat(np.bincount(rng.integers(units, size=units), minlength=units)[series.units])
+            return series.at.repeat(
+                np.bincount(rng.integers(units, size=units), minlength=units)[series.units]
+            )
         starts = rng.integers(rows, size=(-(-rows // self.block_rows), 1))
         return series.at[(starts + np.arange(self.block_rows)).ravel()[:rows] % rows]
 
@@ -106,4 +108,8 @@ def richest(dimensions: list[Dimension]) -> Dimension:
 def _cycles(series: Series, values: Floats, possible: list[Cycle]) -> list[Cycle]:
     before = nonzero(series.remainder(values, series.trend())[1])
     after = {cycle: series.remainder(values, series.trend(), series.season([cycle]))[1] for cycle in possible}
-    return [cycle for cycle in possible if (after[cycle] / before)[before > 1e-12].min(initial=1) <= 1 - rules.SEASON_SHARE]
+    return [
+        cycle
+        for cycle in possible
+        if (after[cycle] / before)[before > 1e-12].min(initial=1) <= 1 - rules.SEASON_SHARE
+    ]

@@ -14,7 +14,9 @@ def serial_p_values(design: Design, scores: Floats, when: Floats) -> Floats:
     if len(series) < 3:
         return np.ones(scores.shape[1])
     codes, scores = design.codes[series.at], scores[series.at]
-    column = codes[:, None] == np.unique(codes)[1:] if design.number is None else design.number[series.at, None]
+    column = (
+        codes[:, None] == np.unique(codes)[1:] if design.number is None else design.number[series.at, None]
+    )
     column = column - column.mean(axis=0)
     is_fixed = series.is_panel and bool((column == column[series.starts][series.units]).all())
     if is_fixed and len(series.sizes) > column.shape[1] + 1:

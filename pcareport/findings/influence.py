@@ -1,0 +1,58 @@
+"""Components that a few rows make."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from pcareport import rules
+from pcareport.findings.common import MOST_NAMED, named
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.diagnostics.refits import counterparts
+from pcareport.support.finding import Caution, Finding, Record
+
+_MOST_VARIABLES = 3
+
+
+class MadeByRows(Record):
+    component: int
+    component_share: float
+    count: int
+    share: float
+    """Theirs, of the component's variation."""
+    rows: list[str | int]
+    variables: list[str]
+    """The few that hold most of the component's weight, if a few do."""
+
+    @property
+    def components(self) -> list[int]:
+        return [self.component]
+
+
+class ComponentFromFewRows(Caution, MadeByRows):
+    """Without them there is no such component."""
+
+
+class ComponentLeansOnRows(Finding, MadeByRows):
+    """Without them it keeps its meaning."""
+
+
+def judge_influence(analysis: Analysis) -> Iterator[Finding]:
+    axes, count = analysis.axes, analysis.structure.noise.count
+    for influence in analysis.rows.influences:
+        at, refit, points = influence.component, influence.refit, influence.points[:MOST_NAMED]
+        # Two unrelated variables always give the same two directions, so a match must be above the noise too.
+        among = refit.above_noise if at < count else max(refit.above_noise, at + 2)
+        remains = among and counterparts(axes, refit.axes, [at], among)[1] >= rules.SAME_COMPONENT
+        weights = axes.eigenvectors[:, at] ** 2
+        heavy = np.argsort(-weights, kind="stable")[:_MOST_VARIABLES]
+        heavy = heavy[weights[heavy] >= rules.RESPONSIBLE_SHARE]
+        names = [row if pd.isna(name) or not name else name for row, name in points[["row", "id"]].to_numpy()]
+        yield (ComponentLeansOnRows if remains else ComponentFromFewRows)(
+            component=at + 1,
+            component_share=axes.proportion[at],
+            count=len(influence.points),
+            share=influence.share,
+            rows=[] if analysis.options.anonymous else names,
+            variables=named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
+        )

@@ -1,0 +1,39 @@
+"""The few rows, if any, that make up most of a component."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from pcareport import rules
+from pcareport.stats.diagnostics.refits import Refit
+from pcareport.stats.diagnostics.scoring import Scored
+
+_LEAST_OF_LARGEST = 0.05
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Influence:
+    component: int
+    points: pd.DataFrame
+    """Of those rows, the furthest out first."""
+    share: float
+    refit: Refit
+    """Without them."""
+
+
+def rows_that_make(scored: Scored, component: int, total_rows: int) -> tuple[pd.DataFrame, float] | None:
+    """In a small table any two rows can hold half of a component, so they must also lie far from the rest."""
+    points = scored.points
+    scores = points[f"PC{component + 1}"].to_numpy()
+    most = max(rules.FEW_ROWS, int(rules.FEW_ROWS_SHARE * total_rows))
+    order = np.argsort(-np.abs(scores), kind="stable")
+    top, rest = order[:most], np.delete(scores, order[:most])
+    if len(rest) < rules.FEWEST_ROWS_TO_RESAMPLE:
+        return None
+    limit = -special.stdtrit(len(rest) - 1, rules.FALSE_OUTLIER_LEVEL / 2 / total_rows) * rest.std(ddof=1)
+    far = np.abs(scores[top] - rest.mean()) > limit
+    top = top[far & (scores[top] ** 2 >= _LEAST_OF_LARGEST * scores[top[0]] ** 2)]
+    share = float(scores[top] @ scores[top] / (scored.score_squares[component] or 1))
+    return (points.iloc[top], share) if share >= rules.OUTLIERS_MAKE_COMPONENT else None
