@@ -14,7 +14,17 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from simulation import LOADING, analyze, blocks, labels, noise, with_blocks_of_gaps, with_gaps
+from simulation import (
+    LOADING,
+    analyze,
+    blocks,
+    dates,
+    labels,
+    noise,
+    persistent,
+    with_blocks_of_gaps,
+    with_gaps,
+)
 
 TRIALS = {}
 
@@ -319,6 +329,90 @@ trial("Drift: a lost correlation detected in lognormal data", 200, low=0.8)(dete
 @trial("Drift: two variables that change partners named, and no other", 200, low=0.9)
 def _(rng):
     return drifted(blocks(rng, 300, [6, 4]), blocks(rng, 300, [4, 6])) == ["v4", "v5"]
+
+
+# Time.
+
+
+def in_time(values, units=1, step="D", **others):
+    return analyze(values, dates(len(values), units, step) | others, supplementary=list(others))
+
+
+def walks(rng, rows=300, memory=1, units=1):
+    return persistent(rng.normal(size=(rows, 6)), memory, units)
+
+
+def seasons(rng):
+    angles = np.arange(144)[:, None] * np.pi / 6 + rng.uniform(0, 2 * np.pi, 6)
+    return in_time(2 * np.sin(angles) + walks(rng, 144, 0.5), step="MS")
+
+
+def panel(rng, units=None):
+    units = units or rng.choice([10, 30, 100])
+    return walks(rng, 300, 0.6, units) + rng.normal(size=(units, 6)).repeat(300 // units, axis=0), units
+
+
+def related(results):
+    return any(association.real for association in results.analysis.rows.associations[:1])
+
+
+for name, analysed in {
+    "random walks": lambda rng: in_time(walks(rng)),
+    "random walks of 30 rows": lambda rng: in_time(walks(rng, 30)),
+    "random walks with 10% gaps": lambda rng: in_time(with_gaps(rng, walks(rng), 0.1)),
+    "AR(1) series at 0.4 to 0.95": lambda rng: in_time(walks(rng, memory=rng.uniform(0.4, 0.95))),
+    "seasonal series": seasons,
+    "panels": lambda rng: in_time(*panel(rng)),
+}.items():
+    trial(f"Time: structure found in unrelated {name}", 100, high=0.12)(
+        lambda rng, analysed=analysed: analysed(rng).retained > 0
+    )
+
+trial("Time: dependence found in AR(1) series at 0.5", 100, low=0.95)(
+    lambda rng: has(in_time(walks(rng, 100, 0.5)), "serial_dependence")
+)
+trial("Time: dependence found in dated independent rows", 200, high=0.05)(
+    lambda rng: has(in_time(noise(rng)), "serial_dependence")
+)
+trial("Time: dependence found in a sorted file without dates", 20, high=0.001)(
+    lambda rng: has(analyze(np.sort(blocks(rng, 300, [6]), axis=0)), "serial_dependence")
+)
+trial("Time: number of components right in related series", 100, low=0.85)(
+    lambda rng: in_time(persistent(blocks(rng, 300, [6, 4]), rng.choice([0.6, 1]))).retained == 2
+)
+trial("Time: one component found in a persistent factor under independent noise", 100, low=0.85)(
+    lambda rng: in_time(blocks(rng, 300, [6], factors=0.44 * walks(rng, 300, 0.9)[:, :1])).retained == 1
+)
+trial("Time: a pattern only between 30 units found", 100, low=0.85)(
+    lambda rng: in_time(blocks(rng, 30, [6]).repeat(10, axis=0) + 0.5 * walks(rng, 300, 0), 30).retained == 1
+)
+trial("Time: a pair of random walks said to correlate beyond chance", 100, high=0.1)(
+    lambda rng: in_time(walks(rng)).finding("strongest_pair").beyond_chance
+)
+trial("Time: eras of random walks said to differ", 100, high=0.1)(
+    lambda rng: related(in_time(walks(rng), era=np.repeat(list("abc"), 100)))
+)
+trial("Time: a supplementary random walk said to relate", 100, high=0.1)(
+    lambda rng: related(in_time(walks(rng), other=rng.normal(size=300).cumsum()))
+)
+
+
+def arms_differ(rng, shift):
+    values, arm = panel(rng, 30)[0], labels(rng, 30, 2).repeat(10)
+    results = in_time(values + shift * (arm == "a")[:, None], 30, arm=arm)
+    return any(one.real for one in results.analysis.rows.associations if one.name == "arm")
+
+
+trial("Time: a random group of units said to differ", 100, high=0.1)(lambda rng: arms_differ(rng, 0))
+trial("Time: a shifted group of units said to differ", 100, low=0.9)(lambda rng: arms_differ(rng, 1.5))
+
+
+@trial("Time: correlation intervals cover the truth, AR(1) at 0.8", 100, low=0.85, high=0.99)
+def _(rng):
+    stability = in_time(persistent(blocks(rng, 600, [8, 3]), 0.8)).analysis.structure.stability
+    low, high = np.sort(np.abs(stability.correlation_intervals[:8, 0]), axis=1).T
+    truth = np.sqrt((1 + 7 * LOADING**2) / 8)
+    return np.mean((low <= truth) & (truth <= high))
 
 
 def run(name, seed, repeat):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 import pcareport
 
@@ -43,6 +44,18 @@ def with_blocks_of_gaps(rng, values):
     gappy = values.copy()
     gappy[rng.random(len(values)) < 1 / 3, values.shape[1] // 2 :] = np.nan
     return gappy
+
+
+def persistent(shocks, memory, units=1):
+    """Autoregressive series, which start afresh in each unit. A memory of 1 gives random walks."""
+    return lfilter([1], [1, -memory], shocks.reshape(units, -1, shocks.shape[1]), axis=1).reshape(
+        shocks.shape
+    )
+
+
+def dates(rows, units=1, step="D"):
+    columns = {"date": np.tile(pd.date_range("2000-01-01", periods=rows // units, freq=step), units)}
+    return columns | ({"subject": [f"s{row * units // rows}" for row in range(rows)]} if units > 1 else {})
 
 
 def labels(rng, rows, count):

@@ -91,7 +91,11 @@ class Options:
         "impute", "text", "Analysis", "Fill gaps, or leave incomplete rows out.", choices=("impute", "drop")
     )
     transform: str | None = _option(
-        None, "text", "Analysis", "Transform the variables first.", choices=("log", "log1p", "clr", "snv", "diff")
+        None,
+        "text",
+        "Analysis",
+        "Transform the variables first.",
+        choices=("log", "log1p", "clr", "snv", "diff"),
     )
     rotate: str | None = _option(
         None, "text", "Analysis", "Also rotate the retained components.", choices=("varimax",)

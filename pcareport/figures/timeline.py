@@ -19,14 +19,18 @@ def timeline(view: View) -> p9.ggplot:
     assert lines is not None and timing is not None
     data = lines.data.melt(["time", "unit"], view.component_names, "component", "score")
     data["component"] = in_order(data["component"], view.component_names)
+    data[".colour"] = view.say("all_rows")
     strips: Any = dict(zip(view.component_names, headings(view), strict=True))
     if timing.dated:
         data["time"] = (data["time"] * 86_400e3).round().to_numpy("int64").astype("datetime64[ms]")
 
-    plot = plot_of(data, p9.aes("time", "score", group="unit"), len(strips) * _PANEL_HEIGHT + 40)
+    plot = plot_of(
+        data, p9.aes("time", "score", group="unit", color=".colour"), len(strips) * _PANEL_HEIGHT + 40
+    )
     plot += p9.geom_hline(yintercept=0, color=RULE, size=0.6 * POINT)
-    plot += p9.geom_line(color=BLUE, size=0.8 * POINT, alpha=1 if lines.units == 1 else 0.5)
+    plot += p9.geom_line(size=0.8 * POINT, alpha=1 if lines.units == 1 else 0.5)
     plot += [_date_axis(data["time"]) if timing.dated else number_axis("x", 8), number_axis("y", 4)]
+    plot += p9.scale_color_manual([BLUE], guide=None)
     plot += p9.facet_wrap("component", ncol=1, scales="free_y", labeller=strips.get)
     named = shorten(", ".join(map(view.content.label, timing.columns)), 400)
     is_yearless = len(timing.columns) > 1 and not timing.dated
@@ -38,5 +42,7 @@ def _date_axis(times: pd.Series) -> p9.scale_x_datetime:
     first, last = (time.to_pydatetime() for time in (times.min(), times.max()))
     marks = num2date(AutoDateLocator(minticks=3, maxticks=7).tick_values(first, last))
     forms = ("%Y", "%Y-%m", "%Y-%m-%d", "%m-%d %H:%M", "%H:%M:%S")
-    form = next((one for one in forms if len({mark.strftime(one) for mark in marks}) == len(marks)), forms[-1])
+    form = next(
+        (one for one in forms if len({mark.strftime(one) for mark in marks}) == len(marks)), forms[-1]
+    )
     return p9.scale_x_datetime(breaks=marks, date_labels=form, minor_breaks=[])

@@ -43,7 +43,7 @@ class SerialDependence(Caution, _InTime):
 class ChangesRelated(Finding):
     in_changes: int
     between_units: int | None
-    """The components above the noise in the prewhitened rows, and in the units' means if those were tested."""
+    """The components above the noise in the prewhitened rows, and in the units' means if tested."""
     unlike_changes: list[int]
     """Counted components that resemble none of the patterns in the changes."""
 
@@ -73,11 +73,15 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
     if course is None or timing is None:
         return
     series, dependence = course.timeline.series, course.timeline.dependence
-    sample, where = basis(analysis, analysis.rows.sample_rows), (list(timing.columns), timing.unit, len(series.sizes))
+    sample, where = (
+        basis(analysis, analysis.rows.sample_rows),
+        (list(timing.columns), timing.unit, len(series.sizes)),
+    )
     if dependence is None:
         yield NoSerialDependence(*where, sample=sample)
         return
-    at = int(np.argmax(np.abs(dependence.autocorrelation) * dependence.dependent))
+    is_measured = ~np.isin(analysis.variables, timing.columns)
+    at = int(np.argmax(dependence.dependent * (np.abs(dependence.autocorrelation) + is_measured)))
     rows = round(dependence.effective_rows.min())
     wanders = np.median(dependence.autocorrelation) >= rules.WANDERING_AUTOCORRELATION
     can_difference = analysis.table.recipe.transform is None and not analysis.options.baseline

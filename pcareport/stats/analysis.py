@@ -26,6 +26,8 @@ from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.refits import Refit, Refitter
 from pcareport.stats.diagnostics.scoring import Scored, score_rows
 from pcareport.stats.diagnostics.stability import Resampling, Stability, bootstrap
+from pcareport.stats.diagnostics.time.course import Course, trace
+from pcareport.stats.diagnostics.time.relations import allow_for_time, effects_in_time
 from pcareport.stats.fitting import Fit
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.axes import Axes
@@ -83,6 +85,8 @@ class Rows:
     refits: tuple[Refit, ...]
     """The last is the other scaling."""
     drift: Drift | None
+    course: Course | None
+    """None without a time column."""
 
     def contributions(self, points: pd.DataFrame) -> Floats:
         """The share of each of these scored rows in each component's variance."""
@@ -162,7 +166,7 @@ def _structure(summary: Summary, fit: Fit, options: Options) -> Structure:
         ordered,
         fit.moments,
         relate(fit.moments, fit.filled, observed, fit.groups, axes, shown, ordered, fit.pair_by_chance),
-        measure_adequacy(summary.complete),
+        _adequacy(summary, fit),
         fit.noise,
         _stability(summary, fit, axes, model.retained, rotation, seed),
         fit.other_scaling.leading(axes.count),
@@ -178,6 +182,11 @@ def _rows(
     sample, seed, placed = summary.sample, options.seed, fit.model.place(fit.filled)
     tested, scores = sample.take(np.arange(len(sample))[fit.resampled]), placed.scores[fit.resampled]
     levels = len(summary.group_sizes)
+    associations = associate(source.table, scored.totals, tested, scores, generator(seed, "groups"))
+    effects = None if fit.groups is None else variable_effects(sample.values, fit.groups, levels)
+    if fit.dependence:
+        associations = allow_for_time(associations, tested, scores)
+        effects = effects and effects_in_time(effects, tested, fit.filled[fit.resampled])
     return Rows(
         head=None if options.anonymous else summary.head,
         sample_rows=len(sample),
@@ -189,12 +198,29 @@ def _rows(
         gaps=gap_patterns(sample.values, rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1),
         scored=scored,
         index=source.index(scored.points["row"].to_numpy()),
-        associations=associate(source.table, scored.totals, tested, scores, generator(seed, "groups")),
-        variable_effects=None if fit.groups is None else variable_effects(sample.values, fit.groups, levels),
+        associations=associations,
+        variable_effects=effects,
         overlaps=_overlaps(scored, _shown(fit.model), seed),
         clusters=_clusters(fit, placed, seed),
         refits=_refits(summary, fit, ~placed.flagged if scored.outlier_count else None, seed),
         drift=drift,
+        course=trace(fit.timeline, placed.scores, fit.model.axes, fit.serial_counts)
+        if fit.timeline
+        else None,
+    )
+
+
+def _adequacy(summary: Summary, fit: Fit) -> Adequacy | None:
+    """Bartlett's test needs independent rows, so under dependence both checks are of the prewhitened ones."""
+    if fit.dependence is None or summary.complete is None:
+        return measure_adequacy(summary.complete)
+    white = fit.dependence.white
+    found = measure_adequacy(Moments.of(white[~np.isnan(white).any(axis=1)]))
+    levels = measure_adequacy(summary.complete)
+    return (
+        found
+        and levels
+        and replace(levels, kmo=found.kmo, chi_square=found.chi_square, p_value=found.p_value)
     )
 
 
@@ -219,6 +245,10 @@ def _stability(
         summary.rows,
         fit.moments.correlation if fit.moments else None,
     )
+    if fit.dependence:
+        # More rows of the same series add little, so the sample's variation is not shrunk.
+        gaps = np.isnan(summary.sample.values)
+        data = Resampling(fit.filled, gaps, data.uncertainty, len(gaps), None, fit.dependence.resample)
     target = None if rotation is None else _as_correlations(rotation, axes)
     return bootstrap(data, axes, retained, fit.model.recipe.variables, target, generator(seed, "bootstrap"))
 
@@ -226,6 +256,8 @@ def _stability(
 def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
     """Many outliers can be a cluster of their own. A few would only pull the centres about."""
     typical = ~placed.flagged
+    if fit.dependence:  # A series lingers in some places, and those eras would pass for clusters.
+        return None
     if fit.groups is not None or not fit.noise.count or typical.sum() < rules.FEWEST_ROWS_TO_CLUSTER:
         return None
 
@@ -246,7 +278,7 @@ def _overlaps(scored: Scored, shown: int, seed: int) -> tuple[Overlap, ...]:
 
 def _refits(summary: Summary, fit: Fit, typical: Mask | None, seed: int) -> tuple[Refit, ...]:
     model, observed = fit.model, summary.sample.values
-    refitter = Refitter(observed, fit.filled, fit.groups, model, _shown(model))
+    refitter = Refitter(observed, fit.filled, fit.groups, model, _shown(model), fit.dependence)
     refits = []
     if typical is not None:
         refits.append(refitter.on_rows("without_outliers", typical, generator(seed, "without outliers")))

@@ -11,6 +11,8 @@ from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.stats.diagnostics.dimension import Dimension, find_dimension
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
+from pcareport.stats.diagnostics.time.autocorrelation import pair_by_chance
+from pcareport.stats.diagnostics.time.dependence import Dependence, Timeline, follow_in_time, richest
 from pcareport.stats.linalg import skewness
 from pcareport.stats.model.axes import Axes, from_moments, from_rows
 from pcareport.stats.model.fitted import FittedModel
@@ -41,6 +43,13 @@ class Fit:
     """Both for the rows of the sample."""
     resampled: slice
     """The part of the sample that resampling steps use."""
+    timeline: Timeline | None
+    serial_counts: tuple[int, ...]
+    """Under dependence, the components above the noise in each of its stand-ins for the table."""
+
+    @property
+    def dependence(self) -> Dependence | None:
+        return self.timeline.dependence if self.timeline else None
 
 
 def fit_model(source: Source, summary: Summary, options: Options, baseline: FittedModel | None) -> Fit:
@@ -53,6 +62,15 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     shuffles = shuffle(tested, summary.margins.sd, table.recipe.transform, rng)
     standardised, unscaled = (find_dimension(tested, shuffles, sd, rng) for sd in (None, summary.margins.sd))
     imputer = fit_imputer(observed[resampled], summary.margins, standardised.count)
+    timeline, counts = follow_in_time(table, summary.sample), tuple[int, ...]()
+    if dependence := timeline and timeline.dependence:
+        # The gaps were filled from the levels, whose correlations predict them even where time is the cause.
+        every, transform = np.ones(len(observed), bool), table.recipe.transform
+        both = [
+            dependence.dimensions(observed, every, sd, transform, rng) for sd in (None, summary.margins.sd)
+        ]
+        standardised, unscaled = map(richest, both)
+        counts = tuple(one.count for one in both[not options.scale])
     imputer = imputer.with_rounded_range() if options.anonymous else imputer
     filled = imputer.fill(observed)
     lost = imputer.lost_squares(summary.rows - summary.margins.count)
@@ -82,7 +100,22 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     by_chance = shuffles.strongest_pair
     if by_chance is not None and not shuffles.closure:
         by_chance *= (shuffles.rows / summary.rows) ** 0.5
-    return Fit(model, noise, other, other_above_noise, moments, by_chance, skew, filled, groups, resampled)
+    if dependence:
+        by_chance = max(by_chance or 0, pair_by_chance(dependence.effective_rows, len(names)))
+    return Fit(
+        model,
+        noise,
+        other,
+        other_above_noise,
+        moments,
+        by_chance,
+        skew,
+        filled,
+        groups,
+        resampled,
+        timeline,
+        counts,
+    )
 
 
 def _retained(options: Options, axes: Axes, noise: Dimension) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 
 def jsonable(value: Any) -> Any:
-    """Whatever is undefined becomes None, since JSON has no NaN. 
+    """Whatever is undefined becomes None, since JSON has no NaN.
 
     A field may name its own `key`, and is left out while it is None if it is `optional`.
     """
@@ -24,6 +24,8 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
     if is_dataclass(value):
-        kept = [f for f in fields(value) if not f.metadata.get("optional") or getattr(value, f.name) is not None]
+        kept = [
+            f for f in fields(value) if not f.metadata.get("optional") or getattr(value, f.name) is not None
+        ]
         return {f.metadata.get("key", f.name): jsonable(getattr(value, f.name)) for f in kept}
     return value

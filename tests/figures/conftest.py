@@ -75,6 +75,12 @@ def _survey():
     return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.02), {"rotate": "varimax"}
 
 
+def _panel():
+    frame = planted(2400, 5).groupby(np.arange(2400) // 60).cumsum()
+    dates = np.tile(pd.date_range("2015-01-01", periods=60, freq="MS"), 40)
+    return frame.assign(date=dates, subject=[f"s{row // 60}" for row in range(2400)]), {}
+
+
 def _drifted(folder):
     frame = planted(600, 24)
     model = folder / "model.json"
@@ -98,6 +104,7 @@ def case(examples, tmp_path_factory):
         "crowded": _crowded,
         "survey": _survey,
         "drifted": lambda: _drifted(tmp_path_factory.mktemp("baseline")),
+        "panel": _panel,
         "three rows": lambda: (planted(3, 2), {}),
         "collinear": lambda: (pd.DataFrame({"a": wave, "b": 2 * wave}), {}),
         "tiny units": lambda: (

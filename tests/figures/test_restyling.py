@@ -22,7 +22,7 @@ FILLED = ("scree", "loadings", "rotation", "scaling", "missing", "changes", "box
 
 @pytest.fixture
 def figure(case):
-    cases = ("iris", "awkward", "drifted", "clusters")
+    cases = ("iris", "awkward", "drifted", "clusters", "panel")
     return lambda name: next(case(one) for one in cases if name in case(one).display.figures).figure(name)
 
 

@@ -20,7 +20,7 @@ class Clock:
     """Of the parts of a text, or of `columns`: y, q, m, d and h."""
 
     def __call__(self, block: Block) -> Floats:
-        """Days since 1970 for a date with a year, the day of the year for a date without one, else the plain numbers."""
+        """Days since 1970, or the day of the year for a date without a year, or else the plain numbers."""
         numbers = block.numbers[:, self.columns[0]]
         match self.spelling:
             case "elapsed":

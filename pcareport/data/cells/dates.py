@@ -58,7 +58,11 @@ def best_order(texts: pa.Array, saved: str | None = None) -> str:
 
     def faults(order: str) -> tuple[int, bool, float]:
         days = from_text(texts, order)
-        return int(np.isnan(days).sum()), order != saved, float(np.diff(np.unique(days[~np.isnan(days)])).max(initial=0))
+        return (
+            int(np.isnan(days).sum()),
+            order != saved,
+            float(np.diff(np.unique(days[~np.isnan(days)])).max(initial=0)),
+        )
 
     return (
         "ymd"

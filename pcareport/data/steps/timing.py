@@ -10,7 +10,15 @@ from pcareport.data.cells.clock import Clock
 from pcareport.data.cells.dates import hashed
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING, hint
-from pcareport.data.infer.timing import is_even, is_panel, is_series, own_clock, possible_clocks, possible_units, text_clock
+from pcareport.data.infer.timing import (
+    is_even,
+    is_panel,
+    is_series,
+    own_clock,
+    possible_clocks,
+    possible_units,
+    text_clock,
+)
 from pcareport.data.source import Timing
 from pcareport.data.steps.state import Outcome, Request, Selected
 from pcareport.errors import InputError
@@ -55,7 +63,9 @@ def _as_saved(request: Request, state: Selected, saved: Timing) -> Selected:
     places = {name.casefold(): at for at, name in enumerate(request.names)}
     for name in filter(None, (*saved.columns, saved.unit)):
         if name.casefold() not in places:
-            raise InputError(f"The model takes changes from row to row, and needs the column {name!r} for their order.")
+            raise InputError(
+                f"The model takes changes from row to row, and needs the column {name!r} for their order."
+            )
     columns = tuple(places[name.casefold()] for name in saved.columns)
     clock = Clock(columns, saved.spelling, saved.order)
     if len(columns) == 1 and not state.facts.profile.is_numeric[columns[0]]:

@@ -9,6 +9,7 @@ from pcareport import rules
 from pcareport.stats.diagnostics.dimension import find_dimension
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
+from pcareport.stats.diagnostics.time.dependence import Dependence, richest
 from pcareport.stats.model.axes import Axes, from_rows
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.randomness import resampling_size
@@ -35,6 +36,7 @@ class Refitter:
     groups: Ints | None
     model: FittedModel
     shown: int
+    dependence: Dependence | None = None
 
     def described(self, kind: Kind, rows: int, axes: Axes, above_noise: int, kept: Mask | slice) -> Refit:
         axes = axes.leading(self.model.axes.count)
@@ -53,5 +55,8 @@ class Refitter:
         axes = from_rows(self.filled[kept], lost, self.model.recipe.variables, self.model.axes.scaled)
         resampled = self.observed[kept][: resampling_size(rows, len(self.model.recipe.variables))]
         sd = None if axes.scaled else axes.sd
+        if self.dependence:
+            found = self.dependence.dimensions(self.observed, kept, sd, self.model.recipe.transform, rng)
+            return self.described(kind, rows, axes, richest(found).count, kept) if found else None
         noise = find_dimension(resampled, shuffle(resampled, sd, self.model.recipe.transform, rng), sd, rng)
         return self.described(kind, rows, axes, noise.count, kept)

@@ -13,7 +13,7 @@ from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.rotation import simplest
 from pcareport.stats.randomness import repeats
 from pcareport.stats.threads import in_batches
-from pcareport.support.arrays import Floats, Mask
+from pcareport.support.arrays import Floats, Ints, Mask
 
 _BUDGET = 5e7
 _MOST_VARIABLES_DIRECT = 80
@@ -55,6 +55,8 @@ class Resampling:
     total_rows: int
     correlation: Floats | None
     """Of all rows. Needed when `filled` is only a sample."""
+    draw: Callable[[np.random.Generator], Ints] | None = None
+    """The rows of one resample, where they cannot be drawn one by one."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,8 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
         offset = data.correlation - shrink * (np.cov(z, rowvar=False) + scatter)
 
     def resample(rng: np.random.Generator) -> _Covariance:
-        counts = np.bincount(rng.integers(rows, size=rows), minlength=rows)
+        chosen = data.draw(rng) if data.draw else rng.integers(rows, size=rows)
+        counts = np.bincount(chosen, minlength=rows)
         drawn = np.flatnonzero(counts)
         root = z[drawn]
         # Filled values lie exactly on the pattern. Real ones would scatter around it.
@@ -150,8 +153,8 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
         root[np.searchsorted(drawn, gap_rows[hit]), columns] += doubt[columns] * rng.standard_normal(
             len(columns)
         )
-        root -= counts[drawn] @ root / rows
-        root *= np.sqrt(counts[drawn] * shrink / (rows - 1))[:, None]
+        root -= counts[drawn] @ root / len(chosen)
+        root *= np.sqrt(counts[drawn] * shrink / (len(chosen) - 1))[:, None]
         if variables <= _MOST_VARIABLES_DIRECT:
             matrix = root.T @ root + (0 if offset is None else offset)
             return _Covariance(np.diag(matrix), matrix.__matmul__)

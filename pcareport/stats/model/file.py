@@ -49,7 +49,9 @@ class SavedTiming(Part):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if self.spelling == "parts" and not (len(self.order) == len(self.columns) and {*self.order} & {*"mq"}):
+        if self.spelling == "parts" and not (
+            len(self.order) == len(self.columns) and {*self.order} & {*"mq"}
+        ):
             raise ValueError("the parts of the date do not match its columns")
         return self
 
@@ -238,7 +240,9 @@ def _built(saved: SavedModel) -> FittedModel:
         limits = OutlierLimits(scaler, subspace, kept.score_limit, kept.orthogonal_limit)
     timing = Timing(**dict(saved.recipe.timing)) if saved.recipe.timing else None
     return FittedModel(
-        replace(Recipe(**dict(saved.recipe)), notation=Notation(**dict(saved.recipe.notation)), timing=timing),
+        replace(
+            Recipe(**dict(saved.recipe)), notation=Notation(**dict(saved.recipe.notation)), timing=timing
+        ),
         saved.retained,
         Imputer(**arrays(saved.imputer)),
         Axes(**arrays(saved.axes)),

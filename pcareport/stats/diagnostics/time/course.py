@@ -32,10 +32,14 @@ def trace(timeline: Timeline, scores: Floats, axes: Axes, counts: tuple[int, ...
     series, cycles, dependence = timeline.series, timeline.cycles, timeline.dependence
     scores, in_changes = scores[series.at], np.zeros(0)
     each = np.array([series.shares(scores, [cycle])[2] for cycle in cycles])
-    strongest: list[Cycle | None] = [cycles[each[:, at].argmax()] if cycles else None for at in range(scores.shape[1])]
+    strongest: list[Cycle | None] = [
+        cycles[each[:, at].argmax()] if cycles else None for at in range(scores.shape[1])
+    ]
     if dependence and counts and counts[0]:
         weights = 1 if axes.scaled else axes.sd
         patterns = principal(standardised(dependence.white) * weights, counts[0])[1]
-        in_changes = np.linalg.norm(patterns.T @ unit_columns(axes.eigenvectors[:, : scores.shape[1]]), axis=0)
+        in_changes = np.linalg.norm(
+            patterns.T @ unit_columns(axes.eigenvectors[:, : scores.shape[1]]), axis=0
+        )
     between_units, trend, season = series.shares(scores, cycles)
     return Course(timeline, scores, between_units, trend, season, strongest, counts, in_changes)

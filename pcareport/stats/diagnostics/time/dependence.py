@@ -43,6 +43,7 @@ class Dependence:
             tables.append(rng.permutation(means[~np.isnan(means).all(axis=1)]))
         tables = [table[: resampling_size(*table.shape)] for table in tables if len(table) > 2]
         found = [find_dimension(table, shuffle(table, sd, transform, rng), sd, rng) for table in tables]
+        found = list(map(_as_one_of_two, found)) if len(found) > 1 else found
         return [replace(one, rows=resampling_size(int(kept.sum()), observed.shape[1])) for one in found]
 
     @property
@@ -61,7 +62,9 @@ class Dependence:
         series, rows = self.series, len(self.series)
         if self.has_many_units:
             units = len(series.sizes)
-            return series.at.repeat(np.bincount(rng.integers(units, size=units), minlength=units)[series.units])
+            return series.at.repeat(
+                np.bincount(rng.integers(units, size=units), minlength=units)[series.units]
+            )
         starts = rng.integers(rows, size=(-(-rows // self.block_rows), 1))
         return series.at[(starts + np.arange(self.block_rows)).ravel()[:rows] % rows]
 
@@ -103,7 +106,21 @@ def richest(dimensions: list[Dimension]) -> Dimension:
     return max(dimensions, key=lambda one: one.count)
 
 
+def _as_one_of_two(found: Dimension) -> Dimension:
+    """Either of a panel's two tests can find a first component, so each gets half of the level."""
+    p_values, high = found.p_values.copy(), found.high.copy()
+    p_values[0] = min(2 * p_values[0], 1)
+    if found.above[0] and p_values[0] > rules.NOISE_LEVEL:
+        high[0] = found.tested[0]
+        return replace(found, p_values=p_values, high=high, count=0, horn=0)
+    return replace(found, p_values=p_values)
+
+
 def _cycles(series: Series, values: Floats, possible: list[Cycle]) -> list[Cycle]:
     before = nonzero(series.remainder(values, series.trend())[1])
     after = {cycle: series.remainder(values, series.trend(), series.season([cycle]))[1] for cycle in possible}
-    return [cycle for cycle in possible if (after[cycle] / before)[before > 1e-12].min(initial=1) <= 1 - rules.SEASON_SHARE]
+    return [
+        cycle
+        for cycle in possible
+        if (after[cycle] / before)[before > 1e-12].min(initial=1) <= 1 - rules.SEASON_SHARE
+    ]

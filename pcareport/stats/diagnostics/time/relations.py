@@ -1,11 +1,40 @@
 """Tests of a column against the components, where rows depend on those before them."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
-from pcareport.stats.diagnostics.association import Design
+from pcareport.data.source import Chunk
+from pcareport.stats.diagnostics.association import Association, Design, designs
 from pcareport.stats.diagnostics.time.series import Series
 from pcareport.support.arrays import Floats
+
+
+def allow_for_time(
+    associations: tuple[Association, ...], sample: Chunk, scores: Floats
+) -> tuple[Association, ...]:
+    """A relation must pass both the permutation test and this one, which has Bonferroni's adjustment."""
+    levels = [len(one.counts) for one in associations if one.categorical]
+    columns = designs(sample, levels, np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0)))
+    tests = len(associations) * scores.shape[1]
+    return tuple(
+        replace(
+            one,
+            p_values=np.maximum(one.p_values, tests * serial_p_values(design, scores, sample.when)).clip(
+                0, 1
+            ),
+        )
+        for one, design in zip(associations, columns, strict=True)
+    )
+
+
+def effects_in_time(effects: tuple[Floats, Floats], sample: Chunk, filled: Floats) -> tuple[Floats, Floats]:
+    """Only the variable that shows the groups best is ever reported, so only it is tested."""
+    best, p_values = int(effects[0].argmax()), np.ones(len(effects[0]))
+    groups = Design(sample.codes[:, 0], int(sample.codes[:, 0].max()) + 1)
+    p_values[best] = max(effects[1][best], serial_p_values(groups, filled[:, [best]], sample.when)[0])
+    return effects[0], p_values
 
 
 def serial_p_values(design: Design, scores: Floats, when: Floats) -> Floats:
@@ -14,7 +43,9 @@ def serial_p_values(design: Design, scores: Floats, when: Floats) -> Floats:
     if len(series) < 3:
         return np.ones(scores.shape[1])
     codes, scores = design.codes[series.at], scores[series.at]
-    column = codes[:, None] == np.unique(codes)[1:] if design.number is None else design.number[series.at, None]
+    column = (
+        codes[:, None] == np.unique(codes)[1:] if design.number is None else design.number[series.at, None]
+    )
     column = column - column.mean(axis=0)
     is_fixed = series.is_panel and bool((column == column[series.starts][series.units]).all())
     if is_fixed and len(series.sizes) > column.shape[1] + 1:

@@ -6,6 +6,7 @@ import pandas as pd
 from pcareport.stats.diagnostics.time.series import Cycle, Series
 from pcareport.support.arrays import Floats, Ints
 
+_ROUNDING = 1e-20
 _MOST_LAGS = 3
 _ROWS_PER_LAG = 5
 _FEWEST_CYCLES = 6  # For a seasonal lag, which costs the first of them.
@@ -19,6 +20,7 @@ def whiten(series: Series, values: Floats, cycles: list[Cycle], *, alike: bool) 
     bridged = series.bridged(values)
     trend = series.trend() if series.is_panel else series.trend(1)
     left = series.remainder(bridged, trend, series.season(cycles))[0]
+    left[:, left.var(axis=0) <= _ROUNDING * bridged.var(axis=0)] = 0
     lags = list(range(1, min(_MOST_LAGS, series.length // _ROWS_PER_LAG) + 1))
     seasonal = [rows for rows in map(series.cycle_rows, cycles) if rows * _FEWEST_CYCLES <= series.length]
     lags += [lag for rows in seasonal[-1:] for lag in (rows, rows + 1) if lag > _MOST_LAGS]
@@ -54,7 +56,7 @@ def _filters(series: Series, values: Floats, lags: list[int], alike: bool) -> Fl
 
 
 def _contrasts(values: Floats, units: Ints) -> Floats:
-    """Helmert's: each value against its unit's earlier ones. Unlike deviations from a mean, they are uncorrelated."""
+    """Helmert's: each value against its unit's earlier ones, which leaves them uncorrelated."""
     known = np.nan_to_num(values)
     sums, counts = (
         pd.DataFrame(one).groupby(units).cumsum().to_numpy() - one for one in (known, 1.0 * ~np.isnan(values))
