@@ -43,7 +43,7 @@ def differenced(source: Source, *, every_row: bool, fitting: bool) -> Source:
     time, unit = (list(table.timing.columns), table.timing.unit) if table.timing else ([], None)
     found = RowsDifferenced(int((~has_change).sum()), time, unit)
     if not every_row:
-        rows = rows.take(has_change)
+        rows = rows.take(np.flatnonzero(has_change))
         _require_changes(rows.values, levels.values, names, fitting)
     table = replace(table, rows_used=len(rows), findings=(*table.findings, found))
     return HeldSource(table, rows, source.index)

@@ -101,7 +101,9 @@ def is_series(times: Floats) -> bool:
 
 def is_even(times: Floats) -> bool:
     steps = np.diff(np.unique(times[~np.isnan(times)]))
-    return len(steps) >= th.FEWEST_ROW_NUMBERS and bool(np.allclose(steps, steps[0], rtol=th.EVEN_STEP_ERROR))
+    if len(steps) < th.FEWEST_ROW_NUMBERS:
+        return False
+    return bool(np.isclose(steps, np.median(steps), rtol=th.EVEN_STEP_ERROR).mean() >= th.COUNTER_STEP_SHARE)
 
 
 def is_panel(times: Floats, units: Floats, *, named: bool, share: float) -> bool:

@@ -9,6 +9,7 @@ from pcareport.support.arrays import Floats, Ints
 _ROUNDING = 1e-20
 _MOST_LAGS = 3
 _ROWS_PER_LAG = 5
+_FEWEST_ROWS = 4  # For a first lag.
 _FEWEST_CYCLES = 6  # For a seasonal lag, which costs the first of them.
 
 
@@ -21,7 +22,9 @@ def whiten(series: Series, values: Floats, cycles: list[Cycle], *, alike: bool) 
     trend = series.trend() if series.is_panel else series.trend(1)
     left = series.remainder(bridged, trend, series.season(cycles))[0]
     left[:, left.var(axis=0) <= _ROUNDING * bridged.var(axis=0)] = 0
-    lags = list(range(1, min(_MOST_LAGS, series.length // _ROWS_PER_LAG) + 1))
+    lags = list(
+        range(1, min(_MOST_LAGS, max(series.length // _ROWS_PER_LAG, series.length >= _FEWEST_ROWS)) + 1)
+    )
     seasonal = [rows for rows in map(series.cycle_rows, cycles) if rows * _FEWEST_CYCLES <= series.length]
     lags += [lag for rows in seasonal[-1:] for lag in (rows, rows + 1) if lag > _MOST_LAGS]
     weights = _filters(series, left, lags, alike)

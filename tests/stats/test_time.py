@@ -1,0 +1,106 @@
+"""Verdicts on rows that depend on those before them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pcareport
+from pcareport.document.context import Context
+
+
+def noise(rows=300, seed=0):
+    return np.random.default_rng(seed).normal(size=(rows, 6))
+
+
+def shared(rows=300):
+    return noise(rows) + 1.3 * noise(rows, 1)[:, :1]
+
+
+def dated(values, step="D", units=1, **others):
+    dates = np.tile(pd.date_range("2010-01-01", periods=len(values) // units, freq=step), units)
+    frame = pd.DataFrame(values).add_prefix("v").assign(date=dates, **others)
+    return (
+        frame.assign(subject=[f"s{row * units // len(frame)}" for row in frame.index]) if units > 1 else frame
+    )
+
+
+def section(results):
+    context = Context(results)
+    for macros in ("layout.j2", "figures.j2"):
+        context.macros(macros)
+    return context.render("sections/time.qmd.j2").strip()
+
+
+@pytest.fixture(scope="module")
+def trending():
+    return pcareport.analyze(dated((noise() + 0.3).cumsum(axis=0)).sample(frac=1, random_state=0))
+
+
+def test_series_that_only_trend_together_have_no_component_and_say_why(trending):
+    assert trending.retained == 0
+    assert trending.finding("serial_dependence").level == "warning"
+    assert trending.finding("changes_unrelated").follows == "trend"
+    assert trending.finding("components_follow_time").components[0].share > 0.9
+    assert trending.finding("strongest_pair").by_chance > 0.9
+    assert not trending.finding("adequacy").correlated
+    assert "shuffled" not in Context(trending).say("no_structure")
+    assert "`--transform diff`" in section(trending)
+
+
+def test_related_changes_are_counted_and_eras_are_no_clusters():
+    values = shared().cumsum(axis=0) + 100 * (np.arange(300) > 150)[:, None]
+    results = pcareport.analyze(dated(values))
+    assert results.retained == results.finding("changes_related").in_changes == 1
+    assert results.analysis.rows.clusters is None
+    assert {refit.above_noise for refit in results.analysis.rows.refits} == {1}
+
+
+def test_a_date_changes_nothing_for_independent_rows():
+    frame = dated(shared())
+    timed, plain = pcareport.analyze(frame), pcareport.analyze(frame.drop(columns="date"))
+    assert timed.finding("no_serial_dependence")
+    assert timed.to_dict()["stability"] == plain.to_dict()["stability"]
+    assert "fig-timeline" in section(timed)
+    assert section(plain) == ""
+
+
+def test_a_season_is_named_though_no_component_is_kept():
+    season = 3 * np.cos(np.arange(120) * np.pi / 6)[:, None]
+    results = pcareport.analyze(dated(noise(120) + season, "MS"))
+    first = results.finding("components_follow_time").components[0]
+    assert (results.retained, first.component, first.kind, first.cycle) == (0, 1, "season", "year")
+
+
+def test_a_pattern_between_units_counts_and_its_intervals_rest_on_the_units():
+    frame = dated(shared(30).repeat(10, axis=0) + 0.3 * noise(seed=2), units=30)
+    results, naive = (pcareport.analyze(frame, exclude=names) for names in ([], ["date"]))
+    found = results.finding("changes_related")
+    assert (results.retained, found.in_changes, found.between_units) == (1, 0, 1)
+    wide, narrow = (
+        np.ptp(one.analysis.structure.stability.proportion_intervals[0]) for one in (results, naive)
+    )
+    assert wide > 2 * narrow
+
+
+def test_eras_of_random_walks_do_not_differ_but_a_real_step_does():
+    frame = dated(noise().cumsum(axis=0), era=np.repeat(["early", "late"], 150))
+    assert pcareport.analyze(frame, exclude=["date"]).analysis.rows.associations[0].real
+    assert not pcareport.analyze(frame).analysis.rows.associations[0].real
+    frame.iloc[150:, :6] += 20
+    assert 0 in pcareport.analyze(frame).analysis.rows.associations[0].real
+
+
+def test_parts_of_a_whole_keep_their_total_when_whitened():
+    parts = np.exp(0.02 * noise().cumsum(axis=0))
+    results = pcareport.analyze(dated(parts), transform="clr")
+    assert results.analysis.structure.noise.closed
+
+
+def test_the_timeline_has_a_line_for_some_units_and_under_anonymity_only_means():
+    frame = dated(noise(400).cumsum(axis=0), units=40)
+    drawn = pcareport.analyze(frame).figure("timeline").data
+    assert drawn.groupby(["component", "unit"]).size().tolist() == [10] * 60
+    hidden = pcareport.analyze(frame, anonymous=True).figure("timeline").data
+    assert hidden.groupby(["component", "unit"]).size().tolist() == [10] * 2
+    few = pcareport.analyze(dated(noise().cumsum(axis=0), units=3), anonymous=True)
+    assert "timeline" not in few.display.figures
