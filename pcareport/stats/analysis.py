@@ -28,6 +28,8 @@ from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.refits import Refit, Refitter
 from pcareport.stats.diagnostics.scoring import Scored, score_rows
 from pcareport.stats.diagnostics.stability import Resampling, Stability, bootstrap
+from pcareport.stats.diagnostics.time.course import Course, trace
+from pcareport.stats.diagnostics.time.relations import allow_for_time, effects_in_time
 from pcareport.stats.fitting import Fit
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.axes import Axes
@@ -87,6 +89,8 @@ class Rows:
     refits: tuple[Refit, ...]
     """The last is the other scaling."""
     drift: Drift | None
+    course: Course | None
+    """None without a time column."""
 
     def contributions(self, points: pd.DataFrame) -> Floats:
         """The share of each of these scored rows in each component's variance."""
@@ -170,7 +174,7 @@ def _structure(
         ordered,
         fit.moments,
         relationships,
-        measure_adequacy(summary.complete),
+        _adequacy(summary, fit),
         fit.noise,
         _stability(summary, fit, axes, model.retained, covered, rotation, seed),
         fit.other_scaling.leading(axes.count),
@@ -187,8 +191,14 @@ def _rows(
     tested, scores = sample.take(np.arange(len(sample))[fit.resampled]), placed.scores[fit.resampled]
     levels, shown = len(summary.group_sizes), _shown(fit.model)
     associations = associate(source.table, scored.totals, tested, scores, shown, generator(seed, "groups"))
+    effects = None if fit.groups is None else variable_effects(sample.values, fit.groups, levels)
+    if fit.dependence:
+        associations = allow_for_time(associations, tested, scores)
+        effects = effects and effects_in_time(effects, tested, fit.filled[fit.resampled])
     focus = choose_focus(associations, bool(source.table.group), shown)
-    refitter = Refitter(sample.values, fit.filled, fit.groups, fit.model, shown, focus.compared)
+    refitter = Refitter(
+        sample.values, fit.filled, fit.groups, fit.model, shown, focus.compared, fit.dependence
+    )
     return Rows(
         head=None if options.anonymous else summary.head,
         sample_rows=len(sample),
@@ -203,11 +213,28 @@ def _rows(
         associations=associations,
         focus=focus,
         influences=_influences(summary, fit, refitter, scored, focus, seed),
-        variable_effects=None if fit.groups is None else variable_effects(sample.values, fit.groups, levels),
+        variable_effects=effects,
         overlaps=_overlaps(scored, focus.compared, seed),
         clusters=_clusters(fit, placed, seed),
         refits=_refits(summary, fit, refitter, ~placed.flagged if scored.outlier_count else None, seed),
         drift=drift,
+        course=trace(fit.timeline, placed.scores, fit.model.axes, fit.serial_counts)
+        if fit.timeline
+        else None,
+    )
+
+
+def _adequacy(summary: Summary, fit: Fit) -> Adequacy | None:
+    """Bartlett's test needs independent rows, so under dependence both checks are of the prewhitened ones."""
+    if fit.dependence is None or summary.complete is None:
+        return measure_adequacy(summary.complete)
+    white = fit.dependence.white
+    found = measure_adequacy(Moments.of(white[~np.isnan(white).any(axis=1)]))
+    levels = measure_adequacy(summary.complete)
+    return (
+        found
+        and levels
+        and replace(levels, kmo=found.kmo, chi_square=found.chi_square, p_value=found.p_value)
     )
 
 
@@ -232,6 +259,10 @@ def _stability(
         summary.rows,
         fit.moments.correlation if fit.moments else None,
     )
+    if fit.dependence:
+        # More rows of the same series add little, so the sample's variation is not shrunk.
+        gaps = np.isnan(summary.sample.values)
+        data = Resampling(fit.filled, gaps, data.uncertainty, len(gaps), None, fit.dependence.resample)
     target = None if rotation is None else _as_correlations(rotation, axes)
     return bootstrap(
         data, axes, retained, covered, fit.model.recipe.variables, target, generator(seed, "bootstrap")
@@ -241,6 +272,8 @@ def _stability(
 def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
     """Many outliers can be a cluster of their own. A few would only pull the centres about."""
     typical = ~placed.flagged
+    if fit.dependence:  # A series lingers in some places, and those eras would pass for clusters.
+        return None
     if fit.groups is not None or not fit.noise.count or typical.sum() < rules.FEWEST_ROWS_TO_CLUSTER:
         return None
 
