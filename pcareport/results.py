@@ -195,7 +195,7 @@ class Results:
         return f"<Results of {self.analysis.table.name}: {shape}, {self.retained} retained>"
 
     def _repr_html_(self) -> str:
-        shown, title = self.display.panels, escape(repr(self).strip("<>"))
+        shown, title = self.display.components[-1] + 1, escape(repr(self).strip("<>"))
         tables = (
             self.variance.iloc[: shown + 3, :4],
             self.correlations.iloc[self.display.bar_variables, :shown],

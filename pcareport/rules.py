@@ -34,6 +34,9 @@ TIE_CERTAIN_RATIO = 0.95  # Above it they are near-equal, however many rows tell
 
 # Reading a component.
 SALIENT_CORRELATION = 0.3  # The usual floor for reading a loading.
+RELATIVE_CORRELATION = (
+    0.5  # If no variable reaches this, a later component is read from partial correlations.
+)
 SALIENT_OF_STRONGEST = 0.4
 LEADING_OF_STRONGEST = 0.92
 SINGLE_VARIABLE_SHARE = 0.7  # Of the squared weights, and of the squared correlations.

@@ -92,6 +92,11 @@ class Outline:
         return told, not self.summary_themes and any(one not in told for one in retained)
 
     @cached_property
+    def reads_relative(self) -> bool:
+        each = (one.themes if isinstance(one, PlaneRead) else [one] for one in self.readings)
+        return any(reading.relative for readings in each for reading in readings)
+
+    @cached_property
     def unsound(self) -> list[int]:
         """The retained components that are a few rows."""
         made = self._content.find_all(ComponentFromFewRows)

@@ -12,6 +12,7 @@ from pcareport.findings.reading import Interpreter, Reading
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import ROWS_AT_AN_END
 from pcareport.stats.diagnostics.stability import Stability
+from pcareport.stats.model.axes import Axes
 from pcareport.support.arrays import Floats, Ints
 from pcareport.support.finding import Caution, Finding, Record
 
@@ -186,11 +187,14 @@ def _readings(
                 share=shares.sum(),
                 near_equal=shares.min() >= rules.TIE_POSSIBLE_RATIO * shares.max(),
                 above_noise=plane.components[-1] < analysis.structure.noise.count,
-                themes=_themes(reader, plane.correlations, plane.intervals),
+                themes=_themes(reader, plane.correlations, plane.intervals, _left_before(axes, component)),
             )
             continue
         intervals = stability.correlation_intervals[:, component]
-        reading = reader.read(axes.correlations[:, component], intervals, axes.eigenvectors[:, component])
+        left = _left_before(axes, component) if real or shows_category else None
+        reading = reader.read(
+            axes.correlations[:, component], intervals, axes.eigenvectors[:, component], left
+        )
         if not (kept and real) and reading.kind in ("unclear", "partial"):
             continue
         yield ComponentRead(
@@ -206,6 +210,12 @@ def _readings(
             lowest=_end(analysis, component, ascending=True),
             **vars(reading),
         )
+
+
+def _left_before(axes: Axes, component: int) -> Floats | None:
+    """The share of each variable's variance that the larger components leave, if there are any."""
+    larger = axes.correlations[:, axes.ranks[: axes.count] < axes.ranks[component]]
+    return 1 - (larger**2).sum(axis=1) if larger.size else None
 
 
 def _category_shown(analysis: Analysis, component: int) -> MinorRelation | None:
@@ -279,11 +289,13 @@ def judge_rotation(analysis: Analysis, labels: Sequence[str]) -> Iterator[Findin
     )
 
 
-def _themes(reader: Interpreter, correlations: Floats, intervals: Floats | None) -> list[Reading]:
+def _themes(
+    reader: Interpreter, correlations: Floats, intervals: Floats | None, left: Floats | None = None
+) -> list[Reading]:
     assert intervals is not None
     # Each variable is listed once, under the axis that it follows most.
     own = np.where(np.abs(correlations) == np.abs(correlations).max(axis=1, keepdims=True), correlations, 0)
-    return [reader.read(own[:, axis], intervals[:, axis]) for axis in range(own.shape[1])]
+    return [reader.read(own[:, axis], intervals[:, axis], None, left) for axis in range(own.shape[1])]
 
 
 def _end(analysis: Analysis, component: int, ascending: bool) -> End | None:

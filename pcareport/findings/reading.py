@@ -49,6 +49,8 @@ class Reading(Record):
     """The variables that an overall level lacks, if they are few enough to name."""
     followers: int
     weight: float | None
+    relative: bool
+    """Whether it shows only in what the larger components leave, as shape does behind size."""
 
     @property
     def clear(self) -> bool:
@@ -79,11 +81,19 @@ class Interpreter:
     rows: int
     ordered: bool = False
 
-    def read(self, correlations: Floats, intervals: Floats, weights: Floats | None = None) -> Reading:
-        salient = self._salient(correlations, intervals)
+    def read(
+        self,
+        correlations: Floats,
+        intervals: Floats,
+        weights: Floats | None = None,
+        left: Floats | None = None,
+    ) -> Reading:
+        """`left` is the share of each variable's variance that the earlier components leave."""
+        relative = left is not None and bool(np.abs(correlations).max() < rules.RELATIVE_CORRELATION)
+        salient = self._salient(correlations, intervals, left if relative else None)
         if not salient.any():
             nobody = Side(0, [], [], None, False, [], 0)
-            return Reading("unclear", True, nobody, nobody, nobody, 0, False, [], 0, None)
+            return Reading("unclear", True, nobody, nobody, nobody, 0, False, [], 0, None, False)
         squares = np.where(salient, correlations**2, 0)
         rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
         if (correlations[salient] > 0).any() and _minor_share(
@@ -126,15 +136,17 @@ class Interpreter:
             else [],
             followers=int(salient.sum()) - 1 if kind == "single" else 0,
             weight=None if alone is None or weights is None else weights[alone],
+            relative=relative,
         )
 
-    def _salient(self, correlations: Floats, intervals: Floats) -> Mask:
+    def _salient(self, correlations: Floats, intervals: Floats, left: Floats | None) -> Mask:
         strength = np.where((intervals[:, 0] > 0) | (intervals[:, 1] < 0), np.abs(correlations), 0)
-        floor = max(rules.SALIENT_CORRELATION, rules.SALIENT_OF_STRONGEST * strength.max())
+        floor = rules.SALIENT_CORRELATION
         if len(strength) > rules.MANY_VARIABLES:
             z = -special.ndtri(rules.TEST_LEVEL / 2 / len(strength))
             floor = max(floor, np.tanh(z / np.sqrt(self.rows - 3)))
-        salient: Mask = strength >= floor
+        partial = strength if left is None else strength / np.sqrt(left.clip(1e-12))
+        salient: Mask = (partial >= floor) & (strength >= rules.SALIENT_OF_STRONGEST * strength.max())
         return salient
 
     def _side(self, variables: Ints, correlations: Floats, whole: bool) -> Side:

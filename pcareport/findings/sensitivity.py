@@ -1,7 +1,6 @@
 """Which of the summary's claims survive each refit, and whether the choice of scaling matters."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -61,11 +60,8 @@ class RefitsCompared(Finding):
         return next((refit for refit in self.refits if refit.kind == kind), None)
 
     @property
-    def failing(self) -> list[list[Outcome]]:
-        """Neighbours that change the same things stand together."""
-        failing = (refit for refit in self.refits if not refit.holds)
-        alike = groupby(failing, lambda one: (one.above_noise, one.changed, one.variable, one.overlap))
-        return [list(refits) for _, refits in alike]
+    def all_hold(self) -> bool:
+        return all(refit.holds for refit in self.refits)
 
 
 class ConclusionFragile(Caution, Outcome):
