@@ -26,6 +26,6 @@ def biplot(view: View) -> ggplot:
     heading = tips / np.maximum(np.linalg.norm(tips, axis=1, keepdims=True), np.finfo(float).tiny)
     labels = tips + np.clip(2 * heading, -1, 1) * [[width + 4, 12] for width in arrows[".width"]] * unit
     room = pd.DataFrame(np.vstack([labels, np.outer([-1, 1], (170, 60)) * unit]), columns=plane)
-    plot = scatter_plot(view, 262, notes=[view.say("arrow_scale", scale=numerals.as_typed(scale))])
+    plot = scatter_plot(view, 235, notes=[view.say("arrow_scale", scale=numerals.as_typed(scale))])
     plot += [geom_blank(data=room), *arrow_layers(view, arrows, color=INK), coord_fixed()]
     return plot

@@ -26,7 +26,7 @@ def circle(view: View) -> p9.ggplot:
     unit = pd.DataFrame(ellipse(np.zeros(2), np.eye(2), 1), columns=view.component_names)
     reach, marks = 1.05 + data[".width"].max() / _RADIUS, [-1, -0.5, 0, 0.5, 1]
     across, up = (view.say("circle_axis", heading=heading) for heading in headings(view))
-    plot = plot_of(data, p9.aes(*view.component_names), 285 + 15 * bool(extra))
+    plot = plot_of(data, p9.aes(*view.component_names), 255 + 15 * bool(extra))
     plot += p9.geom_polygon(data=unit, fill="#fafafa", color=GREY, size=0.6 * POINT)
     plot += p9.geom_path(data=unit * np.sqrt(0.5), color="#bdbdbd", linetype="dashed", size=0.6 * POINT)
     plot += [*origin_lines(), *arrow_layers(view, None, "role"), p9.coord_fixed()]

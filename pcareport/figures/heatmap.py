@@ -26,7 +26,7 @@ def heatmap(view: View) -> ggplot:
     data["correlation"] = matrix[np.ix_(order, order)].ravel().clip(-1, 1)
     data[".label"] = np.where(np.eye(count).ravel(), "", data["correlation"].map(numerals.fixed))
 
-    pitch = min(19, max(300 / count, min(11, 400 / count)))
+    pitch = min(19, max(240 / count, min(10.5, 400 / count)))
     size = min(SMALL_SIZE, 0.85 * pitch, 310 / count)
     labels = short_labels(view, names, 100 if count <= 30 else 56, size)
     widest = max(text_width(label, size) for label in labels.values())

@@ -26,7 +26,7 @@ def outliers(view: View) -> ggplot:
         worst_rows(view)[:_MOST_NAMED],
         (view.say("flagged"), view.analysis.rows.scored.outlier_count),
     )
-    plot = scatter_plot(view, 235, named, ringed, [view.say("limits")], axes=[*x, *y])
+    plot = scatter_plot(view, 215, named, ringed, [view.say("limits")], axes=[*x, *y])
     plot += [expand_limits(x=0, y=0), labs(x=across, y=up)]
     return plot
 

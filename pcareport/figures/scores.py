@@ -17,4 +17,4 @@ def scores(view: View) -> ggplot:
     if has_ids and len(view.points) <= _ALL_NAMED:
         named.append(outermost(view, view.component_names))
     ringed = view.say("flagged"), view.analysis.rows.scored.outlier_count
-    return scatter_plot(view, 250, named=np.concatenate(named), ringed=ringed)
+    return scatter_plot(view, 225, named=np.concatenate(named), ringed=ringed)

@@ -237,6 +237,10 @@ class View:
         )
 
     @property
+    def chosen_for_groups(self) -> bool:
+        return self.stem == "summary" and self.components != display.FIRST_PLANE
+
+    @property
     def names_rows(self) -> bool:
         return not self.anonymous and (self.label is None or bool(self.label))
 

@@ -33,6 +33,16 @@
   )
 
   show figure: set block(above: 1.2em, below: 1.2em)
+  // A tall figure that does not fit lets the rest of its section fill the page, and no other section passes it.
+  show selector(<fig-loadings>).or(<fig-pairs>, <fig-score-pairs>, <fig-scaling>): it => {
+    block(height: 0pt, above: 0pt, below: 0.95em, [#metadata(none)<before-figure>])
+    context {
+      let start = query(selector(<before-figure>).before(here())).last().location().position()
+      let height = measure(it, width: page.width - 2 * start.x).height + 1.2em.to-absolute()
+      if start.y + height > page.height - page.margin.bottom.length { place(top, float: true, it) } else { it }
+    }
+  }
+  show heading.where(level: 1): it => place.flush() + it
   show figure.caption: it => block(width: 100%, sticky: it.position == top, above: 0.7em, below: 0.7em, {
     set align(left)
     set par(justify: false, leading: 0.5em)
