@@ -97,6 +97,11 @@ class Outline:
         return any(reading.relative for readings in each for reading in readings)
 
     @cached_property
+    def own_variation(self) -> list[int]:
+        """A large component that is one variable's, and no shared pattern."""
+        return [one.component for one in self._content.find_all(LargeButNotAboveNoise) if one.variable]
+
+    @cached_property
     def unsound(self) -> list[int]:
         """The retained components that are a few rows."""
         made = self._content.find_all(ComponentFromFewRows)

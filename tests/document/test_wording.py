@@ -40,10 +40,13 @@ def iris(examples):
 def test_iris_reads_as_a_teacher_would_tell_it(iris, examples):
     written = text(iris)
     for sentence in (
-        "PC1 is mostly overall size, led by the Petal measurements.",
-        "PC2 is large (22.9%) but no larger than noise would make it; it is mostly one variable,",
+        "Keep two components: they hold 95.8% of the variation",
+        "PC1 is overall size, as measured by Petal.Length, Petal.Width and Sepal.Length.",
+        "PC2 (22.9%) is no shared pattern, but mostly the variation of Sepal.Width on its own.",
+        "| Component | Eigenvalue |",
+        "| PC1 | 2.9185 | 1.7084 | 73.0% |",
         "PC3 and PC4 are not worth reading.",
-        "setosa stands apart, while versicolor and virginica overlap a little.",
+        "setosa stands apart from the other Species groups, while versicolor and virginica overlap a little.",
         "a similar story, with more balanced weights after standardising.",
         "| PC1 | 1.7084 | 73.0% | 2.0563 | 92.5% |",
     ):
@@ -71,9 +74,7 @@ def test_the_numbers_in_the_prose_are_those_in_results_json(examples):
     shares = [f"{share:.1%}" for share in pca["proportion"]]
     summary = text(results, "summary")
     assert f"hold {sum(pca['proportion'][:3]):.1%} of" in summary
-    assert f"PC1 ({shares[0]})" in summary
-    assert f"PC2 adds {shares[1]}" in summary
-    assert f"with {shares[2]}, PC3" in summary
+    assert all(f"PC{at + 1} ({shares[at]})" in summary for at in range(3))
 
 
 def test_the_worked_row_adds_up(iris):
@@ -108,13 +109,13 @@ def with_finding(results, finding):
             "The two Species groups stand apart from one another",
         ),
         ({"verdict": "alike"}, "The Species groups do not separate on PC1 and PC2."),
-        ({"verdict": "shifted"}, "differ on average but do not separate."),
+        ({"verdict": "shifted"}, "differ on average but overlap almost entirely."),
         (
             {
                 "apart": [],
                 "pairs": [pair("a", "b", "partly"), pair("b", "c", "little"), pair("a", "c", "apart")],
             },
-            "On PC1 and PC2, a and b partly overlap, and b and c overlap a little; a and c stand apart.",
+            "On PC1 and PC2, a and c stand apart, while a and b partly overlap, and b and c overlap a little.",
         ),
     ],
 )
@@ -125,10 +126,12 @@ def test_group_sentences_follow_their_finding(iris, changes, sentence):
 
 def test_one_components_reading_is_never_given_under_anothers_name(examples):
     results = pcareport.analyze(examples / "wine.csv", components=1)
-    large = LargeButNotAboveNoise(component=4, share=0.2, noise_share=0.3)
+    large = LargeButNotAboveNoise(
+        component=4, share=0.2, noise_share=0.3, variable=None, worth_keeping=False, total=0.9
+    )
     summary = text(with_finding(results, large), "summary")
-    assert "PC2, at 19.2%, is not retained; it is what color_intensity" in summary
-    assert "PC4 is large (20.0%) but no larger than noise would make it." in summary
+    assert "PC2 (19.2%), which is not kept, is what color_intensity" in summary
+    assert "PC4 is large (20.0%), but the variables’ own, unshared variation can reach 30.0%" in summary
 
 
 def test_drift_leads_the_summary(tmp_path):

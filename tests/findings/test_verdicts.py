@@ -60,7 +60,7 @@ def test_groups_that_differ_only_on_a_later_component_are_not_missed():
         v10=5.0 * kind + noise(200, 1, seed=9).v0, kind=np.where(kind, "a", "b")
     )
     found = evidence(analyze(frame), "groups_compared")
-    assert found["later"]["component"] == 3
+    assert (found["strongest"]["component"], found["measured_on"][-1]) == (3, 3)
 
 
 def test_a_variable_erased_by_one_wild_value_is_named():

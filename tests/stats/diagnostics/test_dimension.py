@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.simulated import analyze, blocks, evidence, noise, with_gaps
+from pcareport.findings.meaning import ComponentRead
+from tests.simulated import analyze, blocks, evidence, noise, table, with_gaps
 
 
 @pytest.mark.parametrize("sizes", [[5], [7, 3], [6, 5, 4], [150, 60]])
@@ -49,10 +50,42 @@ def test_structure_that_only_standardising_shows_is_not_called_noise():
     assert not results.finding("no_structure")
 
 
-def test_a_real_component_behind_a_dominant_one_is_not_dismissed():
-    results = analyze(blocks(40, [120, 5], loading=0.98))
-    assert results.retained == 1
-    assert evidence(results, "component_overshadowed")["followers"] == 5
+def test_a_real_component_behind_a_dominant_one_is_kept_where_parallel_analysis_loses_it():
+    found = evidence(analyze(blocks(40, [120, 5], loading=0.98)), "components_retained")
+    assert (found["count"], found["rules"]["parallel_analysis"]) == (2, 1)
+
+
+def size_and_shape(seed):
+    rng = np.random.default_rng(seed)
+    size, shape = rng.normal(size=(2, 200, 1))
+    return table(size + 0.22 * shape * np.resize([1, -1], 10) + 0.2 * rng.normal(size=(200, 10)))
+
+
+@pytest.mark.parametrize(
+    ("change", "options"),
+    [
+        (lambda x: x, {}),
+        (lambda x: with_gaps(x, 0.1), {}),
+        (lambda x: np.exp(x / 4), {}),
+        (lambda x: x * np.geomspace(1, 2, 10), {"scale": False}),
+    ],
+    ids=["plain", "gaps", "skewed", "unscaled"],
+)
+def test_shape_is_found_behind_size(change, options):
+    assert sum(analyze(change(size_and_shape(seed)), **options).retained == 2 for seed in range(4)) >= 3
+
+
+def test_shape_is_read_although_its_correlations_are_small():
+    shape = analyze(size_and_shape(0)).content.find_all(ComponentRead)[1]
+    assert (shape.kind, shape.relative) == ("contrast", True)
+    sides = {frozenset(shape.main.names), frozenset(shape.against.names)}
+    assert sides == {frozenset(f"v{at}" for at in range(start, 10, 2)) for start in (0, 1)}
+
+
+def test_many_rows_do_not_make_trivia_a_component():
+    rng = np.random.default_rng(0)
+    trivia = rng.normal(size=(4000, 40)) @ rng.normal(scale=0.025, size=(40, 18))
+    assert analyze(blocks(4000, [8, 6, 4], loading=0.7) + trivia).retained == 3
 
 
 def test_components_overrides_the_test_and_says_so():
