@@ -347,6 +347,11 @@ def seasons(rng):
     return in_time(2 * np.sin(angles) + walks(rng, 144, 0.5), step="MS")
 
 
+def uneven(rng):
+    kept = np.sort(rng.choice(3000, 300, replace=False))
+    return analyze(walks(rng, 3000)[kept], {"date": dates(3000)["date"][kept]})
+
+
 def panel(rng, units=None):
     units = units or rng.choice([10, 30, 100])
     return walks(rng, 300, 0.6, units) + rng.normal(size=(units, 6)).repeat(300 // units, axis=0), units
@@ -361,6 +366,9 @@ for name, analysed in {
     "random walks of 30 rows": lambda rng: in_time(walks(rng, 30)),
     "random walks with 10% gaps": lambda rng: in_time(with_gaps(rng, walks(rng), 0.1)),
     "AR(1) series at 0.4 to 0.95": lambda rng: in_time(walks(rng, memory=rng.uniform(0.4, 0.95))),
+    "random walks, 30 rows by 100": lambda rng: in_time(rng.normal(size=(30, 100)).cumsum(axis=0)),
+    "random walks at uneven times": uneven,
+    "panels of 3-step random walks": lambda rng: in_time(walks(rng, units=100), 100),
     "seasonal series": seasons,
     "panels": lambda rng: in_time(*panel(rng)),
 }.items():

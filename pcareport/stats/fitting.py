@@ -62,7 +62,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     shuffles = shuffle(tested, summary.margins.sd, table.recipe.transform, rng)
     standardised, unscaled = (find_dimension(tested, shuffles, sd, rng) for sd in (None, summary.margins.sd))
     imputer = fit_imputer(observed[resampled], summary.margins, standardised.count)
-    timeline, counts = follow_in_time(table, summary.sample), tuple[int, ...]()
+    timeline, counts = follow_in_time(table, summary.sample, options.seed), tuple[int, ...]()
     if dependence := timeline and timeline.dependence:
         # The gaps were filled from the levels, whose correlations predict them even where time is the cause.
         every, transform = np.ones(len(observed), bool), table.recipe.transform

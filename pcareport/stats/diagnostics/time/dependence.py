@@ -11,9 +11,10 @@ from pcareport.stats.diagnostics.dimension import Dimension, find_dimension
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
 from pcareport.stats.diagnostics.time.autocorrelation import autocorrelation, effective_rows
 from pcareport.stats.diagnostics.time.series import Cycle, Series
+from pcareport.stats.diagnostics.time.surrogates import surrogate_p_value
 from pcareport.stats.diagnostics.time.whitening import whiten
 from pcareport.stats.linalg import nonzero, standardised
-from pcareport.stats.randomness import resampling_size
+from pcareport.stats.randomness import generator, resampling_size
 from pcareport.support.arrays import Floats, Ints, Mask
 
 _FEWEST_BLOCKS = 5
@@ -31,7 +32,8 @@ class Dependence:
     """For pairs of variables."""
     white_at: Ints
     white: Floats
-    """The prewhitened rows, and before them their positions in the sample, ascending."""
+    """The prewhitened rows in order of unit and time, and before them their positions in the sample."""
+    surrogate_p_value: float
 
     def dimensions(
         self, observed: Floats, kept: Mask, sd: Floats | None, transform: str | None, rng: np.random.Generator
@@ -40,10 +42,14 @@ class Dependence:
         tables = [self.white[kept[self.white_at]]]
         if self.has_many_units:
             means = self.series.unit_means(np.where(kept[:, None], observed, np.nan)[self.series.at])
-            tables.append(rng.permutation(means[~np.isnan(means).all(axis=1)]))
-        tables = [table[: resampling_size(*table.shape)] for table in tables if len(table) > 2]
-        found = [find_dimension(table, shuffle(table, sd, transform, rng), sd, rng) for table in tables]
-        found = list(map(_as_one_of_two, found)) if len(found) > 1 else found
+            tables.append(means[~np.isnan(means).all(axis=1)])
+        found = []
+        for table in (table for table in tables if len(table) > 2):
+            table = table[np.sort(rng.permutation(len(table))[: resampling_size(*table.shape)])]
+            one = find_dimension(table, shuffle(table, sd, transform, rng), sd, rng)
+            # Either of a panel's two tests can find a first component, so each gets half of the level.
+            p_value = len(tables) * max(one.p_values[0], 0 if found else self.surrogate_p_value)
+            found.append(_with_first(one, min(p_value, 1)) if one.above[0] else one)
         return [replace(one, rows=resampling_size(int(kept.sum()), observed.shape[1])) for one in found]
 
     @property
@@ -77,7 +83,7 @@ class Timeline:
     dependence: Dependence | None
 
 
-def follow_in_time(table: Table, sample: Chunk) -> Timeline | None:
+def follow_in_time(table: Table, sample: Chunk, seed: int) -> Timeline | None:
     if table.timing is None or len(series := Series.of(sample.when)) < rules.FEWEST_ROWS_TO_RESAMPLE:
         return None
     values = sample.values[series.at]
@@ -89,15 +95,16 @@ def follow_in_time(table: Table, sample: Chunk) -> Timeline | None:
         return Timeline(series, [], None)
     cycles = _cycles(series, standardised(series.bridged(values)), possible)
     at, white = whiten(series, values, cycles, alike=find_closure(values, table.recipe.transform) is not None)
-    first, order = counts.argmax(axis=0), np.argsort(at)
+    first = counts.argmax(axis=0)
     dependence = Dependence(
         series,
         r[first, np.arange(len(first))],
         first > 0,
         counts.any(axis=0),
         effective_rows(series, values),
-        at[order],
-        white[order],
+        at,
+        white,
+        surrogate_p_value(series, values, white, cycles, generator(seed, "surrogates")),
     )
     return Timeline(series, cycles, dependence)
 
@@ -106,14 +113,12 @@ def richest(dimensions: list[Dimension]) -> Dimension:
     return max(dimensions, key=lambda one: one.count)
 
 
-def _as_one_of_two(found: Dimension) -> Dimension:
-    """Either of a panel's two tests can find a first component, so each gets half of the level."""
-    p_values, high = found.p_values.copy(), found.high.copy()
-    p_values[0] = min(2 * p_values[0], 1)
-    if found.above[0] and p_values[0] > rules.NOISE_LEVEL:
-        high[0] = found.tested[0]
-        return replace(found, p_values=p_values, high=high, count=0, horn=0)
-    return replace(found, p_values=p_values)
+def _with_first(found: Dimension, p_value: float) -> Dimension:
+    """With a stricter p-value for a first component that had passed."""
+    found = replace(found, p_values=np.append(p_value, found.p_values[1:]))
+    if found.above[0]:
+        return found
+    return replace(found, high=np.append(found.tested[0], found.high[1:]), count=0, horn=0)
 
 
 def _cycles(series: Series, values: Floats, possible: list[Cycle]) -> list[Cycle]:

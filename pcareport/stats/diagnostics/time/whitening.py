@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from pcareport.stats.diagnostics.time.series import Cycle, Series
+from pcareport.stats.linalg import nonzero, standardised
 from pcareport.support.arrays import Floats, Ints
 
 _ROUNDING = 1e-20
+_FEWEST_ALIKE = 10
 _MOST_LAGS = 3
 _ROWS_PER_LAG = 5
 _FEWEST_ROWS = 4  # For a first lag.
@@ -36,7 +38,8 @@ def whiten(series: Series, values: Floats, cycles: list[Cycle], *, alike: bool) 
     if series.is_panel:
         white = _contrasts(white, series.units[kept])
     filled = ~np.isnan(white).all(axis=1)
-    return series.at[kept][filled], white[filled] + bridged.mean(axis=0)
+    kept, white = kept[filled], white[filled]
+    return series.at[kept], _evened(series, kept, white) + bridged.mean(axis=0)
 
 
 def _filters(series: Series, values: Floats, lags: list[int], alike: bool) -> Floats:
@@ -56,6 +59,20 @@ def _filters(series: Series, values: Floats, lags: list[int], alike: bool) -> Fl
         better = (cost < best) | (count == 1)
         weights[better, :count], best = fitted[better], np.where(better, cost, best)
     return weights
+
+
+def _evened(series: Series, kept: Ints, values: Floats) -> Floats:
+    """After a long wait, or early in a unit, all variables scatter alike, which would pass for a pattern."""
+    if len(kept) <= 2 * _FEWEST_ALIKE:
+        return values
+    waits = np.diff(series.times, prepend=series.times[0])[kept] / series.step
+    kinds = np.log2(waits.clip(*np.sort(waits)[[_FEWEST_ALIKE, -_FEWEST_ALIKE]]).clip(1e-3)).round()
+    kinds += 100 * series.is_panel * series.places[kept].clip(max=3)
+    _, kind, rows = np.unique(kinds, return_inverse=True, return_counts=True)
+    seen = (~np.isnan(values)).sum(axis=1)
+    squares = np.bincount(kind, (standardised(values) ** 2).sum(axis=1)) / np.bincount(kind, seen)
+    spreads = np.sqrt(nonzero(np.where(rows >= _FEWEST_ALIKE, squares, 1)))
+    return np.asarray(values / spreads[kind, None])
 
 
 def _contrasts(values: Floats, units: Ints) -> Floats:
