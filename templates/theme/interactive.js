@@ -309,6 +309,14 @@
     carrier.remove();
     new ScorePlot(picture, JSON.parse(carrier.dataset.json));
   }
+  // Not every browser unfolds the appendix for a link into it, and none does for printing.
+  document.addEventListener("click", ({ target }) => {
+    const id = target.closest?.("a[href^='#']")?.getAttribute("href").slice(1);
+    document.getElementById(id)?.closest("details.reference")?.setAttribute("open", "");
+  });
+  addEventListener("beforeprint", () => {
+    for (const part of document.querySelectorAll("details.reference")) part.open = true;
+  });
   for (const table of document.querySelectorAll("table")) {
     makeSortable(table);
     makeReachable(table.parentElement);
