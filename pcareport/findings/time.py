@@ -114,8 +114,8 @@ def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares:
 
 
 def _shares(analysis: Analysis, course: Course) -> Iterator[TimeShare]:
-    """For the components on display, whether or not they are retained."""
-    for at in range(min(analysis.shown, rules.MOST_READINGS, len(course.trend))):
+    """For the components that may be read, whether or not they are retained."""
+    for at in analysis.rows.focus.read:
         parts = [
             TimeShare(at + 1, "trend", course.trend[at], None),
             TimeShare(at + 1, "season", course.season[at], course.cycles[at]),

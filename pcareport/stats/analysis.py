@@ -193,7 +193,7 @@ def _rows(
     associations = associate(source.table, scored.totals, tested, scores, shown, generator(seed, "groups"))
     effects = None if fit.groups is None else variable_effects(sample.values, fit.groups, levels)
     if fit.dependence:
-        associations = allow_for_time(associations, tested, scores)
+        associations = allow_for_time(associations, tested, scores, shown)
         effects = effects and effects_in_time(effects, tested, fit.filled[fit.resampled])
     focus = choose_focus(associations, bool(source.table.group), shown)
     refitter = Refitter(

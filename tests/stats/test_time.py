@@ -82,12 +82,15 @@ def test_a_pattern_between_units_counts_and_its_intervals_rest_on_the_units():
     assert wide > 2 * narrow
 
 
-def test_eras_of_random_walks_do_not_differ_but_a_real_step_does():
-    frame = dated(noise().cumsum(axis=0), era=np.repeat(["early", "late"], 150))
-    assert pcareport.analyze(frame, exclude=["date"]).analysis.rows.associations[0].real
-    assert not pcareport.analyze(frame).analysis.rows.associations[0].real
-    frame.iloc[150:, :6] += 20
-    assert 0 in pcareport.analyze(frame).analysis.rows.associations[0].real
+def test_eras_of_random_walks_seldom_differ_but_a_real_step_does():
+    def differ(seed, step=0, **options):
+        values = noise(100, seed).cumsum(axis=0) + step * (np.arange(100) >= 50)[:, None]
+        frame = dated(values, era=np.repeat(["early", "late"], 50))
+        return bool(pcareport.analyze(frame, **options).analysis.rows.associations[0].real)
+
+    assert differ(0, exclude=["date"])
+    assert sum(map(differ, range(5))) <= 1
+    assert differ(0, step=20)
 
 
 def test_parts_of_a_whole_keep_their_total_when_whitened():

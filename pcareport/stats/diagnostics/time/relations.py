@@ -12,12 +12,13 @@ from pcareport.support.arrays import Floats
 
 
 def allow_for_time(
-    associations: tuple[Association, ...], sample: Chunk, scores: Floats
+    associations: tuple[Association, ...], sample: Chunk, scores: Floats, shown: int
 ) -> tuple[Association, ...]:
     """A relation must pass both the permutation test and this one, which has Bonferroni's adjustment."""
     levels = [len(one.counts) for one in associations if one.categorical]
     columns = designs(sample, levels, np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0)))
-    tests = len(associations) * scores.shape[1]
+    count = scores.shape[1]
+    tests = len(associations) * np.where(np.arange(count) < shown, shown, count)
     return tuple(
         replace(
             one,
