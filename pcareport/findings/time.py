@@ -109,7 +109,7 @@ def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares:
         untested = dependence.series.is_panel and not dependence.has_many_units
         return ChangesUnrelated(analysis.axes.proportion[0], next(most, None), untested)
     within, between = (*course.counts, None)[:2]
-    unlike = [] if between else np.flatnonzero(course.in_changes[:within] < rules.LIKE_CHANGES)
+    unlike = np.flatnonzero(course.in_changes[: 0 if between else within] < rules.LIKE_CHANGES)
     return ChangesRelated(course.counts[0], between, numbered(unlike))
 
 

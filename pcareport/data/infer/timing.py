@@ -65,7 +65,9 @@ def own_clock(facts: ColumnFacts, at: int) -> Clock | None:
     if low == high:
         return None
     spans = zip(th.DATE_RANGES, _SPELLINGS, strict=True)
-    spelling = next((name for (first, last), name in spans if first <= low and high <= last), "elapsed")
+    spelling: Spelling = next(
+        (name for (first, last), name in spans if first <= low and high <= last), "elapsed"
+    )
     is_named_date = facts.hints[at] == "date" or at in facts.day_numbers
     is_years = facts.hints[at] in ("year", "time") or at in facts.raw.row_labels or kind is Kind.YEARS
     if spelling == "years" and is_years:

@@ -144,7 +144,7 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
         offset = data.correlation - shrink * (np.cov(z, rowvar=False) + scatter)
 
     def resample(rng: np.random.Generator) -> _Covariance:
-        chosen = data.draw(rng) if data.draw else rng.integers(rows, size=rows)
+        chosen = np.asarray(data.draw(rng) if data.draw else rng.integers(rows, size=rows))
         counts = np.bincount(chosen, minlength=rows)
         drawn = np.flatnonzero(counts)
         root = z[drawn]

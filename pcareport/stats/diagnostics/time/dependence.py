@@ -43,7 +43,7 @@ class Dependence:
         if self.has_many_units:
             means = self.series.unit_means(np.where(kept[:, None], observed, np.nan)[self.series.at])
             tables.append(means[~np.isnan(means).all(axis=1)])
-        found = []
+        found: list[Dimension] = []
         for table in (table for table in tables if len(table) > 2):
             table = table[np.sort(rng.permutation(len(table))[: resampling_size(*table.shape)])]
             one = find_dimension(table, shuffle(table, sd, transform, rng), sd, rng)
@@ -100,7 +100,7 @@ def follow_in_time(table: Table, sample: Chunk, seed: int) -> Timeline | None:
         series,
         r[first, np.arange(len(first))],
         first > 0,
-        counts.any(axis=0),
+        np.asarray(counts.any(axis=0)),
         effective_rows(series, values),
         at,
         white,

@@ -68,7 +68,7 @@ def _filtered_test(series: Series, column: Floats, score: Floats, absorbed: int)
     for _ in range(2):
         left = (score - column @ _weights(x, y))[:, 0]
         left -= left.mean()
-        r = left[later] @ left[later - 1] / (left[later - 1] @ left[later - 1] or 1)
+        r = float(left[later] @ left[later - 1] / (left[later - 1] @ left[later - 1] or 1))
         r = min(r + 2 * (1 + r) / series.length, 1)  # A short series understates it.
         x, y = (one[later] - r * one[later - 1] for one in (column, score))
     return _f_test(x, y, 1)

@@ -22,7 +22,8 @@ def whiten(series: Series, values: Floats, cycles: list[Cycle], *, alike: bool) 
     """
     bridged = series.bridged(values)
     trend = series.trend() if series.is_panel else series.trend(1)
-    left = series.remainder(bridged, trend, series.season(cycles))[0]
+    season = series.season(cycles)
+    left = series.remainder(bridged, trend, season)[0]
     left[:, left.var(axis=0) <= _ROUNDING * bridged.var(axis=0)] = 0
     lags = list(
         range(1, min(_MOST_LAGS, max(series.length // _ROWS_PER_LAG, series.length >= _FEWEST_ROWS)) + 1)
@@ -32,9 +33,14 @@ def whiten(series: Series, values: Floats, cycles: list[Cycle], *, alike: bool) 
     weights = _filters(series, left, lags, alike)
     used = [lag for lag, own in zip(lags, weights.T, strict=True) if own.any()]
     kept = np.flatnonzero(series.places >= max(used, default=0))
-    white = np.where(np.isnan(values), np.nan, left)[kept]
+    white, waves = left[kept], season[kept]
     for lag in used:
         white -= weights[:, lags.index(lag)] * left[kept - lag]
+        waves -= weights[:, lags.index(lag)].mean() * season[kept - lag]
+    if cycles and used:
+        # A season fitted to wandering levels is partly their noise, and its error would be shared by all.
+        white -= waves @ np.linalg.lstsq(waves, white, rcond=1e-8)[0]
+    white[np.isnan(values[kept])] = np.nan
     if series.is_panel:
         white = _contrasts(white, series.units[kept])
     filled = ~np.isnan(white).all(axis=1)
