@@ -109,13 +109,13 @@ def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares:
         untested = dependence.series.is_panel and not dependence.has_many_units
         return ChangesUnrelated(analysis.axes.proportion[0], next(most, None), untested)
     within, between = (*course.counts, None)[:2]
-    unlike = [] if between else np.flatnonzero(course.in_changes[:within] < rules.LIKE_CHANGES)
+    unlike = np.flatnonzero(course.in_changes[: 0 if between else within] < rules.LIKE_CHANGES)
     return ChangesRelated(course.counts[0], between, numbered(unlike))
 
 
 def _shares(analysis: Analysis, course: Course) -> Iterator[TimeShare]:
-    """For the components on display, whether or not they are retained."""
-    for at in range(min(analysis.shown, rules.MOST_READINGS, len(course.trend))):
+    """For the components that may be read, whether or not they are retained."""
+    for at in analysis.rows.focus.read:
         parts = [
             TimeShare(at + 1, "trend", course.trend[at], None),
             TimeShare(at + 1, "season", course.season[at], course.cycles[at]),

@@ -12,12 +12,13 @@ from pcareport.support.arrays import Floats
 
 
 def allow_for_time(
-    associations: tuple[Association, ...], sample: Chunk, scores: Floats
+    associations: tuple[Association, ...], sample: Chunk, scores: Floats, shown: int
 ) -> tuple[Association, ...]:
     """A relation must pass both the permutation test and this one, which has Bonferroni's adjustment."""
     levels = [len(one.counts) for one in associations if one.categorical]
     columns = designs(sample, levels, np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0)))
-    tests = len(associations) * scores.shape[1]
+    count = scores.shape[1]
+    tests = len(associations) * np.where(np.arange(count) < shown, shown, count)
     return tuple(
         replace(
             one,
@@ -67,7 +68,7 @@ def _filtered_test(series: Series, column: Floats, score: Floats, absorbed: int)
     for _ in range(2):
         left = (score - column @ _weights(x, y))[:, 0]
         left -= left.mean()
-        r = left[later] @ left[later - 1] / (left[later - 1] @ left[later - 1] or 1)
+        r = float(left[later] @ left[later - 1] / (left[later - 1] @ left[later - 1] or 1))
         r = min(r + 2 * (1 + r) / series.length, 1)  # A short series understates it.
         x, y = (one[later] - r * one[later - 1] for one in (column, score))
     return _f_test(x, y, 1)
