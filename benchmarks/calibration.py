@@ -14,7 +14,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from simulation import LOADING, analyze, blocks, labels, noise, with_blocks_of_gaps, with_gaps
+
+from pcareport.data.reader import open_table
+from pcareport.options import Options
 
 TRIALS = {}
 
@@ -202,6 +206,109 @@ def _(rng):
     return 1 in flagged(analyze(values))
 
 
+def with_tight_relation(rng, rows):
+    values = blocks(rng, rows, [6, 4])
+    values[:, 0] = 0.7 * (values[:, 1] + values[:, 6]) + rng.normal(0, 0.1, rows)
+    return values
+
+
+@trial("A row that breaks a tight relation by 1 SD flagged", 100, low=0.9)
+def _(rng):
+    values = with_tight_relation(rng, 200)
+    values[0, 0] += 1
+    return 1 in flagged(analyze(values))
+
+
+@trial("A clean table with a tight relation and 5% gaps has any row flagged", 100, high=0.1)
+def _(rng):
+    return bool(flagged(analyze(with_gaps(rng, with_tight_relation(rng, rng.choice([60, 300])), 0.05))))
+
+
+# Defects of the table.
+
+
+def reports(values, *codes):
+    with open_table(pd.DataFrame(values).add_prefix("v"), Options()) as source:
+        return any(finding.code in codes for finding in source.table.findings)
+
+
+def measurements(rng):
+    return (50 + 8 * blocks(rng, rng.choice([60, 300]), [4, 3])).round(1)
+
+
+def coarse_table(rng):
+    """Ratings, counts or yes/no answers, in which rows and columns agree by chance."""
+    sizes = [[3], [4, 2], [6, 4], [12, 8]][rng.integers(4)]
+    latent = blocks(rng, rng.choice([30, 200, 2000]), sizes, rng.choice([0.5, 0.9]))
+    kinds = [
+        np.clip(np.round(latent + 3.4), 1, 5),
+        rng.poisson(np.exp(latent - 1)),
+        latent > 0.5,
+        latent.round(1),
+    ]
+    return kinds[rng.integers(4)].astype(float)
+
+
+def spectra(rng):
+    bands = np.exp(-((np.linspace(0, 1, 100) - rng.random((4, 1))) ** 2) / 0.05)
+    edges = np.where(np.abs(np.arange(100) - 49.5) > 46, rng.choice([1, 30]), 1)
+    amounts = rng.lognormal(0, 0.3, (50, 4))
+    return (amounts @ bands + edges * rng.normal(0, 0.003, (50, 100))).round(3), amounts
+
+
+@trial("Defects: zeros in 2% to 8% of a measurement taken as gaps", 100, low=0.9)
+def _(rng):
+    values = measurements(rng)
+    values[: max(2, int(rng.uniform(0.02, 0.08) * len(values))), 0] = 0
+    return reports(values, "suspected_missing_code")
+
+
+@trial("Defects: zeros of counts or zero-inflated amounts taken as gaps", 300, high=0.01)
+def _(rng):
+    latent = blocks(rng, rng.choice([30, 300]), [4, 3])
+    amounts = rng.lognormal(3, rng.uniform(0.4, 1.5), latent.shape) * (latent > rng.uniform(-2, 0.5))
+    counts = rng.poisson(rng.choice([2, 8, 40]) * np.exp(rng.uniform(0.2, 1) * latent))
+    return reports([amounts.round(1), counts][rng.integers(2)], "suspected_missing_code")
+
+
+@trial("Defects: a rounded total or mean set aside", 100, low=0.95)
+def _(rng):
+    values = measurements(rng)
+    total = values[:, : rng.integers(3, 8)]
+    return reports(
+        np.c_[values, [total.sum(axis=1), total.mean(axis=1)][rng.integers(2)].round(1)], "totals_set_aside"
+    )
+
+
+@trial("Defects: a rounded weighted score reported", 100, low=0.95)
+def _(rng):
+    values = measurements(rng)
+    return reports(np.c_[values, (values[:, :4] @ rng.uniform(1, 3, 4)).round()], "linear_dependence")
+
+
+@trial("Defects: a response beside a spectrum set aside", 100, low=0.9)
+def _(rng):
+    values, amounts = spectra(rng)
+    return reports(np.c_[80 + 5 * amounts[:, 0], values], "responses_set_aside")
+
+
+@trial("Defects: a total, response or relation claimed in coarse tables or spectra", 300, high=0.01)
+def _(rng):
+    values = spectra(rng)[0] if rng.random() < 0.3 else coarse_table(rng)
+    return reports(values, "totals_set_aside", "responses_set_aside", "linear_dependence")
+
+
+@trial("Defects: one duplicate row of measurements reported", 100, low=0.95)
+def _(rng):
+    values = measurements(rng)
+    return reports(np.r_[values, values[:1]], "duplicate_rows")
+
+
+trial("Defects: duplicate rows reported in coarse tables", 300, high=0.03)(
+    lambda rng: reports(coarse_table(rng), "duplicate_rows")
+)
+
+
 # Groups and clusters.
 
 
@@ -254,6 +361,21 @@ def _(rng):
     centres = np.array([[0, 0], [5, 0], [2.5, 4.33]])[rng.integers(3, size=200)]
     values = np.repeat(centres + rng.normal(size=(200, 2)), [6, 4], axis=1) + rng.normal(size=(200, 10))
     return analyze(values).clusters.count == 3
+
+
+@trial("Two elongated clusters, side by side, found", 100, low=0.9)
+def _(rng):
+    length, side = rng.normal(size=200), rng.choice([-0.3, 0.3], 200) + rng.normal(0, 0.1, 200)
+    factors = np.column_stack([length + side, length - side])
+    return has(analyze(blocks(rng, 200, [5, 5], 0.995, factors), components=2), "clusters_found")
+
+
+trial("Clusters found in one cloud, on eight components", 100, high=0.05)(
+    lambda rng: has(
+        analyze(np.exp(rng.uniform(0.05, 1) * blocks(rng, rng.choice([90, 400]), [6, 4])), components=8),
+        "clusters_found",
+    )
+)
 
 
 # Drift.

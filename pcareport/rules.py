@@ -55,8 +55,6 @@ CORRELATION_GRADES: Grades[CorrelationGrade] = (
 REVERSAL_CORRELATION = 0.15  # Overall and within every group, with opposite signs.
 CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance to enter the summary.
 FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
-DERIVED_VARIABLE = 0.999  # R squared on the others, without a near copy among them.
-NEAR_COPY = 0.95
 SEVERE_SKEW = 3.0
 MARKED_SKEW = 1.0  # Bulmer (1979).
 SYMMETRIC_SKEW = 0.5
@@ -72,6 +70,9 @@ FALSE_OUTLIER_LEVEL = 0.05  # The chance that a clean table has any row flagged.
 BENDING_SKEW = 0.2  # Milder skew is left alone, however significant.
 RESPONSIBLE_SHARE = 0.15  # Of a row's distance, for a variable to be named.
 RESPONSIBLE_TOGETHER = 0.4
+ONE_VALUE_SHARE = 0.5  # With this much in one residual, a row is not simply far along the pattern.
+FULL_DISTANCE_ROWS, FULL_DISTANCE_VARIABLES = 5, 60  # The fewest rows for each variable; the most variables.
+TIGHTEST_RELATION = 0.003  # Added to each standardised variance, so that rounding breaks no relation.
 MARGINAL_OUTLIER = 1.25  # Times the limit.
 OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
 WHOLE_GROUP_SHARE = 0.8
@@ -97,6 +98,11 @@ FEWEST_ROWS_TO_CLUSTER = 20
 MOST_CLUSTERS = 6
 SMALLEST_CLUSTER_SHARE = 0.03
 VALLEY_DEPTH = 0.6  # The density between two clusters, as a share of the lower peak's.
+ROWS_PER_CLUSTER_DIMENSION = 10  # For the clusters' shape to be estimated.
+COARSE_VALUES, COARSE_SPLIT = (
+    10,
+    0.8,
+)  # A variable with so few values and this eta squared makes the gaps itself.
 CLUSTER_TRAIT = 0.8  # Standard deviations from the other rows, for a variable to describe a cluster.
 
 # Whether a conclusion survives a refit.

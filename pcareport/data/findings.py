@@ -166,7 +166,10 @@ class _AboutCodes(Caution):
 class SuspectedMissingCode(_AboutCodes): ...
 
 
-class PossibleMissingCode(_AboutCodes): ...
+class PossibleMissingCode(_AboutCodes):
+    @property
+    def has_zeros(self) -> bool:
+        return any(cell.value == 0 for cell in self.cells)
 
 
 class UnparsedCell(Record):
@@ -262,6 +265,73 @@ class SummedColumns(Caution):
     @property
     def quoted(self) -> Excerpt[SummedColumn]:
         return Excerpt(self.columns)
+
+
+class TotalColumn(SummedColumn):
+    is_mean: bool
+
+
+class TotalsSetAside(Caution, _Counted):
+    columns: list[TotalColumn]
+    count: int
+
+    @property
+    def quoted(self) -> Excerpt[TotalColumn]:
+        return Excerpt(self.columns)
+
+
+class ResponsesSetAside(Caution, _AboutColumns):
+    curve: int
+    """How many columns trace the curve."""
+
+
+class Dependence(Record):
+    column: str
+    others: list[str]
+    count: int
+    """Of the others."""
+    total: float | None
+    """What the column and the others add up to, if that is their relation."""
+    determined: float
+    """The share of the column's variance that the relation explains."""
+
+    @property
+    def members(self) -> list[str]:
+        return [self.column, *self.others]
+
+    @property
+    def size(self) -> int:
+        return self.count + 1
+
+
+class LinearDependence(Caution):
+    relations: list[Dependence]
+    count: int
+    transformed: bool
+
+    @property
+    def quoted(self) -> Excerpt[Dependence]:
+        return Excerpt(self.relations)
+
+    @property
+    def has_sum(self) -> bool:
+        return any(relation.total for relation in self.quoted)
+
+
+class RepeatedRow(Record):
+    row: int
+    copy_of: int
+
+
+class DuplicateRows(Caution, _Counted):
+    count: int
+    rows: list[RepeatedRow]
+    searched: int | None
+    """How many of the first rows, if not all."""
+
+    @property
+    def quoted(self) -> Excerpt[RepeatedRow]:
+        return Excerpt(self.rows)
 
 
 class ConstantRowSum(Caution):

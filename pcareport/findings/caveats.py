@@ -8,7 +8,7 @@ from pcareport.findings.components import CloseCall, ComponentsRetained, Structu
 from pcareport.findings.groups import SupplementaryCompared
 from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
-from pcareport.findings.variables import SkewedVariables, ValuesImputed, VariableDerived
+from pcareport.findings.variables import SkewedVariables, ValuesImputed
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
 
@@ -29,7 +29,7 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
     assert isinstance(scaling, ScalingCompared)
     if analysis.table.recipe.transform:
         yield Caveat("transform")
-    of_variables = (one for one in findings if isinstance(one, VariableDerived | SkewedVariables))
+    of_variables = (one for one in findings if isinstance(one, SkewedVariables))
     for finding in (*of_variables, *analysis.table.findings):
         if finding.level == "warning":
             yield Caveat("finding", finding)

@@ -111,7 +111,9 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
     off = outlier.orthogonal_distance > limits.orthogonal_limit
     far = outlier.score_distance > limits.score_limit
     blamed = list(zip(outlier.variables, outlier.shares, strict=True))
-    responsible = [(variable, share) for variable, share in blamed if abs(share) >= rules.RESPONSIBLE_SHARE]
+    # Beside a wild value, one that would pass the limit by itself has only a small share.
+    least = min(rules.RESPONSIBLE_SHARE, outlier.severity**-2)
+    responsible = [(variable, share) for variable, share in blamed if abs(share) >= least]
     explained = sum(abs(share) for _, share in responsible)
     return FlaggedRow(
         row=outlier.name,

@@ -68,11 +68,6 @@ class FeaturedPairs(Finding):
         return 0 < self.strong < self.beyond_chance
 
 
-class VariableDerived(Caution):
-    name: str
-    determined: float
-
-
 class CorrelationReverses(Finding):
     variables: list[str]
     overall: float
@@ -86,7 +81,6 @@ def judge_variables(analysis: Analysis) -> Iterator[Finding]:
     yield from _skew(analysis)
     yield from _pairs(analysis)
     yield from _reversal(analysis)
-    yield from _derived(analysis)
 
 
 def _gaps(analysis: Analysis) -> Iterator[Finding]:
@@ -159,16 +153,6 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     real = drawn[drawn > relationships.by_chance]
     strong = (real > rules.STRONG_CORRELATION).sum()
     yield FeaturedPairs(len(drawn), len(real), int(strong))
-
-
-def _derived(analysis: Analysis) -> Iterator[Finding]:
-    """A score computed from the other variables, which counts them twice."""
-    adequacy = analysis.structure.adequacy
-    if adequacy is None or analysis.structure.ordered or adequacy.rows < 3 * len(analysis.variables):
-        return
-    at = int(adequacy.determined.argmax())
-    if adequacy.determined[at] >= rules.DERIVED_VARIABLE and adequacy.closest_partner[at] < rules.NEAR_COPY:
-        yield VariableDerived(analysis.variables[at], adequacy.determined[at])
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:

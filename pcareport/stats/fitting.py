@@ -72,7 +72,8 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     if summary.rows >= rules.FEWEST_ROWS_TO_SCREEN:
         strata = None if groups is None else groups[resampled]
         rng = generator(options.seed, "outliers")
-        robust = fit_limits(filled[resampled], strata, summary.rows, noise.count, axes.scaled, rng)
+        gaps = np.isnan(observed[resampled])
+        robust = fit_limits(filled[resampled], gaps, strata, summary.rows, axes.scaled, rng)
         limits, skew = robust.limits, robust.skewness
     loadings = axes.correlations[:, : max(retained, 1)]
     reference = describe_batch(table, summary.margins, filled[resampled], loadings)

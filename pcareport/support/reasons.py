@@ -40,6 +40,8 @@ class Reason(StrEnum):
     CONSTANT_IN_ROWS_USED = auto()
     CONSTANT_AFTER_TRANSFORM = auto()
     NOT_TOP_VARIABLE = auto()
+    TOTAL = auto()
+    BESIDE_CURVE = auto()
     SINGLE_LABEL = auto()
     TOO_RARE_FOR_ANONYMITY = auto()
 

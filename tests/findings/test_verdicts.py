@@ -86,9 +86,9 @@ def test_groups_that_differ_in_one_unrelated_variable_are_told_so():
 
 def test_a_score_computed_from_the_other_variables_is_pointed_out():
     frame = blocks(100, [3, 3, 3])
-    assert not analyze(frame).finding("variable_derived")
+    assert not analyze(frame).finding("linear_dependence")
     frame["v9"] = (frame @ np.linspace(1, 2, 9)).round(1)
-    assert evidence(analyze(frame), "variable_derived")["name"] == "v9"
+    assert evidence(analyze(frame), "linear_dependence")["relations"][0]["column"] == "v9"
 
 
 def test_components_forced_beyond_the_noise_are_not_read():

@@ -72,7 +72,7 @@ def find_missing_codes(
 
 
 def saved_codes(profile: Profile, columns: list[int], codes: Codes) -> Codes:
-    """For a model: each code also counts in the other columns where it would be unmistakable."""
+    """For a model: each code but zero also counts in the other columns where it would be unmistakable."""
     met = sorted({value for at in columns for value in codes.get(at, ())})
     if len(columns) > th.SAVED_CODE_COLUMNS or not met:
         return codes
@@ -80,7 +80,7 @@ def saved_codes(profile: Profile, columns: list[int], codes: Codes) -> Codes:
     def counts_in(at: int, value: float) -> bool:
         if value in codes.get(at, ()):
             return True
-        is_new = not profile.low[at] <= value <= profile.high[at]
+        is_new = value != 0 and not profile.low[at] <= value <= profile.high[at]
         return is_new and _verdict(profile, Suspect(at, value, 1), False) == "code"
 
     saved = {at: tuple(value for value in met if counts_in(at, value)) for at in columns}

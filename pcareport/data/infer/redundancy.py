@@ -8,6 +8,7 @@ import numpy as np
 from pcareport.data import findings
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.dependence import are_parts, off_round_total
 from pcareport.data.infer.profile import positions
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.finding import Finding
@@ -83,12 +84,19 @@ def suspect_relations(head: Floats, totals: Floats, counts: Ints) -> Relations:
         close = np.abs(2 * complete - row_sums[:, None]) <= th.EXACT_SUM * np.abs(row_sums[:, None])
         is_total = close.all(axis=0)
         sums += [(at, [*range(at), *range(at + 1, columns)]) for at in np.flatnonzero(is_total)[:1].tolist()]
-    # Independent columns far from zero also have a steady sum, but no steadier than they are themselves.
-    steady = row_sums.var() < th.STEADY_SUM_VARIANCE * complete.var(axis=0).sum()
-    span = np.ptp(row_sums)
-    is_telling = rows > th.ROUNDED_SUM_ROWS or span < th.EXACT_SUM
-    is_narrow = is_telling and span <= th.ROUNDED_SUM * row_sums.max()
-    return Relations(sums, bool(steady and is_narrow and complete.min() >= 0))
+    is_telling = rows > th.ROUNDED_SUM_ROWS or np.ptp(row_sums) < th.EXACT_SUM
+    return Relations(sums, bool(is_telling and are_parts(complete) and not _has_outsider(complete)))
+
+
+def _has_outsider(values: Floats) -> bool:
+    """Whether the sum is rounder without some column, such as a refractive index beside the oxides."""
+    sums = values.sum(axis=1)
+    if values.shape[1] > th.COMPARED_COLUMNS or len(values) < values.shape[1] + th.SPARE_ROWS:
+        return False  # The parts could not be named instead.
+    return any(
+        th.OUTSIDER_GAIN * off_round_total(sums - column) < off_round_total(sums) < np.inf
+        for column in values.T
+    )
 
 
 def _exact_sums(values: Floats) -> list[tuple[int, list[int]]]:

@@ -32,11 +32,18 @@ class Roles:
         return replace(self, roles=(*self.roles[:column], role, *self.roles[column + 1 :]))
 
     def ignoring(self, columns: Collection[int], reason: Reason) -> "Roles":
+        return self._moving(columns, "ignored", reason)
+
+    def supplementing(self, columns: Collection[int], reason: Reason) -> "Roles":
+        """A copy in which these columns are supplementary numbers."""
+        return self._moving(columns, "supplementary", reason)
+
+    def _moving(self, columns: Collection[int], role: Role, reason: Reason) -> "Roles":
         if not columns:
             return self
         roles, reasons = list(self.roles), list(self.reasons)
         for at in columns:
-            roles[at], reasons[at] = "ignored", reason
+            roles[at], reasons[at] = role, reason
         return Roles(tuple(roles), tuple(reasons), self.categorical.difference(columns))
 
     def having(self, role: Role) -> list[int]:

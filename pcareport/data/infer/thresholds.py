@@ -82,6 +82,35 @@ SCALE_NEGATIVE_REACH, DOUBTFUL_NEGATIVE_REACH = 0.7, 0.1  # For -1 to -9, as are
 REPEATS_AMONG_FRACTIONS = 3
 CLEAR_OF_ZERO, EMPTY_GAP_ODDS = 5, 1000  # The least other value; the odds against so wide a gap by chance.
 
+# Zeros as gaps. A gap runs from zero to the least other value.
+ZERO_DISTINCT_VALUES = 10  # With fewer, the column is a rating or a set of doses.
+ZERO_DISTANCE, LONE_ZERO_GAP = (
+    3.5,
+    4,
+)  # In SD of the other values: to their mean; the gap above a single zero.
+ZERO_GAP, DOUBTFUL_ZERO_GAP = 0.25, 0.05  # As shares of their mean.
+ZERO_SHARE, DOUBTFUL_ZERO_SHARE = 0.1, 0.25  # Of the column, at most.
+
+# Relations between columns. A fit is the share of a column's variance that the others leave.
+DETERMINED = 0.999  # R squared.
+SUSPECT_FIT, EXACT_FIT = 0.02, 1e-6
+OUTSIDER_GAIN = 4  # By this factor a sum is closer to a round total without a column that is no part of it.
+SPARE_ROWS = 10  # Complete rows beyond the number of columns.
+NEEDED_T, NEEDED_LOSS = 3.5, 0.1  # For a column to be named: its t, and the relative loss of fit without it.
+BULK_MISFIT = 0.05  # The residual's spread over the column's, each between the outer deciles.
+FEWEST_PARTS, FEWEST_ROWS_FOR_TOTAL = 3, 8
+TOTAL_MISFIT, TOTAL_LEAD = 0.25, 3  # The most rounding, in its SD; how much better it fits than any one part.
+
+# Curves. Unlikeness is one minus the correlation of two columns.
+CURVE_COLUMNS, CURVE_ROWS, MOST_RESPONSES = 20, 100, 10
+CURVE_UNLIKENESS, CURVE_DECAY = 0.1, 1.5  # Of neighbours; and times that, five columns on.
+CURVE_BREAK = 5  # Times the unlikeness of typical neighbours.
+OFF_SCALE = 3  # In spans of the curve, for a mean. Its square is the factor for an SD.
+
+# Duplicate rows.
+DUPLICATE_ROWS = 200_000  # The first so many are searched.
+DUPLICATES_PER_NEAR_ONE, DUPLICATE_ERRORS = 0.25, 4  # What chance gives; standard errors beyond that.
+
 # Rows of totals and averages. An error is relative, and a share is of the row's numbers that agree.
 LABEL_CHARACTERS, NAME_LIKE_CHARACTERS = 60, 5  # A short label, such as Max or SD, may be a name.
 PRINTED_ERROR, BARE_TOTAL_ERROR, MOST_ROUNDING_ERROR = 2e-3, 1e-3, 0.03

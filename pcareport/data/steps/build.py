@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from pcareport.data.chunks import ChunkedSource
 from pcareport.data.fold import Passes
 from pcareport.data.source import T
-from pcareport.data.steps import checks, cleaning, labels, selection
+from pcareport.data.steps import checks, cleaning, labels, repetition, selection
 from pcareport.data.steps.description import describe_table
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
 from pcareport.support.finding import Finding
@@ -29,6 +29,7 @@ CLEANING: list[Step[Cleaned]] = [
     cleaning.skip_summary_rows,
     # Before the roles, so that a -999 neither hides a constant column nor becomes a level.
     cleaning.remove_missing_codes,
+    cleaning.remove_coded_zeros,
     cleaning.count_values,
 ]
 _CELL_CHECKS = [check(checks.notation), check(checks.missing_codes), check(checks.unparsed_cells)]
@@ -40,6 +41,8 @@ TO_FIT: list[Step[Selected]] = [
     check(selection.require_rows),
     selection.drop_constant_columns,
     check(selection.require_range),
+    repetition.set_aside_responses,
+    repetition.set_aside_totals,
     # Variables come before rows where they can, so that gaps in a column that is left out cost no row.
     selection.keep_top_variables,
     selection.drop_rows,
@@ -48,7 +51,8 @@ TO_FIT: list[Step[Selected]] = [
     check(selection.require_size),
     check(checks.constant_columns),
     *_LABELS,
-    check(checks.redundant_columns),
+    check(repetition.redundant_columns),
+    check(repetition.duplicate_rows),
     check(checks.orientation),
 ]
 TO_COMPARE_WITH_BASELINE: list[Step[Selected]] = [
@@ -60,7 +64,8 @@ TO_COMPARE_WITH_BASELINE: list[Step[Selected]] = [
     check(selection.require_size),
     selection.use_saved_variables,
     *_LABELS,
-    check(checks.redundant_columns),
+    check(repetition.redundant_columns),
+    check(repetition.duplicate_rows),
 ]
 TO_SCORE: list[Step[Selected]] = [
     selection.drop_supplementary_columns,

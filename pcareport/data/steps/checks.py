@@ -1,7 +1,7 @@
 """The checks: each tells the user something about the table or how it was read, and changes nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,10 +10,8 @@ from pcareport.data import findings
 from pcareport.data.cells.block import Block
 from pcareport.data.cells.notation import ambiguous_mark
 from pcareport.data.cells.spelling import is_name
-from pcareport.data.chunks import Chunker
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer.orientation import seems_transposed
-from pcareport.data.infer.redundancy import Check, suspect_relations
 from pcareport.data.steps.state import Request, Selected
 from pcareport.errors import InputError
 from pcareport.support.finding import Finding
@@ -117,18 +115,6 @@ def constant_columns(request: Request, state: Selected) -> Iterator[Finding]:
     constant = state.roles.because(Reason.CONSTANT, Reason.CONSTANT_IN_ROWS_USED)
     numeric = [at for at in constant if state.used.numbers[at]]
     yield from findings.ConstantColumns.if_any(request.names, numeric)
-
-
-def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
-    """Variables that copy or sum others, and rows that all have the same sum."""
-    variables, used, blocks = state.chunker.variables, state.used, state.cleaned.blocks
-    relations = suspect_relations(used.head[:, variables], used.total[variables], used.numbers[variables])
-    if state.chunker.transform.row_wise:
-        relations = replace(relations, constant_sum=False)
-    untransformed = Chunker(variables, rows=state.chunker.rows)
-    check = partial(untransformed.then, lambda chunk: relations.check(chunk.values))
-    if (relations.sums or relations.constant_sum) and (checked := blocks.fold(check, Check.merge)):
-        yield from relations.findings(checked, [request.names[at] for at in variables])
 
 
 def orientation(request: Request, state: Selected) -> Iterator[Finding]:

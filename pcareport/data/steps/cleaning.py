@@ -12,10 +12,11 @@ from pcareport.data.cells.spelling import clean, read_number
 from pcareport.data.chunks import CleanBlocks
 from pcareport.data.findings import SHOWN
 from pcareport.data.fold import Passes
-from pcareport.data.infer import missing_codes
+from pcareport.data.infer import missing_codes, zeros
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING
 from pcareport.data.infer.kinds import ColumnFacts
+from pcareport.data.infer.missing_codes import Suspect
 from pcareport.data.infer.profile import Profile, positions, profile_block
 from pcareport.data.infer.summary_rows import Marked, find_summary_rows
 from pcareport.data.source import Recipe
@@ -112,12 +113,32 @@ def remove_missing_codes(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     """Turn numbers such as -999 into gaps. They are reported later, once it is known which columns count."""
     if request.every_row:
         return state, []
+    found = missing_codes.find_missing_codes(state.profile, _judged(request, state), _real_values(request))
+    return _without_codes(request, state, *found), []
+
+
+def remove_coded_zeros(request: Request, state: Cleaned) -> Outcome[Cleaned]:
+    """Likewise for zeros that stand clear of their column."""
+    if request.every_row or 0 in _real_values(request):
+        return state, []
+    columns = zeros.worth_a_look(state.profile, _judged(request, state), request.names)
+    if not columns or not (
+        rest := state.blocks.fold(partial(zeros.AboveZero.of, columns), zeros.AboveZero.merge)
+    ):
+        return state, []
+    return _without_codes(request, state, *zeros.judge_zeros(state.profile, columns, rest)), []
+
+
+def _judged(request: Request, state: Cleaned) -> set[int]:
+    """The columns in which a number may be a code."""
     named, profile = request.named, state.profile
     # An id may well be 999, but not -999 or 12.5.
     plausible = positions(profile.whole & (profile.low >= 0))
     ids = {at for at in plausible if request.hints[at] in IDENTIFYING} | request.raw.row_labels
-    judged = set(positions(profile.is_numeric)) - named.exclude - named.labels - (ids - set(named.columns))
-    sure, doubted = missing_codes.find_missing_codes(profile, judged, _real_values(request))
+    return set(positions(profile.is_numeric)) - named.exclude - named.labels - (ids - set(named.columns))
+
+
+def _without_codes(request: Request, state: Cleaned, sure: list[Suspect], doubted: list[Suspect]) -> Cleaned:
     # In a model's columns a new code is only pointed out: it may well be the fault to find.
     doubted += [suspect for suspect in sure if suspect.column in request.fitted]
     if removed := [suspect for suspect in sure if suspect.column not in request.fitted]:
@@ -125,7 +146,9 @@ def remove_missing_codes(request: Request, state: Cleaned) -> Outcome[Cleaned]:
         for suspect in removed:
             codes[suspect.column] = (*codes.get(suspect.column, ()), suspect.value)
         state = _reread(state, codes=codes)
-    return replace(state, codes_removed=removed, codes_doubted=doubted), []
+    return replace(
+        state, codes_removed=[*state.codes_removed, *removed], codes_doubted=[*state.codes_doubted, *doubted]
+    )
 
 
 def count_values(request: Request, state: Cleaned) -> Outcome[Cleaned]:

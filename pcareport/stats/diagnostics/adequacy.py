@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 from pcareport.stats.moments import Moments
-from pcareport.support.arrays import Floats
 
 _SINGULAR = 1e-10
 
@@ -18,10 +17,6 @@ class Adequacy:
     chi_square: float
     degrees: int
     p_value: float
-    determined: Floats
-    """The share of each variable's variance that the others explain: its R squared."""
-    closest_partner: Floats
-    """Its largest correlation with any one of them."""
 
 
 def measure_adequacy(complete: Moments | None) -> Adequacy | None:
@@ -42,11 +37,5 @@ def measure_adequacy(complete: Moments | None) -> Adequacy | None:
     degrees = variables * (variables - 1) // 2
     p_value = special.chdtrc(degrees, chi_square)
     return Adequacy(
-        complete.count,
-        float(plain / (plain + beyond)),
-        float(chi_square),
-        degrees,
-        float(p_value),
-        1 - 1 / np.diag(inverse),
-        np.abs(correlation * pairs).max(axis=1),
+        complete.count, float(plain / (plain + beyond)), float(chi_square), degrees, float(p_value)
     )

@@ -2,21 +2,24 @@
 
 k-means cuts any cloud into parts, and compactness rewards skew. A single cloud of any shape has no valley,
 and the flattest one, a uniform ball, comes nearest to showing one by chance, so that is the null.
+A second search measures distance by the clusters' own shape, since k-means cuts across elongated ones.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from pcareport import rules
-from pcareport.stats.linalg import standardised
+from pcareport.stats.linalg import nonzero, standardised
 from pcareport.support.arrays import Floats, Ints
 
 MOST_ROWS = 1000
 _STARTS = 4
 _NULL_CLOUDS = 39
-_WORTH_TESTING = 2.0
+_RESHAPINGS = 6
+_WORTH_TESTING, _WORTH_TESTING_ELONGATED = 2.0, 3.0
 _BEYOND_DOUBT = 6.0  # No null cloud comes near this, so simulating them would change nothing.
 
 
@@ -29,13 +32,34 @@ class Clusters:
     shares: Floats
     profiles: Floats
     """Clusters by variables: the mean, in standard deviations from the overall mean."""
+    metric: Floats | None = None
+    """Scores times this make the clusters round. None if they are round as they are."""
 
     @property
     def count(self) -> int:
         return len(self.centers)
 
     def assign(self, scores: Floats) -> Ints:
-        return _nearest(scores[:, : self.centers.shape[1]], self.centers)
+        return _Partition(self.centers, self.metric).assign(scores[:, : self.centers.shape[1]])
+
+
+@dataclass(frozen=True)
+class _Partition:
+    centers: Floats
+    metric: Floats | None = None
+
+    def rounded(self, scores: Floats) -> Floats:
+        return scores if self.metric is None else scores @ self.metric
+
+    def assign(self, scores: Floats) -> Ints:
+        return _nearest(self.rounded(scores), self.rounded(self.centers))
+
+    def depth(self, scores: Floats) -> float:
+        """Under a metric, the line between two centres is their discriminant direction."""
+        return _shallowest_valley(self.rounded(scores), self.rounded(self.centers))
+
+
+_Search = Callable[[Floats, int, np.random.Generator], _Partition]
 
 
 def smallest_cluster(rows: int) -> float:
@@ -45,29 +69,78 @@ def smallest_cluster(rows: int) -> float:
 def find_clusters(scores: Floats, values: Floats, rng: np.random.Generator) -> Clusters:
     """`scores` and `values` are of the same rows, in random order."""
     searched = scores[:MOST_ROWS]
-    candidates = _candidates(searched, rng)
-    needed = _BEYOND_DOUBT
-    if any(_WORTH_TESTING < depth <= _BEYOND_DOUBT for depth, _ in candidates):
-        null = [max(d for d, _ in _candidates(_ball_like(searched, rng), rng)) for _ in range(_NULL_CLOUDS)]
-        needed = float(np.clip(np.sort(null)[-2], _WORTH_TESTING, _BEYOND_DOUBT))
-    accepted = [centers for depth, centers in candidates if depth > needed]
-    if not accepted:
+    best = next(iter(_accepted(_round, searched, 2, rng)), None)
+    if 1 < searched.shape[1] <= len(searched) / rules.ROWS_PER_CLUSTER_DIMENSION:
+        finer = _accepted(_elongated, searched, len(best.centers) + 1 if best else 2, rng)
+        best = next((one for one in finer if not _are_steps(one.assign(searched), values[:MOST_ROWS])), best)
+    if best is None:
         return Clusters(len(searched), scores[:0], np.zeros(0), values[:0].copy())
-    centers = accepted[-1]
-    centers = centers[np.argsort(-np.bincount(_nearest(scores, centers)), kind="stable")]
-    members = _nearest(scores, centers) == np.arange(len(centers))[:, None]
+    centers = best.centers[np.argsort(-np.bincount(best.assign(scores)), kind="stable")]
+    members = _Partition(centers, best.metric).assign(scores) == np.arange(len(centers))[:, None]
     return Clusters(
         len(searched),
         centers,
         members.mean(axis=1),
         members @ standardised(values) / members.sum(axis=1)[:, None],
+        best.metric,
     )
 
 
-def _candidates(scores: Floats, rng: np.random.Generator) -> list[tuple[float, Floats]]:
+def _accepted(search: _Search, scores: Floats, fewest: int, rng: np.random.Generator) -> list[_Partition]:
+    """The partitions whose valleys beat those of single clouds, the finest first."""
     most = min(rules.MOST_CLUSTERS, len(scores) // 10)
-    fits = [_k_means(scores, count, rng) for count in range(2, most + 1)]
-    return [(_shallowest_valley(scores, centers), centers) for centers in fits]
+
+    def candidates(points: Floats, start: int = 2) -> list[tuple[float, _Partition]]:
+        fits = [search(points, count, rng) for count in range(start, most + 1)]
+        return [(fit.depth(points), fit) for fit in fits]
+
+    # The second search is held to more, so that it adds next to nothing to the false rate.
+    least, place = (_WORTH_TESTING, -2) if search is _round else (_WORTH_TESTING_ELONGATED, -1)
+    found, needed = candidates(scores, fewest), _BEYOND_DOUBT
+    if any(least < depth <= _BEYOND_DOUBT for depth, _ in found):
+        null = [max(depth for depth, _ in candidates(_ball_like(scores, rng))) for _ in range(_NULL_CLOUDS)]
+        needed = float(np.clip(np.sort(null)[place], least, _BEYOND_DOUBT))
+    return [fit for depth, fit in reversed(found) if depth > needed]
+
+
+def _round(scores: Floats, count: int, rng: np.random.Generator) -> _Partition:
+    return _Partition(_k_means(scores, count, rng))
+
+
+def _elongated(scores: Floats, count: int, rng: np.random.Generator) -> _Partition:
+    """Classification EM for normal clusters with one covariance, from k-means on the sphered scores."""
+    sphered = scores @ _sphering(scores - scores.mean(axis=0))
+    starts = [_nearest(sphered, _k_means(sphered, count, rng))]
+    # k-means is drawn to no direction of sphered scores. Parallel clusters lie along the flattest one.
+    centred = sphered - sphered.mean(axis=0)
+    flattest = centred @ np.linalg.eigh((centred.T * (centred**2).sum(axis=1)) @ centred)[1][:, :1]
+    starts.append(_nearest(flattest, _k_means(flattest, count, rng)))
+    fits = []
+    for labels in starts:
+        for _ in range(_RESHAPINGS):
+            members = labels == np.arange(count)[:, None]
+            centers = members @ scores / np.maximum(members.sum(axis=1, keepdims=True), 1)
+            fit = _Partition(centers, _sphering(scores - centers[labels]))
+            labels = fit.assign(scores)
+        fits.append(fit)
+    return max(fits, key=lambda fit: np.linalg.slogdet(fit.rounded(np.eye(scores.shape[1])))[1])
+
+
+def _sphering(centred: Floats) -> Floats:
+    squares, vectors = np.linalg.eigh(centred.T @ centred)
+    sphering: Floats = vectors / np.sqrt(nonzero(np.maximum(squares, 1e-10 * squares[-1])))
+    return sphering
+
+
+def _are_steps(labels: Ints, values: Floats) -> bool:
+    """Whether two clusters are just the values of a yes/no column or a rating, which have gaps anyway."""
+    coarse = values[:, (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) < rules.COARSE_VALUES]
+    for first, second in combinations(np.unique(labels), 2):
+        pair = (labels == first) | (labels == second)
+        side = standardised((labels[pair, None] == first) * 1.0)
+        if ((side.T @ standardised(coarse[pair]) / (pair.sum() - 1)) ** 2 >= rules.COARSE_SPLIT).any():
+            return True
+    return False
 
 
 def _ball_like(scores: Floats, rng: np.random.Generator) -> Floats:

@@ -10,6 +10,7 @@ from pcareport import rules
 from pcareport.data.source import Chunk, Source, Table
 from pcareport.stats.diagnostics.association import Totals, designs
 from pcareport.stats.model.fitted import FittedModel, Placed, component_names
+from pcareport.stats.model.outlier_limits import MOST_BLAMED
 from pcareport.stats.randomness import row_keys
 from pcareport.stats.summary import Summary
 from pcareport.support.arrays import Floats, Ints, Mask
@@ -18,7 +19,6 @@ MOST_ROWS_KEPT = 200_000
 MOST_OUTLIERS_LISTED = 10_000
 ROWS_AT_AN_END = 3
 _ROWS_OF_A_RARE_GROUP = 200
-_MOST_BLAMED = 3
 _MOST_SUPPLEMENTARY_CELLS = 4_000_000
 
 
@@ -216,9 +216,8 @@ def _frame(
 def _outliers(model: FittedModel, rows: Chunk, placed: Placed, at: Ints, group: Ints) -> tuple[Outlier, ...]:
     if model.limits is None or not len(at):
         return ()
-    shares, relative, far_values = model.limits.blame(placed.filled[at])
-    shares = np.where(np.isnan(rows.values), 0, shares)
-    blamed = np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :_MOST_BLAMED]
+    shares, relative, far_values = model.limits.blame(placed.filled[at], np.isnan(rows.values))
+    blamed = np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :MOST_BLAMED]
     columns = (
         rows.rows.tolist(),
         rows.names(),

@@ -101,6 +101,8 @@ class SavedSubspace(Part):
     mean: list[float]
     variances: list[Positive]
     vectors: list[list[float]]
+    whitening: list[list[float]] | None = None
+    """The orthogonal distance is the length of (z - mean) * whitening. If null, it is Euclidean."""
 
 
 class SavedLimits(Part):

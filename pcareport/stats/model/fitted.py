@@ -83,7 +83,7 @@ class FittedModel:
             scores[block] = centred @ weights
             length[block] = np.square(centred, out=centred) @ squared_weights
             if limits:
-                within[block], off[block] = limits.distances(filled[block])
+                within[block], off[block] = limits.distances(filled[block], np.isnan(values[block]))
         # A component without variance is an exact relation between variables; its scores are rounding error.
         scores[:, axes.variances[: self.scored] == 0] = 0
         return Placed(

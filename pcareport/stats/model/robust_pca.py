@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.stats.linalg import nonzero, principal, skewness
+from pcareport.stats.linalg import nonzero, principal, skewness, standardised
 from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
 from pcareport.support.arrays import Floats, Ints, Mask
 
@@ -23,7 +23,7 @@ _TAKE_BACK_LEVELS = (0.01, 0.002, 0.001)
 _SMALL_SAMPLE_ROWS = 4  # Set by simulation, for 12 to 40 rows.
 _COARSE_SHARE = 0.4
 _FEWEST_ORDINARY = 3
-_WILD = 8.0  # Robust standard deviations.
+_TAME, _WILD = 4.0, 8.0  # Robust standard deviations.
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,24 @@ class RobustFit:
 
 
 def fit_limits(
-    values: Floats, groups: Ints | None, total_rows: int, rank: int, scaled: bool, rng: np.random.Generator
+    values: Floats, gaps: Mask, groups: Ints | None, total_rows: int, scaled: bool, rng: np.random.Generator
 ) -> RobustFit:
     rows, variables = values.shape
-    dimensions = min(max(rank, 2), _MOST_DIMENSIONS, variables - 1, rows // 4)
     strata = _strata(groups, rows)
     level = rules.FALSE_OUTLIER_LEVEL / 2 / total_rows
     linear, coarse = _linear_scaler(values, scaled)
+    dimensions = _dimensions(linear.transform(values) / linear.weight)
+    in_full = variables <= min(rows / rules.FULL_DISTANCE_ROWS, rules.FULL_DISTANCE_VARIABLES)
 
     def limits_by(scaler: RobustScaler) -> OutlierLimits:
         z = scaler.transform(values)
         core = _core(z, coarse, strata, dimensions, rng)
         tame = core & (np.abs(z / scaler.weight)[:, coarse] <= _WILD).all(axis=1)
-        return OutlierLimits(scaler, *_fit(z, tame if tame.sum() > rows / 2 else core, dimensions, level))
+        core, units = tame if tame.sum() > rows / 2 else core, scaler.weight if in_full else None
+        return OutlierLimits(scaler, *_fit(z, core, dimensions, level, units))
 
     limits = limits_by(linear)
-    flagged = limits.flags(values)
+    flagged = limits.flags(values, gaps)
 
     # A skewed variable is still skewed without its most extreme rows. One with outliers is not.
     skew = skewness(values[~flagged])
@@ -60,10 +62,18 @@ def fit_limits(
         lopsided |= skew * typical > 0
     if lopsided.any():
         bent = limits_by(_bent(linear, values, np.sign(skew) * lopsided))
-        still_flagged = bent.flags(values)
+        still_flagged = bent.flags(values, gaps)
         if still_flagged.sum() <= flagged.sum():
             return RobustFit(bent, skewness(values[~still_flagged]))
     return RobustFit(limits, skew)
+
+
+def _dimensions(z: Floats) -> int:
+    """Those above the Marchenko-Pastur edge of noise. Minor ones would let a few outliers in as a pattern."""
+    rows, variables = z.shape
+    variances = principal(standardised(z.clip(-_TAME, _TAME)), 1)[0]
+    large = int((variances > (1 + np.sqrt(variables / rows)) ** 2).sum())
+    return min(max(large, 2), _MOST_DIMENSIONS, variables - 1, rows // 4)
 
 
 def _strata(groups: Ints | None, rows: int) -> list[Ints]:
@@ -110,14 +120,16 @@ def _bent(linear: RobustScaler, values: Floats, side: Floats) -> RobustScaler:
     return replace(linear, spread=spread, bend=np.where(usable, bend * side, 0))
 
 
-def _fit(z: Floats, core: Mask, dimensions: int, level: float) -> tuple[Subspace, float, float]:
+def _fit(
+    z: Floats, core: Mask, dimensions: int, level: float, units: Floats | None
+) -> tuple[Subspace, float, float]:
     inside = core
     for take_back in _TAKE_BACK_LEVELS:
-        fit = _Fit.to(z, inside, dimensions)
+        fit = _Fit.to(z, inside, dimensions, units)
         score_limit, orthogonal_limit = fit.limits(take_back)
         inside = core | ((fit.score <= score_limit) & (fit.orthogonal <= orthogonal_limit))
     if not np.array_equal(inside, fit.inside):
-        fit = _Fit.to(z, inside, dimensions)
+        fit = _Fit.to(z, inside, dimensions, units)
     return fit.subspace, *fit.limits(level)
 
 
@@ -162,6 +174,15 @@ def _least(distance: Floats, strata: list[Ints]) -> Mask:
     return chosen
 
 
+def _whitening(centred: Floats, vectors: Floats, units: Floats) -> Floats:
+    """Gives the Mahalanobis distance from the space of `vectors`. Found in standard units, for accuracy."""
+    variances, axes = principal(centred / units, len(units))
+    root = axes / np.sqrt(variances + rules.TIGHTEST_RELATION) / units[:, None]
+    across = np.linalg.qr(root.T @ vectors, mode="complete")[0][:, vectors.shape[1] :]
+    whitening: Floats = root @ across
+    return whitening
+
+
 @dataclass(frozen=True)
 class _Fit:
     subspace: Subspace
@@ -174,27 +195,42 @@ class _Fit:
     """Distances below this are rounding."""
 
     @classmethod
-    def to(cls, z: Floats, inside: Mask, dimensions: int) -> "_Fit":
+    def to(cls, z: Floats, inside: Mask, dimensions: int, units: Floats | None = None) -> "_Fit":
+        """With the variables' `units`, the distance off the space is Mahalanobis's."""
         count = int(inside.sum())
         mean = z[inside].mean(axis=0)
         variances, vectors = principal(z[inside] - mean, dimensions)
         floor = 1e-6 * float(np.sqrt(variances.sum()) or 1)
-        subspace = Subspace(mean, np.maximum(variances[:dimensions], floor**2), vectors)
+        whitening = None if units is None else _whitening(z[inside] - mean, vectors, units)
+        subspace = Subspace(mean, np.maximum(variances[:dimensions], floor**2), vectors, whitening)
         score, orthogonal = subspace.distances(z)
         # A fit leans towards its own rows. Judge them as if each had been left out, like any other row.
-        leverage = np.minimum(1 / count + score**2 / (count - 1), 0.5)
-        orthogonal = np.where(inside, orthogonal / (1 - leverage), orthogonal)
+        fitted = score**2 if units is None else score**2 + orthogonal**2
+        leverage = np.minimum(1 / count + fitted / (count - 1), 0.5)
+        orthogonal = np.where(
+            inside, orthogonal / (1 - leverage) ** (1 if units is None else 0.5), orthogonal
+        )
         return cls(subspace, inside, variances[dimensions:], score, orthogonal, floor)
 
     def limits(self, level: float) -> tuple[float, float]:
         """The distances that a clean row exceeds with probability `level` each."""
         count, dimensions = int(self.inside.sum()), len(self.subspace.variances)
-        free = count - dimensions
-        hotelling = special.fdtri(dimensions, free, 1 - level) * dimensions * (count**2 - 1) / (count * free)
+        # Of few rows, the tightest three quarters are far tighter than the population.
+        allowance = 1 + _SMALL_SAMPLE_ROWS / len(self.inside)
+
+        def hotelling(size: int) -> float:
+            free = count - size
+            return float(
+                np.sqrt(special.fdtri(size, free, 1 - level) * size * (count**2 - 1) / (count * free))
+            )
 
         # Wilson and Hilferty's cube root makes the squared distance nearly normal.
         roots = self.orthogonal[self.inside] ** (2 / 3)
         by_spread = (roots.mean() - roots.std(ddof=1) * special.stdtrit(count - 1, level)) ** 1.5
+        if (whitening := self.subspace.whitening) is not None:
+            # Hotelling's limit allows for the estimated spreads, so its own allowance fades faster.
+            off = max(float(by_spread), hotelling(whitening.shape[1]))
+            return allowance * hotelling(dimensions), off * (1 + (2 * (allowance - 1)) ** 2)
         # Its far tail is too light when a few left-out components dominate. Pearson's three moments are not.
         first, second, third = ((self.residual / self.floor**2) ** power for power in (1, 2, 3))
         by_moments = 0.0
@@ -202,8 +238,4 @@ class _Fit:
             degrees = second.sum() ** 3 / third.sum() ** 2
             excess = (special.chdtri(degrees, level) - degrees) * np.sqrt(second.sum() / degrees)
             by_moments = self.floor * np.sqrt(first.sum() + excess)
-        # Of few rows, the tightest three quarters are far tighter than the population.
-        allowance = 1 + _SMALL_SAMPLE_ROWS / len(self.inside)
-        return allowance * float(np.sqrt(hotelling)), allowance * float(
-            max(by_spread, by_moments, self.floor)
-        )
+        return allowance * hotelling(dimensions), allowance * float(max(by_spread, by_moments, self.floor))

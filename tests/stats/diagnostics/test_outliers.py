@@ -56,3 +56,40 @@ def test_the_limits_widen_with_the_number_of_rows():
     small, large = (analyze(blocks(rows, [6, 4])) for rows in (1_000, 100_000))
     assert large.analysis.model.limits.score_limit > small.analysis.model.limits.score_limit + 0.5
     assert len(flagged(large)) <= 2
+
+
+def with_tight_relation():
+    frame = blocks(200, [6, 4])
+    return frame.assign(v0=frame["v1"] + frame["v6"] + np.random.default_rng(1).normal(0, 0.1, 200))
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_a_row_that_breaks_a_tight_relation_is_flagged(scale):
+    frame = with_tight_relation()
+    frame.loc[4, "v0"] += 1.5
+    (outlier,) = analyze(frame * np.geomspace(1, 1e6, 10), scale=scale).to_dict()["outliers"]
+    assert (outlier["row"], outlier["relative"]) == (5, True)
+    assert outlier["variables"][0]["name"] in ("v0", "v1", "v6")
+
+
+def test_a_filled_gap_breaks_no_relation():
+    frame = with_tight_relation()
+    frame.loc[:9, "v1"] = np.nan
+    assert not flagged(analyze(frame))
+
+
+def test_an_ordinary_value_is_blamed_where_the_others_predict_another():
+    frame = blocks(200, [4, 4], loading=0.98)
+    frame.loc[0, ["v0", "v1", "v2", "v3"]] = [2.5, 2.5, 0, 2.5]
+    (outlier,) = analyze(frame).to_dict()["outliers"]
+    assert [(cause["name"], cause["direction"]) for cause in outlier["variables"]] == [("v2", "low")]
+
+
+def test_two_swapped_values_are_both_named():
+    frame = blocks(200, [4], loading=0.9) * [4, 15, 4, 15] + [170, 65, 170, 65]
+    frame.loc[0, ["v0", "v1"]] = frame.loc[0, ["v1", "v0"]].to_numpy()
+    (outlier,) = analyze(frame).to_dict()["outliers"]
+    assert [(cause["name"], cause["direction"]) for cause in outlier["variables"]] == [
+        ("v0", "low"),
+        ("v1", "high"),
+    ]

@@ -1,0 +1,111 @@
+"""Numeric columns that would distort the components: a total of others, or a response beside a spectrum."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.dependence import Relation, suspect_dependence
+from pcareport.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Total:
+    """The first column of `relation` is the sum or the mean of the others, to within `tolerance`."""
+
+    relation: Relation
+    is_mean: bool
+    tolerance: float
+
+
+def suspect_totals(head: Floats, columns: list[int]) -> list[Total]:
+    """Of three or more columns, or of all the others. Of a = b + c, any one may be the computed one."""
+    everything = np.array(columns)
+    complete = head[~np.isnan(head[:, columns]).any(axis=1)][:, columns]
+    candidates = []
+    if len(complete) >= th.FEWEST_ROWS_FOR_TOTAL and len(columns) > 2 and np.abs(complete).max() < 1e100:
+        rest = complete.sum(axis=1, keepdims=True) - complete
+        for divisor in (1, len(columns) - 1):
+            at = int(np.abs(complete - rest / divisor).max(axis=0).argmin())
+            candidates.append((everything[at], np.delete(everything, at)))
+    for relation in () if is_curve(head[:, columns]) else suspect_dependence(head, columns):
+        for side in (relation.weights > 0, relation.weights < 0):
+            if side.sum() == 1 and len(side) > th.FEWEST_PARTS:
+                candidates.append((relation.columns[side][0], np.sort(relation.columns[~side])))
+    found: dict[int, Total] = {}
+    for column, parts in candidates:
+        if total := _as_total(head, column, parts, False) or _as_total(head, column, parts, True):
+            found.setdefault(int(column), total)
+    return list(found.values())
+
+
+def _as_total(head: Floats, column: int, parts: Ints, is_mean: bool) -> Total | None:
+    weight = 1 / len(parts) if is_mean else 1
+    relation = Relation(np.append(column, parts), np.append(1, np.full(len(parts), -weight)))
+    residuals = relation.residuals(head)
+    values, residuals = head[~np.isnan(residuals)][:, relation.columns], residuals[~np.isnan(residuals)]
+    own, others = values[:, :1], values[:, 1:]
+    if np.abs(residuals).max() > (most := th.TOTAL_MISFIT * own.std()) or not most:
+        return None
+    # Whole parts are counts, which were not rounded.
+    step = _last_digit(others)
+    rounding = (_last_digit(own) + (step < 1) * step * weight * len(parts)) / 2
+    tolerance = min(rounding + th.SAME_VALUE * np.abs(own).max(), most)
+    # A point of a smooth curve is close to the mean of the curve, but closer still to its neighbour.
+    stands_out = th.TOTAL_LEAD * residuals.std() < (own - others).std(axis=0).min()
+    is_total = stands_out and np.abs(residuals).max() <= tolerance
+    return Total(relation, is_mean, float(tolerance)) if is_total else None
+
+
+def _last_digit(values: Floats) -> float:
+    """The step to which the values are rounded; 0 if they are not."""
+    steps = (10.0**-digits for digits in range(7))
+    return next((step for step in steps if np.allclose(values / step, (values / step).round(), 0, 1e-6)), 0.0)
+
+
+def is_curve(head: Floats) -> bool:
+    """Whether each column is very like the next, and clearly less like one further on."""
+    if head.shape[1] < th.CURVE_COLUMNS or len(head) < th.FEWEST_ROWS_FOR_TOTAL:
+        return False
+    z = _standardised(head[: th.CURVE_ROWS])[0]
+    near, far = (np.median(_unlikeness(z, lag)) for lag in (1, 5))
+    return bool(near < th.CURVE_UNLIKENESS and far > th.CURVE_DECAY * near)
+
+
+def beside_curve(head: Floats, names: list[str]) -> list[int]:
+    """The few columns at either end that do not continue a curve.
+
+    A spectrum's ends are often noisy, so such a column must also differ in its scale or its kind of name.
+    """
+    if not is_curve(head):
+        return []
+    (z, mean, sd), count = _standardised(head[: th.CURVE_ROWS]), len(names)
+    most = min(th.MOST_RESPONSES, count // 5)
+    inner, links = slice(most, count - most), _unlikeness(z, 1)
+    stems = [re.sub(r"[-+]?\d[\d.,]*", "0", name) for name in names]
+    curve_stems, span = set(stems[inner]), np.ptp(mean[inner]) + sd[inner].max()
+    is_foreign = (
+        (np.abs(mean - mean[inner].mean()) > th.OFF_SCALE * span)
+        | (sd > th.OFF_SCALE**2 * sd[inner].max())
+        | np.array([len(curve_stems) == 1 and stem not in curve_stems for stem in stems])
+    )
+    found: list[int] = []
+    for order, inward in ((np.arange(count), links), (np.arange(count)[::-1], links[::-1])):
+        size = int(is_foreign[order[: most + 1]].argmin())
+        if size and inward[size - 1] > th.CURVE_BREAK * np.median(links):
+            found += order[:size].tolist()
+    return sorted(found)
+
+
+def _standardised(values: Floats) -> tuple[Floats, Floats, Floats]:
+    count = np.maximum((~np.isnan(values)).sum(axis=0), 1)
+    mean = np.nansum(values, axis=0) / count
+    centred = np.nan_to_num(values - mean)
+    sd = np.sqrt((centred**2).sum(axis=0) / count)
+    return centred / np.where(sd > 0, sd, 1), mean, sd
+
+
+def _unlikeness(z: Floats, lag: int) -> Floats:
+    """One minus the correlation of each column with a later one."""
+    return np.asarray(1 - (z[:, lag:] * z[:, :-lag]).mean(axis=0))

@@ -1,0 +1,130 @@
+"""The steps about information that a table holds twice: in totals, related columns and repeated rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from pcareport.data import findings
+from pcareport.data.chunks import Chunker
+from pcareport.data.findings import SHOWN
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.bystanders import beside_curve, is_curve, suspect_totals
+from pcareport.data.infer.dependence import (
+    Misfit,
+    Relation,
+    as_constant_sum,
+    holds_in_the_bulk,
+    suspect_dependence,
+)
+from pcareport.data.infer.duplicates import Fingerprints
+from pcareport.data.infer.redundancy import Check, suspect_relations
+from pcareport.data.steps.state import Outcome, Request, Selected
+from pcareport.support.arrays import Floats
+from pcareport.support.finding import Finding
+from pcareport.support.reasons import Reason
+
+
+def set_aside_responses(request: Request, state: Selected) -> Outcome[Selected]:
+    """Make the columns beside a spectrum supplementary."""
+    active = [] if request.named.columns else state.roles.having("active")
+    beside = [
+        active[at] for at in beside_curve(state.used.head[:, active], [request.names[at] for at in active])
+    ]
+    roles = state.roles.supplementing(beside, Reason.BESIDE_CURVE)
+    found = findings.ResponsesSetAside.if_any(request.names, beside, curve=len(active) - len(beside))
+    return replace(state, roles=roles), found
+
+
+def set_aside_totals(request: Request, state: Selected) -> Outcome[Selected]:
+    """Make a sum or a mean of other columns supplementary."""
+    head, names, active = state.used.head, request.names, state.roles.having("active")
+    if request.named.columns or not (totals := suspect_totals(head, active)):
+        return state, []
+    misfit = _misfit(state, Chunker(list(range(len(names)))), [total.relation for total in totals], head)
+    held = {}
+    for total, error in zip(totals, np.maximum(-misfit.low, misfit.high), strict=True):
+        column, *parts = total.relation.columns.tolist()
+        if error <= total.tolerance and len(active) - len(held) > 2:
+            named = [names[at] for at in parts[:SHOWN]]
+            held[column] = findings.TotalColumn(names[column], named, len(parts), total.is_mean)
+    state = replace(state, roles=state.roles.supplementing(held, Reason.TOTAL))
+    return state, [findings.TotalsSetAside(list(held.values()), len(held))] if held else []
+
+
+def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
+    """Copies, sums and rows that all have the same sum; then whatever relations those do not account for."""
+    variables, used, blocks = state.chunker.variables, state.used, state.cleaned.blocks
+    names, head = [request.names[at] for at in variables], used.head[:, variables]
+    relations = suspect_relations(head, used.total[variables], used.numbers[variables])
+    if state.chunker.transform.row_wise:
+        relations = replace(relations, constant_sum=False)
+    untransformed, told = Chunker(variables, rows=state.chunker.rows), set()
+    check = partial(untransformed.then, lambda chunk: relations.check(chunk.values))
+    if (relations.sums or relations.constant_sum) and (checked := blocks.fold(check, Check.merge)):
+        told = {at for (at, _), broken in zip(relations.sums, checked.broken, strict=True) if not broken}
+        for finding in relations.findings(checked, names):
+            yield finding
+            if isinstance(finding, findings.ConstantRowSum):
+                told.add(int(np.nanvar(head, axis=0).argmax()))
+    # A row-wise transform makes a relation of its own, and along a curve every point follows from the next.
+    if not state.chunker.transform.row_wise and not is_curve(head):
+        yield from _dependence(state, names, [at for at in range(len(names)) if at not in told])
+
+
+def _dependence(state: Selected, names: list[str], columns: list[int]) -> Iterator[Finding]:
+    transform, head = state.chunker.transform, state.used.head[:, state.chunker.variables]
+    head = transform(head, np.arange(len(head)))
+    suspects: list[tuple[Relation, bool]] = []
+    for relation in suspect_dependence(head, columns):
+        if not transform.name and (parts := as_constant_sum(relation, head)):
+            suspects.append((parts, True))
+        elif holds_in_the_bulk(relation, head):
+            suspects.append((relation, False))
+    if not suspects:
+        return
+    misfit, found = _misfit(state, state.chunker, [relation for relation, _ in suspects], head), []
+    for (relation, is_sum), low, high, determined in zip(
+        suspects, misfit.low, misfit.high, misfit.determined, strict=True
+    ):
+        if high - low <= th.ROUNDED_SUM * high if is_sum else determined >= th.DETERMINED:
+            first, *others = (names[at] for at in relation.columns)
+            total = _roundest(low, high) if is_sum else None
+            found.append(
+                findings.Dependence(first, others[:SHOWN], len(others), total, min(float(determined), 1))
+            )
+    if found:
+        yield findings.LinearDependence(found, len(found), transformed=bool(transform.name))
+
+
+def _roundest(low: float, high: float) -> float:
+    rounded = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
+    return next(
+        value for value in rounded if low * (1 - th.SAME_VALUE) <= value <= high * (1 + th.SAME_VALUE)
+    )
+
+
+def _misfit(state: Selected, chunker: Chunker, relations: list[Relation], head: Floats) -> Misfit:
+    origins = np.fmin.reduce(head)
+    summarise = partial(chunker.then, lambda chunk: Misfit.of(relations, origins, chunk.values))
+    misfit = state.cleaned.blocks.fold(summarise, Misfit.merge)
+    assert misfit is not None, "there are rows in use"
+    return misfit
+
+
+def duplicate_rows(request: Request, state: Selected) -> Iterator[Finding]:
+    """Rows that agree in every variable. The search stops early, so a huge file is not read once more."""
+    summarise = partial(Chunker(state.chunker.inputs, rows=state.chunker.rows).then, Fingerprints.of)
+    seen = None
+    for part in state.cleaned.blocks.summaries(summarise, Fingerprints.merge, "Reading the data"):
+        if part is not None:
+            seen = seen.merge(part) if seen else part
+            if len(seen.rows) >= th.DUPLICATE_ROWS:
+                break
+    assert seen is not None, "there are rows in use"
+    later, earlier = seen.repeats()
+    if len(later):
+        pairs = list(map(findings.RepeatedRow, later[:SHOWN].tolist(), earlier[:SHOWN].tolist()))
+        searched = len(seen.rows) if len(seen.rows) < state.used.rows else None
+        yield findings.DuplicateRows(len(later), request.examples(pairs), searched)
