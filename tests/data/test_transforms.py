@@ -58,7 +58,7 @@ def test_values_outside_the_domain_are_refused_by_name(transform, value):
     frame = FRAME.copy()
     frame.loc[7, "depth"] = value
     with pytest.raises(InputError, match=f"'depth' goes down to {value}"):
-        read(frame, transform=transform)
+        read(frame, transform=transform, keep_value=["0"])
 
 
 def test_a_flat_row_cannot_be_scaled():

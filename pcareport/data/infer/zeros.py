@@ -60,7 +60,8 @@ def worth_a_look(profile: Profile, columns: Collection[int], names: list[str]) -
 
 def judge_zeros(profile: Profile, columns: list[int], rest: AboveZero) -> tuple[list[Suspect], list[Suspect]]:
     """The columns whose zeros are gaps, and those whose zeros may be."""
-    count, mean, squares = rest.sums[0], *(rest.sums[1:] / rest.sums[0])
+    count = rest.sums[0]
+    mean, squares = rest.sums[1:] / count
     sd = np.sqrt(np.maximum(squares - mean**2, 0))
     zeros = profile.numbers[columns] - count
     share = zeros / profile.numbers[columns]

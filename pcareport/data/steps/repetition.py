@@ -43,7 +43,7 @@ def set_aside_totals(request: Request, state: Selected) -> Outcome[Selected]:
     if request.named.columns or not (totals := suspect_totals(head, active)):
         return state, []
     misfit = _misfit(state, Chunker(list(range(len(names)))), [total.relation for total in totals], head)
-    held = {}
+    held: dict[int, findings.TotalColumn] = {}
     for total, error in zip(totals, np.maximum(-misfit.low, misfit.high), strict=True):
         column, *parts = total.relation.columns.tolist()
         if error <= total.tolerance and len(active) - len(held) > 2:

@@ -16,15 +16,15 @@ def test_copies_and_sums():
     ]
 
 
-def test_a_relation_must_hold_in_every_row():
+def test_an_exact_relation_must_hold_in_every_row():
     frame = FRAME.assign(again=FRAME["depth"], both=FRAME["length"] + FRAME["span"])
     frame.loc[398:, ["again", "both"]] += np.array([[1, 1], [-1, -1]])
-    assert read(frame).findings == {}
+    assert list(read(frame).findings) == ["linear_dependence"]
 
 
 def test_a_total_in_a_wide_table():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(10, 40))).add_prefix("v")
-    assert read(frame.assign(all=frame.sum(axis=1))).findings["summed_columns"]["columns"][0]["count"] == 40
+    assert read(frame.assign(all=frame.sum(axis=1))).findings["totals_set_aside"]["columns"][0]["count"] == 40
 
 
 def test_rounded_percentages_are_a_composition():

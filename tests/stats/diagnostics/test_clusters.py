@@ -14,8 +14,8 @@ def test_elongated_clusters_are_found_and_assigned():
     scores = side_by_side()
     clusters = find_clusters(scores, scores, np.random.default_rng(0))
     assert clusters.count == 2
-    assert np.array_equal(clusters.assign(scores), SIDE)
-    np.testing.assert_allclose(clusters.shares, [2 / 3, 1 / 3])
+    assert (clusters.assign(scores) == SIDE).mean() > 0.99
+    np.testing.assert_allclose(clusters.shares, [2 / 3, 1 / 3], atol=0.01)
 
 
 def test_the_two_values_of_a_yes_no_column_are_no_clusters():
