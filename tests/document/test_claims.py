@@ -12,8 +12,9 @@ from tests.simulated import analyze, noise, table, with_gaps
 
 CLAIMS = {}
 NUMBERS = {
-    word: count for count, word in enumerate("one two three four five six seven eight nine".split(), 1)
-}  # noqa: SIM905
+    word: count
+    for count, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], 1)
+}
 
 
 @cache
