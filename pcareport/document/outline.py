@@ -87,7 +87,11 @@ class Outline:
             for one in self.accounts
             if one in first
             or isinstance(one, ComponentFromFewRows)
-            or (one.components[0] - 1 in shown and not (self.summary_themes and one.retained))
+            or (
+                one.components[0] - 1 in shown
+                and not (self.summary_themes and one.retained)
+                and _matters(one)
+            )
         ]
         return told, not self.summary_themes and any(one not in told for one in retained)
 
@@ -144,3 +148,10 @@ class Outline:
     @cached_property
     def all_arrows_short(self) -> bool:
         return self.arrows.poorly_shown_count == len(self._content.display.arrow_variables)
+
+
+def _matters(read: ComponentRead | PlaneRead) -> bool:
+    """Whether a reader of the summary would miss it."""
+    if isinstance(read, PlaneRead) or read.above_noise:
+        return True
+    return read.share >= rules.LARGE_SHARE or read.kind == "single" or read.shows is not None

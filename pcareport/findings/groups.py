@@ -79,6 +79,10 @@ class GroupsCompared(Finding):
         return self._mingled[:_MOST_PAIRS_NAMED]
 
     @property
+    def least_mingled(self) -> Pair:
+        return self._mingled[-1]
+
+    @property
     def overlapping(self) -> list[tuple[PairGrade, list[Pair]]]:
         return [(grade, list(some)) for grade, some in groupby(self.most_mingled, lambda pair: pair.grade)]
 

@@ -1,7 +1,7 @@
 """Which rows are unusual, and in which variables."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -24,6 +24,12 @@ class OutliersFound(Caution):
     rows: list[str | int]
     cluster: int | None
     whole_groups: list[str]
+
+    most_named: ClassVar[int] = 6
+
+    @property
+    def names_all(self) -> bool:
+        return bool(self.rows) and self.count <= self.most_named + 1
 
     @property
     def all_marginal(self) -> bool:

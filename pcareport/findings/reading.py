@@ -64,6 +64,10 @@ class Reading(Record):
         return self.is_partly_shared and not (self.main.word or self.main.stretches) and self.main.count > 2
 
     @property
+    def rest_is_opposed(self) -> bool:
+        return set(self.left_out) == set(self.against.names)
+
+    @property
     def is_short(self) -> bool:
         """Whether a sentence has room for all the variables that follow it."""
         return self.main.count <= _MOST_LEFT_OUT + 1

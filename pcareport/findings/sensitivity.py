@@ -183,8 +183,8 @@ def _overlap_that_moved(analysis: Analysis, refit: Refit) -> OverlapChange | Non
         (abs(old.share - new.share), old.groups, old.share, new.share)
         for old, new in pairs
         if overlap_grade(old) != overlap_grade(new)
-        and (old.beyond_chance or new.beyond_chance)
-        and abs(old.share - new.share) > max(rules.SAME_OVERLAP, z * 0.5 / np.sqrt(new.rows))
+        and "uncertain" not in (overlap_grade(old), overlap_grade(new))
+        and abs(old.share - new.share) > max(rules.SAME_OVERLAP, z * new.error)
     ]
     if not changed:
         return None

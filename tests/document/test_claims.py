@@ -8,18 +8,16 @@ import numpy as np
 import pytest
 
 from pcareport.document.compose import fragment
+from pcareport.presentation.numerals import in_words
 from tests.simulated import analyze, noise, table, with_gaps
 
 CLAIMS = {}
-NUMBERS = {
-    word: count
-    for count, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], 1)
-}
+NUMBERS = {in_words(count): count for count in range(1, 10)}
 
 
 @cache
 def report(seed):
-    """Correlated factors of unequal sizes and mixed signs, in unequal units, with groups along any direction."""
+    """Factors of unequal sizes and mixed signs, in unequal units, with groups along any direction."""
     rng = np.random.default_rng(seed)
     rows, variables, factors = rng.choice([40, 150, 400]), rng.choice([4, 7, 12]), rng.integers(1, 4)
     signs = rng.choice([1, 1, 1, 1, -1, 0], size=(factors, variables)) * rng.uniform(

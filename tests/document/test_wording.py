@@ -115,7 +115,7 @@ def with_finding(results, finding):
                 "apart": [],
                 "pairs": [pair("a", "b", "partly"), pair("b", "c", "little"), pair("a", "c", "apart")],
             },
-            "On PC1 and PC2, a and c stand apart, while a and b partly overlap, and b and c overlap a little.",
+            "a and c stand apart, while a and b partly overlap, and b and c overlap a little.",
         ),
     ],
 )

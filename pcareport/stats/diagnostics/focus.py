@@ -50,9 +50,10 @@ def choose_focus(associations: Sequence[Association], grouped: bool, shown: int)
     appeal[np.setdiff1d(np.arange(len(appeal)), leading + later)] = 0
     appeal[:2] += rules.BETTER_PLANE * np.array([1.1, 1])
     plane = (0, 1)
-    if group.max() >= rules.LATER_EFFECT:
+    if group.max() >= rules.NOTABLE_EFFECT:
         appeal[(group * (appeal > 0)).argmax()] += rules.LATER_EFFECT
-        first, second = _best(appeal, 2)
+        may_lead = (np.arange(len(appeal)) < 2) | (np.maximum(group, others) >= rules.NOTABLE_EFFECT)
+        first, second = _best(appeal * may_lead, 2)
         plane = first, second
     telling = np.where((appeal > 0) & (group >= rules.TELLING_EFFECT), group, 0)
     telling[list(plane)] = np.inf
