@@ -101,11 +101,33 @@ def _(rng):
     return analyze(np.exp(blocks(rng, 300, [6, 5, 4]))).retained == 3
 
 
-@trial("A leftover component called overshadowed", 200, high=0.02)
+def size_and_shape(rng, rows=200):
+    variables = rng.choice([8, 12, 20])
+    size, shape = rng.normal(size=(2, rows, 1))
+    return size + 0.22 * shape * np.resize([1, -1], variables) + 0.2 * rng.normal(size=(rows, variables))
+
+
+trial("Shape found behind size", 100, low=0.9)(lambda rng: analyze(size_and_shape(rng)).retained == 2)
+trial("Shape found behind size, 15% gaps", 100, low=0.8)(
+    lambda rng: analyze(with_gaps(rng, size_and_shape(rng), 0.15)).retained == 2
+)
+
+
+@trial("Number of components right, factors that correlate at 0.7", 100, low=0.85)
 def _(rng):
-    return has(
-        analyze(blocks(rng, rng.choice([15, 40, 200]), [rng.choice([3, 6, 30])])), "component_overshadowed"
+    count = rng.integers(2, 5)
+    factors = np.sqrt(0.7) * rng.normal(size=(400, 1)) + np.sqrt(0.3) * rng.normal(size=(400, count))
+    return (
+        analyze(0.75 * factors.repeat(4, axis=1) + 0.66 * rng.normal(size=(400, 4 * count))).retained == count
     )
+
+
+@trial("A second component found behind one factor with uneven, heavy-tailed error", 200, high=0.1)
+def _(rng):
+    rows, variables = rng.choice([60, 400]), rng.choice([6, 12, 30])
+    loadings = rng.uniform(0.4, 0.97, variables)
+    common, own = (rng.standard_t(5, size=(rows, width)) for width in (1, variables))
+    return analyze(common * loadings + own * np.sqrt(1 - loadings**2)).retained > 1
 
 
 # Stability.
@@ -232,6 +254,18 @@ def _(rng):
 @trial("A clean table with a tight relation and 5% gaps has any row flagged", 100, high=0.1)
 def _(rng):
     return bool(flagged(analyze(with_gaps(rng, with_tight_relation(rng, rng.choice([60, 300])), 0.05))))
+
+
+@trial("A component that two rows make said to be those rows", 100, low=0.9)
+def _(rng):
+    values = np.hstack([blocks(rng, 200, [6, 4]), rng.normal(size=(200, 2))])
+    values[:2, -2:] += 20
+    return has(analyze(values), "component_from_few_rows")
+
+
+@trial("A sound component blamed on a few rows, 15 to 200 rows", 200, high=0.05)
+def _(rng):
+    return has(analyze(blocks(rng, rng.choice([15, 40, 200]), [6, 4, 3])), "component_from_few_rows")
 
 
 # Defects of the table.
@@ -386,6 +420,21 @@ trial("Clusters found in one cloud, on eight components", 100, high=0.05)(
         "clusters_found",
     )
 )
+
+
+@trial("Groups that lie on a small component said to stand apart", 100, low=0.9)
+def _(rng):
+    values, kind = blocks(rng, 200, [6, 4], 0.97), labels(rng, 200, 2)
+    values[:, :6] += 0.35 * np.outer(np.where(kind == "a", 1, -1), np.resize([1, -1], 6))
+    return analyze(values, {"kind": kind}, group="kind").analysis.rows.overlaps[0].share <= 0.02
+
+
+@trial("Random groups of 5 to 50 rows said to separate, or drawn on a later component", 300, high=0.05)
+def _(rng):
+    count = rng.integers(2, 5)
+    rows = count * rng.choice([5, 10, 50])
+    results = analyze(blocks(rng, rows, [6, 4]), {"kind": labels(rng, rows, count)}, group="kind")
+    return results.display.plane != (0, 1) or any(one.beyond_chance for one in results.analysis.rows.overlaps)
 
 
 # Drift.
