@@ -196,7 +196,9 @@ def _(rng):
 def _(rng):
     values, variable = blocks(rng, 200, [6, 4]), rng.integers(10)
     values[0, variable] += 6
-    return any(row.row == 1 and row.variables[0] == variable for row in analyze(values).scored.outliers)
+    return any(
+        row.row == 1 and row.variables[0] == variable for row in analyze(values).analysis.rows.scored.outliers
+    )
 
 
 @trial("One value off by 6 SD found among 30 rows", 100, low=0.8)
@@ -360,7 +362,7 @@ trial("Clusters found in one cloud of 1 to 5 ratings", 200, high=0.05)(
 def _(rng):
     centres = np.array([[0, 0], [5, 0], [2.5, 4.33]])[rng.integers(3, size=200)]
     values = np.repeat(centres + rng.normal(size=(200, 2)), [6, 4], axis=1) + rng.normal(size=(200, 10))
-    return analyze(values).clusters.count == 3
+    return analyze(values).analysis.rows.clusters.count == 3
 
 
 @trial("Two elongated clusters, side by side, found", 100, low=0.9)
