@@ -9,6 +9,7 @@ from pcareport.support.arrays import Floats
 
 _DRAWS = 39
 _MOST_ROWS = 200
+_MOST_SEASONAL_ROWS = 500  # A season costs each variable the same dozen degrees of freedom.
 _ROWS_PER_VARIABLE = 10
 
 
@@ -16,11 +17,14 @@ def surrogate_p_value(
     series: Series, values: Floats, white: Floats, cycles: list[Cycle], rng: np.random.Generator
 ) -> float:
     """Of PC1 of `white`, against unrelated random walks, which the filters fit worst. 0 where needless."""
-    if not 2 < len(white) <= min(_MOST_ROWS, _ROWS_PER_VARIABLE * values.shape[1]):
+    most = _MOST_SEASONAL_ROWS if cycles else min(_MOST_ROWS, _ROWS_PER_VARIABLE * values.shape[1])
+    if not 2 < len(white) <= most:
         return 0.0
+    waits = np.diff(series.times, prepend=np.inf)
+    steps = np.sqrt(np.where(waits > 0, waits / series.step, 1))[:, None]
 
     def draw() -> Floats:
-        drawn = rng.standard_normal(values.shape).cumsum(axis=0)
+        drawn = (steps * rng.standard_normal(values.shape)).cumsum(axis=0)
         return whiten(series, np.where(np.isnan(values), np.nan, drawn), cycles, alike=False)[1]
 
     observed = _largest(white)
