@@ -87,9 +87,23 @@ class Outline:
             for one in self.accounts
             if one in first
             or isinstance(one, ComponentFromFewRows)
-            or (one.components[0] - 1 in shown and not (self.summary_themes and one.retained))
+            or (
+                one.components[0] - 1 in shown
+                and not (self.summary_themes and one.retained)
+                and _matters(one)
+            )
         ]
         return told, not self.summary_themes and any(one not in told for one in retained)
+
+    @cached_property
+    def reads_relative(self) -> bool:
+        each = (one.themes if isinstance(one, PlaneRead) else [one] for one in self.readings)
+        return any(reading.relative for readings in each for reading in readings)
+
+    @cached_property
+    def own_variation(self) -> list[int]:
+        """A large component that is one variable's, and no shared pattern."""
+        return [one.component for one in self._content.find_all(LargeButNotAboveNoise) if one.variable]
 
     @cached_property
     def unsound(self) -> list[int]:
@@ -134,3 +148,10 @@ class Outline:
     @cached_property
     def all_arrows_short(self) -> bool:
         return self.arrows.poorly_shown_count == len(self._content.display.arrow_variables)
+
+
+def _matters(read: ComponentRead | PlaneRead) -> bool:
+    """Whether a reader of the summary would miss it."""
+    if isinstance(read, PlaneRead) or read.above_noise:
+        return True
+    return read.share >= rules.LARGE_SHARE or read.kind == "single" or read.shows is not None

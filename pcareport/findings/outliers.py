@@ -1,7 +1,7 @@
 """Which rows are unusual, and in which variables."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -24,6 +24,12 @@ class OutliersFound(Caution):
     rows: list[str | int]
     cluster: int | None
     whole_groups: list[str]
+
+    most_named: ClassVar[int] = 6
+
+    @property
+    def names_all(self) -> bool:
+        return bool(self.rows) and self.count <= self.most_named + 1
 
     @property
     def all_marginal(self) -> bool:
@@ -111,7 +117,9 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
     off = outlier.orthogonal_distance > limits.orthogonal_limit
     far = outlier.score_distance > limits.score_limit
     blamed = list(zip(outlier.variables, outlier.shares, strict=True))
-    responsible = [(variable, share) for variable, share in blamed if abs(share) >= rules.RESPONSIBLE_SHARE]
+    # Beside a wild value, one that would pass the limit by itself has only a small share.
+    least = min(rules.RESPONSIBLE_SHARE, outlier.severity**-2)
+    responsible = [(variable, share) for variable, share in blamed if abs(share) >= least]
     explained = sum(abs(share) for _, share in responsible)
     return FlaggedRow(
         row=outlier.name,

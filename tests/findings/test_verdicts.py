@@ -60,7 +60,7 @@ def test_groups_that_differ_only_on_a_later_component_are_not_missed():
         v10=5.0 * kind + noise(200, 1, seed=9).v0, kind=np.where(kind, "a", "b")
     )
     found = evidence(analyze(frame), "groups_compared")
-    assert found["later"]["component"] == 3
+    assert (found["strongest"]["component"], found["measured_on"][-1]) == (3, 3)
 
 
 def test_a_variable_erased_by_one_wild_value_is_named():
@@ -86,9 +86,9 @@ def test_groups_that_differ_in_one_unrelated_variable_are_told_so():
 
 def test_a_score_computed_from_the_other_variables_is_pointed_out():
     frame = blocks(100, [3, 3, 3])
-    assert not analyze(frame).finding("variable_derived")
+    assert not analyze(frame).finding("linear_dependence")
     frame["v9"] = (frame @ np.linspace(1, 2, 9)).round(1)
-    assert evidence(analyze(frame), "variable_derived")["name"] == "v9"
+    assert evidence(analyze(frame), "linear_dependence")["relations"][0]["column"] == "v9"
 
 
 def test_components_forced_beyond_the_noise_are_not_read():
