@@ -15,7 +15,7 @@ from pcareport.presentation.content import Content
 from pcareport.presentation.display import plan_display
 from pcareport.presentation.labels import read_labels
 from pcareport.results import Results
-from pcareport.stats.analysis import diagnose
+from pcareport.stats.diagnosis import diagnose
 from pcareport.stats.fitting import fit_model
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.summary import summarise

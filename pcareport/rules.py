@@ -61,6 +61,7 @@ CORRELATION_GRADES: Grades[CorrelationGrade] = (
 REVERSAL_CORRELATION = 0.15  # Overall and within every group, with opposite signs.
 CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance to enter the summary.
 FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
+SAME_INFORMATION = 0.997  # A correlation at which two variables are one.
 SEVERE_SKEW = 3.0
 MARKED_SKEW = 1.0  # Bulmer (1979).
 SYMMETRIC_SKEW = 0.5
@@ -82,6 +83,7 @@ TIGHTEST_RELATION = 0.003  # Added to each standardised variance, so that roundi
 MARGINAL_OUTLIER = 1.25  # Times the limit.
 OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
 WHOLE_GROUP_SHARE = 0.8
+FAR_VALUE = 4.0  # Standard deviations at which a reader will ask why a value is no outlier.
 MANY_OUTLIERS = 0.05
 FEW_ROWS, FEW_ROWS_SHARE = 3, 0.03  # The larger of the two is "a few rows".
 

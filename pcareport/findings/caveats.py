@@ -9,6 +9,7 @@ from pcareport.findings.groups import SupplementaryCompared
 from pcareport.findings.influence import ComponentLeansOnRows
 from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
+from pcareport.findings.time import ChangesRelated, SerialDependence
 from pcareport.findings.variables import SkewedVariables, ValuesImputed
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
@@ -34,6 +35,10 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
     for finding in (*of_variables, *analysis.table.findings):
         if finding.level == "warning":
             yield Caveat("finding", finding)
+    if SerialDependence in found:
+        yield Caveat("finding", found[SerialDependence])
+    if isinstance(changes := found.get(ChangesRelated), ChangesRelated) and changes.unlike_changes:
+        yield Caveat("finding", changes)
     for cause, refit in (
         (ValuesImputed, refits.of("complete_rows")),
         (OutliersFound, refits.of("without_outliers")),

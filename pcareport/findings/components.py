@@ -43,6 +43,16 @@ class ComponentsRetained(Finding):
     def overridden(self) -> bool:
         return self.count != self.above_noise
 
+    @property
+    def shared(self) -> list[int]:
+        return [number for number in range(1, self.above_noise + 1) if number not in self.carried]
+
+    @property
+    def most_by_rules(self) -> int | None:
+        """What the most generous of the common rules keeps, if even that is fewer."""
+        most = max(self.rules.values())
+        return most if 0 < most < self.above_noise and not self.chosen_by_user else None
+
 
 class LargeButNotAboveNoise(Finding):
     component: int
@@ -100,7 +110,8 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
     )
     following = max(noise.count, retained)
     is_noise = noise.count and following < len(noise.high) and not noise.above[following]
-    if is_noise and axes.proportion[following] >= rules.LARGE_SHARE:
+    is_rows = any(one.component == following for one in analysis.rows.influences)
+    if is_noise and not is_rows and axes.proportion[following] >= rules.LARGE_SHARE:
         yield _large(analysis, following)
     low, high = rules.CLOSE_CALL
     for at in (noise.count - 1, noise.count):
@@ -127,10 +138,7 @@ def _large(analysis: Analysis, at: int) -> Finding:
         share=axes.proportion[at],
         noise_share=analysis.structure.noise.high[at] / axes.variances.sum(),
         variable=analysis.variables[weights.argmax()] if is_own else None,
-        worth_keeping=is_steady
-        and not any(one.component == at for one in analysis.rows.influences)
-        and is_needed
-        and analysis.options.components is None,
+        worth_keeping=is_steady and is_needed and analysis.options.components is None,
         total=axes.proportion[: at + 1].sum(),
     )
 

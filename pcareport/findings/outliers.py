@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 import numpy as np
+from scipy import special
 
 from pcareport import rules
 from pcareport.findings.common import MOST_NAMED
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import Outlier
+from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.finding import Caution, Finding, Record
 
@@ -37,7 +39,9 @@ class OutliersFound(Caution):
 
 
 class NoOutliers(Finding):
-    pass
+    far_variable: str | None
+    far_distance: float | None
+    """In standard deviations, of a single value that is far out all the same."""
 
 
 class TooFewRowsToScreen(Finding):
@@ -71,7 +75,14 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
     if analysis.model.limits is None:
         yield TooFewRowsToScreen(rows, rules.FEWEST_ROWS_TO_SCREEN)
     elif not scored.outlier_count:
-        yield NoOutliers()
+        margins = analysis.rows.margins
+        reach = np.maximum(margins.high - margins.mean, margins.mean - margins.low) / nonzero(margins.sd)
+        # Among many values, one that far out is no surprise.
+        usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / margins.count.sum())
+        is_far = reach.max() >= max(rules.FAR_VALUE, usual) and not analysis.options.anonymous
+        yield (
+            NoOutliers(analysis.variables[reach.argmax()], reach.max()) if is_far else NoOutliers(None, None)
+        )
     else:
         sizes = analysis.rows.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)

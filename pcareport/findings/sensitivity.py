@@ -52,6 +52,17 @@ class Outcome(Record):
     decisive: bool
     """One component more or fewer is a footnote. Another story, or none, is not."""
 
+    @property
+    def recast(self) -> list[int]:
+        """The components that change as a whole."""
+        changed = (one for one in self.readings if not (one.holds or one.variable))
+        return [number for one in changed for number in one.components]
+
+    @property
+    def shifted(self) -> list[ReadingRefitted]:
+        """The first few of those in which only one variable's part changes."""
+        return [one for one in self.readings if one.variable][:2]
+
 
 class RefitsCompared(Finding):
     refits: list[Outcome]
@@ -131,7 +142,7 @@ def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outco
         groups_hold=groups,
         overlap=overlap,
         holds=refit.above_noise == count and story_holds,
-        decisive=not main_holds or bool(refit.above_noise) != bool(count),
+        decisive=not main_holds or bool(refit.above_noise) != bool(count) or refit.above_noise < count - 1,
     )
 
 

@@ -53,6 +53,10 @@ class StrongestPair(Finding, Correlated):
     """Whether every pair was searched."""
     opposed: Correlated | None
 
+    @property
+    def near_copies(self) -> bool:
+        return self.beyond_chance and abs(self.correlation) >= rules.SAME_INFORMATION
+
 
 class FeaturedPairs(Finding):
     pairs: int
@@ -175,6 +179,8 @@ def _reversal(analysis: Analysis) -> Iterator[Finding]:
     for first, second in combinations(range(len(places)), 2):
         overall = relationships.correlation[places[first], places[second]]
         within = relationships.within_groups[:, first, second]
+        if np.isnan(within).any():  # A group in which one of the two is constant goes neither way.
+            continue
         opposite = -np.sign(overall) * within
         real = min(abs(overall), np.average(opposite, weights=sizes)) > relationships.by_chance
         if real and min(abs(overall), opposite.min()) >= rules.REVERSAL_CORRELATION:

@@ -1,45 +1,34 @@
 """The model's diagnostics, gathered into one frozen record of numbers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from pcareport import rules
 from pcareport.data.margins import Margins
-from pcareport.data.source import Chunk, Source, Table
+from pcareport.data.source import Chunk, Table
 from pcareport.options import Options
-from pcareport.stats.diagnostics.adequacy import Adequacy, measure_adequacy
-from pcareport.stats.diagnostics.association import Association, associate, variable_effects
-from pcareport.stats.diagnostics.clusters import Clusters, find_clusters, smallest_cluster
+from pcareport.stats.diagnostics.adequacy import Adequacy
+from pcareport.stats.diagnostics.association import Association
+from pcareport.stats.diagnostics.clusters import Clusters
 from pcareport.stats.diagnostics.description import (
     GapPatterns,
     Relationships,
-    gap_patterns,
-    is_ordered,
-    relate,
-    skew_after_log,
 )
 from pcareport.stats.diagnostics.dimension import Dimension
-from pcareport.stats.diagnostics.drift import Drift, compare
-from pcareport.stats.diagnostics.focus import Focus, choose_focus
-from pcareport.stats.diagnostics.influence import Influence, rows_that_make
-from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
-from pcareport.stats.diagnostics.refits import Refit, Refitter
-from pcareport.stats.diagnostics.scoring import Scored, score_rows
-from pcareport.stats.diagnostics.stability import Resampling, Stability, bootstrap
-from pcareport.stats.diagnostics.time.course import Course, trace
-from pcareport.stats.diagnostics.time.relations import allow_for_time, effects_in_time
-from pcareport.stats.fitting import Fit
+from pcareport.stats.diagnostics.drift import Drift
+from pcareport.stats.diagnostics.focus import Focus
+from pcareport.stats.diagnostics.influence import Influence
+from pcareport.stats.diagnostics.overlap import Overlap
+from pcareport.stats.diagnostics.refits import Refit
+from pcareport.stats.diagnostics.scoring import Scored
+from pcareport.stats.diagnostics.stability import Stability
+from pcareport.stats.diagnostics.time.course import Course
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.axes import Axes
-from pcareport.stats.model.fitted import FittedModel, Placed, component_names
-from pcareport.stats.model.rotation import varimax
+from pcareport.stats.model.fitted import FittedModel, component_names
 from pcareport.stats.moments import Moments
-from pcareport.stats.randomness import generator, row_keys
-from pcareport.stats.summary import Summary
-from pcareport.support.arrays import Floats, Ints, Mask
-from pcareport.support.progress import report_progress
+from pcareport.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -121,7 +110,7 @@ class Analysis:
 
     @property
     def shown(self) -> int:
-        return _shown(self.model)
+        return shown_of(self.model)
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -134,7 +123,7 @@ class Analysis:
 
     @property
     def rotated_correlations(self) -> Floats | None:
-        return None if (turned := self.structure.rotation) is None else _as_correlations(turned, self.axes)
+        return None if (turned := self.structure.rotation) is None else as_correlations(turned, self.axes)
 
     @property
     def both_scalings(self) -> tuple[Axes, Axes]:
@@ -143,178 +132,10 @@ class Analysis:
         return (self.axes, other) if self.axes.scaled else (other, self.axes)
 
 
-def diagnose(
-    source: Source, summary: Summary, fit: Fit, options: Options, baseline: FittedModel | None
-) -> Analysis:
-    report_progress("Testing the conclusions")
-    model, ordered, observed = fit.model, is_ordered(fit.filled), summary.sample.values
-    relationships = relate(
-        fit.moments, fit.filled, observed, fit.groups, model.axes, _shown(model), ordered, fit.pair_by_chance
-    )
-    scored = score_rows(source, summary, model, relationships.featured, options.seed)
-    reference = replace(model.reference, outlier_share=scored.outlier_count / summary.rows)
-    model, drift = replace(model, reference=reference), None
-    if baseline:
-        on_baseline = score_rows(source, summary, baseline, relationships.featured, options.seed)
-        drift = compare(baseline, model, on_baseline, source.table, options)
-    rows = _rows(source, summary, fit, options, scored, drift)
-    structure = _structure(summary, fit, options, relationships, ordered, max(rows.focus.read) + 1)
-    return Analysis(options, source.table, model, structure, rows)
-
-
-def _structure(
-    summary: Summary, fit: Fit, options: Options, relationships: Relationships, ordered: bool, covered: int
-) -> Structure:
-    model, seed, rotation = fit.model, options.seed, None
-    axes, names = model.axes, model.recipe.variables
-    if options.rotate and model.retained > 1:
-        rotation = varimax(axes.eigenvectors[:, : model.retained] * axes.sdev[: model.retained], names)
-    read_both = len(names) <= rules.MOST_VARIABLES_READ_TWICE and fit.other_above_noise > 0
-    return Structure(
-        ordered,
-        fit.moments,
-        relationships,
-        _adequacy(summary, fit),
-        fit.noise,
-        _stability(summary, fit, axes, model.retained, covered, rotation, seed),
-        fit.other_scaling.leading(axes.count),
-        fit.other_above_noise,
-        _stability(summary, fit, fit.other_scaling, 0, 2, None, seed) if read_both else None,
-        rotation,
-    )
-
-
-def _rows(
-    source: Source, summary: Summary, fit: Fit, options: Options, scored: Scored, drift: Drift | None
-) -> Rows:
-    sample, seed, placed = summary.sample, options.seed, fit.model.place(fit.filled)
-    tested, scores = sample.take(np.arange(len(sample))[fit.resampled]), placed.scores[fit.resampled]
-    levels, shown = len(summary.group_sizes), _shown(fit.model)
-    associations = associate(source.table, scored.totals, tested, scores, shown, generator(seed, "groups"))
-    effects = None if fit.groups is None else variable_effects(sample.values, fit.groups, levels)
-    if fit.dependence:
-        associations = allow_for_time(associations, tested, scores, shown)
-        effects = effects and effects_in_time(effects, tested, fit.filled[fit.resampled])
-    focus = choose_focus(associations, bool(source.table.group), shown)
-    refitter = Refitter(
-        sample.values, fit.filled, fit.groups, fit.model, shown, focus.compared, fit.dependence
-    )
-    return Rows(
-        head=None if options.anonymous else summary.head,
-        sample_rows=len(sample),
-        complete_rows=summary.complete_rows,
-        group_sizes=summary.group_sizes,
-        margins=summary.margins,
-        skewness=fit.skewness,
-        skewness_after_log=skew_after_log(tested.values[~placed.flagged[fit.resampled]], summary.margins.low),
-        gaps=gap_patterns(sample.values, rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1),
-        scored=scored,
-        index=source.index(scored.points["row"].to_numpy()),
-        associations=associations,
-        focus=focus,
-        influences=_influences(summary, fit, refitter, scored, focus, seed),
-        variable_effects=effects,
-        overlaps=_overlaps(scored, focus.compared, seed),
-        clusters=_clusters(fit, placed, seed),
-        refits=_refits(summary, fit, refitter, ~placed.flagged if scored.outlier_count else None, seed),
-        drift=drift,
-        course=trace(fit.timeline, placed.scores, fit.model.axes, fit.serial_counts)
-        if fit.timeline
-        else None,
-    )
-
-
-def _adequacy(summary: Summary, fit: Fit) -> Adequacy | None:
-    """Bartlett's test needs independent rows, so under dependence both checks are of the prewhitened ones."""
-    if fit.dependence is None or summary.complete is None:
-        return measure_adequacy(summary.complete)
-    white = fit.dependence.white
-    found = measure_adequacy(Moments.of(white[~np.isnan(white).any(axis=1)]))
-    levels = measure_adequacy(summary.complete)
-    return (
-        found
-        and levels
-        and replace(levels, kmo=found.kmo, chi_square=found.chi_square, p_value=found.p_value)
-    )
-
-
-def _shown(model: FittedModel) -> int:
+def shown_of(model: FittedModel) -> int:
     """PC1 and PC2 are shown whatever is retained."""
     return max(model.retained, 2)
 
 
-def _as_correlations(loadings: Floats, axes: Axes) -> Floats:
+def as_correlations(loadings: Floats, axes: Axes) -> Floats:
     return loadings * (axes.scale / nonzero(axes.sd))[:, None]
-
-
-def _stability(
-    summary: Summary, fit: Fit, axes: Axes, retained: int, covered: int, rotation: Floats | None, seed: int
-) -> Stability | None:
-    if summary.rows < rules.FEWEST_ROWS_TO_RESAMPLE:
-        return None
-    data = Resampling(
-        fit.filled[fit.resampled],
-        np.isnan(summary.sample.values[fit.resampled]),
-        fit.model.imputer.uncertainty,
-        summary.rows,
-        fit.moments.correlation if fit.moments else None,
-    )
-    if fit.dependence:
-        # More rows of the same series add little, so the sample's variation is not shrunk.
-        gaps = np.isnan(summary.sample.values)
-        data = Resampling(fit.filled, gaps, data.uncertainty, len(gaps), None, fit.dependence.resample)
-    target = None if rotation is None else _as_correlations(rotation, axes)
-    return bootstrap(
-        data, axes, retained, covered, fit.model.recipe.variables, target, generator(seed, "bootstrap")
-    )
-
-
-def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
-    """Many outliers can be a cluster of their own. A few would only pull the centres about."""
-    typical = ~placed.flagged
-    if fit.dependence:  # A series lingers in some places, and those eras would pass for clusters.
-        return None
-    if fit.groups is not None or not fit.noise.count or typical.sum() < rules.FEWEST_ROWS_TO_CLUSTER:
-        return None
-
-    def search(rows: Mask | slice) -> Clusters:
-        scores = placed.scores[rows, : fit.model.retained]
-        return find_clusters(scores, fit.filled[rows], generator(seed, "clusters"))
-
-    if placed.flagged.sum() >= smallest_cluster(len(typical)) and (found := search(slice(None))).count:
-        return found
-    return search(typical)
-
-
-def _overlaps(scored: Scored, compared: tuple[int, ...], seed: int) -> tuple[Overlap, ...]:
-    drawn = scored.points[scored.points["drawn"]]
-    order = np.argsort(row_keys(drawn["row"].to_numpy(), seed))
-    scores = drawn[[f"PC{at + 1}" for at in compared]].to_numpy()
-    return measure_overlaps(scores[order], drawn["group"].to_numpy()[order])
-
-
-def _influences(
-    summary: Summary, fit: Fit, refitter: Refitter, scored: Scored, focus: Focus, seed: int
-) -> tuple[Influence, ...]:
-    found, refitter = [], replace(refitter, groups=None)
-    for component in focus.read if fit.noise.count else ():
-        if made := rows_that_make(scored, component, summary.rows):
-            others = ~np.isin(summary.sample.rows, made[0]["row"])
-            if refit := refitter.on_rows("without_outliers", others, generator(seed, "influence")):
-                found.append(Influence(component, *made, refit))
-    return tuple(found)
-
-
-def _refits(
-    summary: Summary, fit: Fit, refitter: Refitter, typical: Mask | None, seed: int
-) -> tuple[Refit, ...]:
-    observed, refits = summary.sample.values, []
-    if typical is not None:
-        refits.append(refitter.on_rows("without_outliers", typical, generator(seed, "without outliers")))
-    if summary.has_gaps:
-        complete = np.asarray(~np.isnan(observed).any(axis=1))
-        refits.append(refitter.on_rows("complete_rows", complete, generator(seed, "complete rows")))
-    other = refitter.described(
-        "other_scaling", summary.rows, fit.other_scaling, fit.other_above_noise, slice(None)
-    )
-    return (*filter(None, refits), other)

@@ -100,3 +100,19 @@ def test_a_column_that_the_heat_map_marks_is_never_called_unrelated(examples):
     found = evidence(pcareport.analyze(examples / "penguins.csv"), "supplementary_compared")
     assert [(entry["name"], entry["component"]) for entry in found["only_later"]] == [("year", 4)]
     assert not found["unrelated"]
+
+
+def test_a_variable_that_is_constant_in_one_group_reverses_nothing():
+    kind = np.arange(300) % 3
+    frame = blocks(300, [4]).assign(kind=np.array(list("abc"))[kind])
+    frame[["v0", "v1"]] += 3.0 * kind[:, None]
+    frame.loc[kind == 2, "v0"] = 6.5
+    assert not analyze(frame).finding("correlation_reverses")
+
+
+def test_a_row_that_is_mostly_filled_in_is_not_named_as_an_extreme():
+    frame = blocks(100, [8], loading=0.95)
+    frame.iloc[0] = [3.0, *[np.nan] * 7]
+    results = analyze(frame)
+    assert 1 in results.scores["PC1"].nlargest(3).index
+    assert 1 not in evidence(results, "component_read")["highest"]["rows"]

@@ -144,9 +144,11 @@ def _score(plan: _Plan, chunk: Chunk) -> _Part:
 
     flagged = np.flatnonzero(placed.flagged)
     worst = flagged[np.argsort(-placed.severity[flagged], kind="stable")[:MOST_OUTLIERS_LISTED]]
+    # A row that is mostly filled in says little of what a component's end is like.
+    is_known = 2 * np.count_nonzero(np.isnan(chunk.values), axis=1) <= chunk.values.shape[1]
     return _Part(
         (frame(np.flatnonzero(drawn | plan.keep_all)),),
-        frame(_at_the_ends(placed.scores[:, : plan.readable])),
+        frame(_at_the_ends(placed.scores[:, : plan.readable] * is_known[:, None])),
         _outliers(plan.model, chunk.take(worst), placed, worst, group[worst]),
         frame(worst),
         np.bincount(group[flagged] + 1, minlength=groups + 1),
