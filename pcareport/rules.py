@@ -60,6 +60,7 @@ CORRELATION_GRADES: Grades[CorrelationGrade] = (
 )
 REVERSAL_CORRELATION = 0.15  # Overall and within every group, with opposite signs.
 CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance to enter the summary.
+CORRELATION_FROM_OUTLIERS = 0.2  # A fall without them at which the report gives both figures.
 FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
 SAME_INFORMATION = 0.997  # A correlation at which two variables are one.
 SEVERE_SKEW = 3.0
@@ -99,6 +100,7 @@ BETTER_PLANE = (
     0.2  # The lead in eta squared at which a later component displaces PC1 or PC2 in the lead figure.
 )
 INFLATED_EFFECT = 0.05  # Where so much of an eta squared is owed to the number of levels, the report says so.
+FEWEST_REPEATS = 12  # Of a value within levels, for a variable to be called constant in them.
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES: Grades[OverlapGrade] = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
@@ -134,7 +136,7 @@ SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) c
 FEWEST_ROWS_TO_REFIT = 30  # Unless they are half of the rows.
 SAME_CORRELATION = 0.4  # The most that one variable's correlation with the component may move.
 SAME_OVERLAP = 0.1
-SAME_SPREAD_RATIO = 1.25
+SAME_SPREAD_RATIO, EQUAL_SPREAD_RATIO = 1.25, 1.01
 
 # Drift. The level covers all variables and all kinds of change together.
 DRIFT_LEVEL = 0.02

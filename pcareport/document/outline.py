@@ -106,6 +106,16 @@ class Outline:
         return [one.component for one in self._content.find_all(LargeButNotAboveNoise) if one.variable]
 
     @cached_property
+    def plane_is_arbitrary(self) -> bool:
+        structure = self._content.analysis.structure
+        is_tied = structure.stability is not None and structure.stability.tied_with_next[1]
+        return bool(is_tied and structure.noise.count and self.in_order_of_size)
+
+    @cached_property
+    def repeats_variables(self) -> bool:
+        return any(map(self._content.finding, ("copied_columns", "summed_columns", "linear_dependence")))
+
+    @cached_property
     def unsound(self) -> list[int]:
         """The retained components that are a few rows."""
         made = self._content.find_all(ComponentFromFewRows)

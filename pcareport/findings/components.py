@@ -114,7 +114,9 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
     if is_noise and not is_rows and axes.proportion[following] >= rules.LARGE_SHARE:
         yield _large(analysis, following)
     low, high = rules.CLOSE_CALL
-    for at in (noise.count - 1, noise.count):
+    # Under serial dependence few draws set a floor to the p-value, which a clear pass reaches too.
+    is_serial = analysis.rows.course is not None and analysis.rows.course.timeline.dependence is not None
+    for at in (noise.count - 1, noise.count)[is_serial:]:
         if 0 <= at < len(noise.high) and low <= noise.p_values[at] <= high:
             yield CloseCall(at + 1, noise.p_values[at], noise.above[at], sample=sample)
             break

@@ -65,6 +65,11 @@ class GroupsCompared(Finding):
     also: list[Relation]
     later: Relation | None
     variable: TellingVariable | None
+    fixed: list[str]
+    """The variables that never vary within a group."""
+    largest_effect: float
+    """Of the components on display."""
+    means_within_chance: bool
     apart: list[str]
     """The groups that are clear of all others."""
     too_small: list[str]
@@ -210,17 +215,20 @@ def _relation(analysis: Analysis, association: Association, components: list[int
 def _relations(analysis: Analysis, association: Association) -> tuple[list[int], Relation | None]:
     """The shown components that a column relates to, and a later one if it shows the column better."""
     shown = [at for at in association.real if at < analysis.shown or at in analysis.rows.focus.later]
-    best = association.explained[shown].max(initial=rules.LATER_EFFECT)
-    later = [component for component in association.real if association.explained[component] > best]
+    best = association.explained[shown].max(initial=rules.LATER_EFFECT if shown else rules.TELLING_EFFECT)
+    later = [at for at in association.real if association.explained[at] > best and not len(association.fixed)]
     return shown, _relation(analysis, association, later)
 
 
 def _telling_variable(analysis: Analysis, association: Association) -> TellingVariable | None:
-    """A variable that shows the groups far better than any component does."""
+    """A variable that shows the groups far better than any component that the report mentions."""
     assert analysis.rows.variable_effects is not None
     effects, p_values = analysis.rows.variable_effects
     at = int(effects.argmax())
-    better = effects[at] >= association.strength.max() + rules.LATER_EFFECT
+    told = [*analysis.rows.focus.read, *association.real]
+    better = effects[at] >= association.strength[told].max() + rules.LATER_EFFECT and not len(
+        association.fixed
+    )
     certain = p_values[at] * len(effects) <= rules.SINGLE_VARIABLE_LEVEL
     return TellingVariable(analysis.variables[at], effects[at]) if better and certain else None
 
@@ -238,10 +246,11 @@ def _separation(analysis: Analysis) -> Finding:
         if all(grade == "apart" for pair, grade in grades.items() if group in pair)
     ]
     verdict: GroupVerdict
-    if not shown and not any(overlap.beyond_chance for overlap in pairs):
+    read = list(analysis.rows.focus.read)
+    if not shown and set(grades.values()) <= {"mixed", "uncertain"}:
         verdict = "alike" if "mixed" in grades.values() else "too_small"
     elif all(grade == "uncertain" for grade in grades.values()):
-        verdict = "means_differ" if shown else "too_small"
+        verdict = "means_differ"
     elif len(apart) == len(measured):
         verdict = "all_apart"
     elif all(grade in ("mixed", "uncertain") for grade in grades.values()):
@@ -257,6 +266,9 @@ def _separation(analysis: Analysis) -> Finding:
         also=[one for component in shown if (one := _relation(analysis, association, [component]))],
         later=later,
         variable=_telling_variable(analysis, association),
+        fixed=named(analysis, association.fixed[:MOST_NAMED]),
+        largest_effect=association.strength[read].max(),
+        means_within_chance=bool((association.p_values[read] > rules.TEST_LEVEL).all()),
         apart=[levels[group] for group in apart],
         too_small=[levels[code] for code in np.flatnonzero(~sizeable if pairs else np.ones_like(sizeable))],
         compared=len(measured),

@@ -20,6 +20,8 @@ class MadeByRows(Record):
     count: int
     share: float
     """Theirs, of the component's variation."""
+    first_share: float | None
+    """The first row's alone, if it is one of several and holds half by itself."""
     rows: list[str | int]
     variables: list[str]
     """The few that hold most of the component's weight, if a few do."""
@@ -48,11 +50,14 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
         heavy = np.argsort(-weights, kind="stable")[:_MOST_VARIABLES]
         heavy = heavy[weights[heavy] >= rules.RESPONSIBLE_SHARE]
         names = [row if pd.isna(name) or not name else name for row, name in points[["row", "id"]].to_numpy()]
+        first = points[f"PC{at + 1}"].iloc[0] ** 2 / analysis.rows.scored.score_squares[at]
+        dominates = first >= rules.OUTLIERS_MAKE_COMPONENT and len(points) > 1
         yield (ComponentLeansOnRows if remains else ComponentFromFewRows)(
             component=at + 1,
             component_share=axes.proportion[at],
             count=len(influence.points),
             share=influence.share,
+            first_share=first if dominates and not analysis.options.anonymous else None,
             rows=[] if analysis.options.anonymous else names,
             variables=named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
         )

@@ -220,6 +220,7 @@ def _left_before(axes: Axes, component: int) -> Floats | None:
 
 def _category_shown(analysis: Analysis, component: int) -> MinorRelation | None:
     real = (one for one in analysis.rows.associations if one.categorical and component in one.real)
+    real = (one for one in real if not len(one.fixed))
     best = max(real, key=lambda one: one.explained[component], default=None)
     if best is None or best.explained[component] < rules.NOTABLE_EFFECT:
         return None
@@ -233,6 +234,7 @@ def _notable_relation(analysis: Analysis, minor: Sequence[int]) -> MinorRelation
         for one in analysis.rows.associations
         for at in one.real
         if at in minor
+        and not len(one.fixed)
         and one.explained[at]
         >= np.clip(one.explained[: minor[0]].max(initial=0), rules.LATER_EFFECT, rules.NOTABLE_EFFECT)
     ]

@@ -44,6 +44,8 @@ class Reading(Record):
     against: Side
     leaders: Side
     uncertain: int
+    unsure: Side
+    """Those, with a correlation as large as a named variable's but an interval that includes zero."""
     everything: bool
     left_out: list[str]
     """The variables that an overall level lacks, if they are few enough to name."""
@@ -97,7 +99,7 @@ class Interpreter:
         salient = self._salient(correlations, intervals, left if relative else None)
         if not salient.any():
             nobody = Side(0, [], [], None, False, [], 0)
-            return Reading("unclear", True, nobody, nobody, nobody, 0, False, [], 0, None, False)
+            return Reading("unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False)
         squares = np.where(salient, correlations**2, 0)
         rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
         if (correlations[salient] > 0).any() and _minor_share(
@@ -126,7 +128,8 @@ class Interpreter:
         leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
         rest = np.setdiff1d(np.arange(len(signed)), main)
         weakest = np.abs(correlations[salient]).min()
-        uncertain = 0 if kind == "single" else int((~salient & (np.abs(correlations) > weakest)).sum())
+        unsure = by_strength[(~salient & (np.abs(correlations) > weakest) & (kind != "single"))[by_strength]]
+        uncertain = len(unsure)
         return Reading(
             kind=kind,
             rising=rising,
@@ -134,6 +137,7 @@ class Interpreter:
             against=self._side(against, correlations, whole=not uncertain),
             leaders=self._side(leaders, correlations, whole=not uncertain),
             uncertain=uncertain,
+            unsure=self._side(unsure, correlations, whole=False),
             everything=len(main) == len(signed),
             left_out=[self.names[at] for at in rest]
             if kind == "size" and len(rest) <= _MOST_LEFT_OUT

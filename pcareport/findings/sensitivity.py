@@ -104,6 +104,10 @@ class ScalingCompared(Finding):
     groups_hold: bool | None
 
     @property
+    def spreads_equal(self) -> bool:
+        return self.spread_ratio < rules.EQUAL_SPREAD_RATIO
+
+    @property
     def largest_leads(self) -> bool:
         return self.leader == self.largest
 

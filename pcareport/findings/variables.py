@@ -9,7 +9,7 @@ import numpy as np
 from pcareport import rules
 from pcareport.findings.common import MOST_NAMED, basis, named
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.diagnostics.description import Pair
+from pcareport.stats.diagnostics.description import Pair, observed_correlations
 from pcareport.support.finding import Caution, Finding, Record
 
 
@@ -52,10 +52,16 @@ class StrongestPair(Finding, Correlated):
     of_all: bool
     """Whether every pair was searched."""
     opposed: Correlated | None
+    without_outliers: float | None
+    """The correlation in the other rows, if it is much weaker."""
 
     @property
     def near_copies(self) -> bool:
-        return self.beyond_chance and abs(self.correlation) >= rules.SAME_INFORMATION
+        return (
+            self.beyond_chance
+            and self.without_outliers is None
+            and abs(self.correlation) >= rules.SAME_INFORMATION
+        )
 
 
 class FeaturedPairs(Finding):
@@ -160,12 +166,24 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
         of_all=analysis.structure.moments is not None
         or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,
+        without_outliers=_without_outliers(analysis, strongest),
     )
     places = np.searchsorted(relationships.tabulated, relationships.featured)
     drawn = np.abs([relationships.correlation[pair] for pair in combinations(places, 2)])
     real = drawn[drawn > np.array([by_chance(pair) for pair in combinations(relationships.featured, 2)])]
     strong = (real > rules.STRONG_CORRELATION).sum()
     yield FeaturedPairs(len(drawn), len(real), int(strong))
+
+
+def _without_outliers(analysis: Analysis, pair: Pair) -> float | None:
+    scored = analysis.rows.scored
+    usual = ~np.isin(scored.sample.rows, scored.points.loc[scored.points["outlier"], "row"])
+    if usual.all():
+        return None
+    r = float(observed_correlations(scored.sample.values[:, list(pair.variables)][usual])[0, 1])
+    return (
+        r if (pair.correlation - r) * np.sign(pair.correlation) >= rules.CORRELATION_FROM_OUTLIERS else None
+    )
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:

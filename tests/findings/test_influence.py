@@ -41,3 +41,9 @@ def test_rows_far_along_a_real_component_do_not_unmake_it():
 def test_ordinary_rows_are_not_blamed_even_where_two_hold_half(rows):
     found = [analyze(blocks(rows, [5, 4], seed, 0.9)).finding("component_from_few_rows") for seed in range(6)]
     assert np.count_nonzero([one is not None for one in found]) <= 1
+
+
+def test_a_correlation_that_outliers_make_is_given_without_them_too():
+    frame = with_two_wild_rows()
+    pair = evidence(analyze(frame), "strongest_pair")
+    assert pair["without_outliers"] == pytest.approx(frame.drop([10, 50]).corr().loc["v0x", "v1x"], abs=0.03)

@@ -59,3 +59,14 @@ def test_many_levels_are_not_credited_with_what_chance_gives_them():
     frame = blocks(60, [5]).assign(g=[f"level {row % 20}" for row in range(60)])
     association = analyze(frame, group="g").analysis.rows.associations[0]
     assert association.strength[0] > 0.2 > association.explained[0]
+
+
+def test_a_group_that_fixes_a_variable_is_no_discovery():
+    subject = np.arange(120) // 10
+    frame = blocks(120, [5]).assign(
+        v5=noise(12, 1, seed=2).v0.to_numpy()[subject], g=[f"S{at}" for at in subject]
+    )
+    results = analyze(frame, group="g")
+    assert evidence(results, "groups_compared")["fixed"] == ["v5"]
+    assert not any(one.shows for one in results.findings if one.code == "component_read")
+    assert results.display.plane == (0, 1)

@@ -13,6 +13,7 @@ from pcareport.stats.randomness import repeats
 from pcareport.support.arrays import Floats, Ints
 
 _BUDGET = 2e7
+_ROWS_FOR_FIXED = 2000
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ class Association:
     means: Floats
     """Levels by components."""
     permutations: int
+    fixed: Ints
+    """The variables that never vary within a category's levels, so that it explains them by construction."""
 
     @property
     def explained(self) -> Floats:
@@ -122,12 +125,36 @@ def associate(
     origins = np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0))
     p_values, permutations = _adjusted_p_values(list(designs(sample, levels, origins)), scores, shown, rng)
     names = [category.name for category in table.categories] + list(table.numbers)
+    rows = slice(_ROWS_FOR_FIXED)
+    fixed = [_fixed_within(sample.values[rows], codes) for codes in sample.codes[rows].T]
+    fixed += [np.zeros(0, int)] * len(table.numbers)
     return tuple(
         Association(
-            name, index < len(levels), total.strength, p, total.counts.astype(int), total.means, permutations
+            name,
+            at < len(levels),
+            total.strength,
+            p,
+            total.counts.astype(int),
+            total.means,
+            permutations,
+            own,
         )
-        for index, (name, total, p) in enumerate(zip(names, totals, p_values, strict=True))
+        for at, (name, total, p, own) in enumerate(zip(names, totals, p_values, fixed, strict=True))
     )
+
+
+def _fixed_within(values: Floats, codes: Ints) -> Ints:
+    order = np.argsort(codes, kind="stable")
+    is_same_level = (np.diff(codes[order]) == 0) & (codes[order][1:] >= 0)
+    first, second = order[:-1][is_same_level], order[1:][is_same_level]
+    # Most variables differ in the first few pairs, which spares comparing the rest.
+    few = slice(rules.FEWEST_REPEATS)
+    candidates = np.flatnonzero(~(np.abs(values[first[few]] - values[second[few]]) > 0).any(axis=0))
+    steps = np.abs(values[np.ix_(first, candidates)] - values[np.ix_(second, candidates)])
+    is_fixed = ~(steps > 0).any(axis=0) & ((steps == 0).sum(axis=0) >= rules.FEWEST_REPEATS)
+    varies = np.fmax.reduce(values[:, candidates]) > np.fmin.reduce(values[:, candidates])
+    fixed: Ints = candidates[is_fixed & varies]
+    return fixed
 
 
 def variable_effects(observed: Floats, groups: Ints, levels: int) -> tuple[Floats, Floats]:

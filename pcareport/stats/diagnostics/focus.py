@@ -33,7 +33,7 @@ class Focus:
 def choose_focus(associations: Sequence[Association], grouped: bool, shown: int) -> Focus:
     """The p-values of later components allow for the search among them all."""
     leading = tuple(range(min(shown, rules.MOST_READINGS)))
-    categories = [_beyond_chance(one) for one in associations if one.categorical]
+    categories = [_discovered(one) for one in associations if one.categorical]
     if not categories:
         return Focus(leading, (), (0, 1), (0, 1))
     group = categories[0] * grouped
@@ -60,8 +60,10 @@ def choose_focus(associations: Sequence[Association], grouped: bool, shown: int)
     return Focus(leading, later, plane, _best(telling, _MOST_COMPARED))
 
 
-def _beyond_chance(association: Association) -> Floats:
-    return np.where(association.p_values <= rules.TEST_LEVEL, association.explained, 0)
+def _discovered(association: Association) -> Floats:
+    """A category that fixes a variable explains some component of necessity, which is no discovery."""
+    is_real = (association.p_values <= rules.TEST_LEVEL) & (len(association.fixed) == 0)
+    return np.where(is_real, association.explained, 0)
 
 
 def _best(values: Floats, most: int) -> tuple[int, ...]:
