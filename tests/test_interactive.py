@@ -71,6 +71,7 @@ def ring(page):
 
 def test_a_real_report_marks_a_row_where_its_point_is(page, iris):
     page.goto(iris)
+    page.locator("#sec-scores a[href='#fig-scores']").click()
     page.get_by_label("Find a row by number").fill("42")
     assert page.locator(".pca-status").inner_text() == "Row 42 · setosa: PC1 = −1.85, PC2 = −2.33."
     np.testing.assert_allclose(centre(ring(page)), centre(point(page, "Row 42 · setosa")), atol=1)
@@ -80,6 +81,7 @@ def test_with_scripts_off_there_are_no_controls_and_points_are_named_on_hover(ne
     page = new_page(java_script_enabled=False)
     page.goto(iris)
     assert page.locator(".pca-controls, .pca-sort").count() == 0
+    page.locator("details:has(#fig-scores) > summary").click()
     row = page.locator("#fig-scores use", has_text="Row 42 ·")
     row.hover()
     assert page.locator("use:hover > title").text_content() == "Row 42 · setosa"
@@ -88,6 +90,7 @@ def test_with_scripts_off_there_are_no_controls_and_points_are_named_on_hover(ne
 def test_the_controls_suit_a_phone_and_a_keyboard(new_page, iris, axe):
     page = new_page(width=360)
     page.goto(iris)
+    page.locator("details.reference").evaluate_all("parts => parts.forEach(part => part.open = true)")
     page.get_by_label("Find a row").focus()
     page.keyboard.type("7")
     for key in ("Tab", "Tab", "ArrowDown", "Tab", "Space"):

@@ -38,8 +38,11 @@ def changes(view: View) -> p9.ggplot:
 
     plot = plot_of(data, p9.aes("new", "variable"), len(at) * pitch + 82)
     plot += p9.geom_blank(p9.aes(xmin="low", xmax="high"), frames, inherit_aes=False)
-    stripe = p9.aes(x=-np.inf, xend=np.inf, yend="variable")
-    plot += p9.geom_segment(stripe, responsible, color="#fbe6d4", size=0.9 * pitch * POINT)
+    stripe, stripes = (
+        p9.aes(x="start", xend="end", yend="variable"),
+        responsible.assign(start=-np.inf, end=np.inf),
+    )
+    plot += p9.geom_segment(stripe, stripes, color="#fbe6d4", size=0.9 * pitch * POINT)
     plot += p9.geom_tile(
         p9.aes("(baseline + new) / 2", width="abs(new - baseline)", height=".height", fill="verdict")
     )

@@ -20,7 +20,7 @@ EXPECTED = {
 
 
 def test_every_transform_is_tested():
-    assert TRANSFORMS.keys() == {None, *EXPECTED}
+    assert TRANSFORMS.keys() == {None, "diff", *EXPECTED}  # Differences are in steps/test_timing.py.
 
 
 def test_a_transform_applies_its_fitted_state():

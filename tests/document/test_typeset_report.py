@@ -80,7 +80,7 @@ def test_no_output_holds_a_path_of_this_machine(awkward, pdf_text, tmp_path_fact
 
 def test_the_printed_command_gives_back_the_arguments(awkward, page):
     page.goto((awkward / "report.html").as_uri())
-    words = shlex.split(page.inner_text("main pre"))
+    words = shlex.split(page.text_content("main pre"))
     assert words[:3] == ["pcareport", "render", "a[1] {b}.csv"]
     assert [word for flag, word in pairwise(words) if flag == "--columns"] == AWKWARD
 

@@ -81,12 +81,12 @@ def _panel():
     return frame.assign(date=dates, subject=[f"s{row // 60}" for row in range(2400)]), {}
 
 
-def _drifted(folder):
+def _drifted(folder, shift=2):
     frame = planted(600, 24)
     model = folder / "model.json"
     model.write_text(pcareport.analyze(frame[:300]).model.to_json())
     new = frame[300:].copy()
-    new["v21"] += 2 * new["v21"].std()
+    new["v21"] += shift * new["v21"].std()
     return new, {"baseline": model}
 
 
@@ -104,6 +104,7 @@ def case(examples, tmp_path_factory):
         "crowded": _crowded,
         "survey": _survey,
         "drifted": lambda: _drifted(tmp_path_factory.mktemp("baseline")),
+        "steady": lambda: _drifted(tmp_path_factory.mktemp("baseline"), 0),
         "panel": _panel,
         "three rows": lambda: (planted(3, 2), {}),
         "collinear": lambda: (pd.DataFrame({"a": wave, "b": 2 * wave}), {}),

@@ -9,7 +9,6 @@ import pytest
 import pcareport
 from pcareport.errors import InputError
 from pcareport.figures.layers.points import geom_hover_point
-from pcareport.figures.layers.shapes import geom_arrow
 from pcareport.stats.diagnostics import scoring
 
 
@@ -26,8 +25,8 @@ def test_the_display_decides_the_plane_and_the_panels(case, layers):
     results = case("wine")
     display = replace(results.display, plane=(1, 4), components=(0, 4))
     results = replace(results, content=replace(results.content, display=display))
-    (arrows,) = layers(results.figure("circle"), geom_arrow)
-    np.testing.assert_allclose(np.sort(arrows["yend"]), np.sort(results.correlations["PC5"]))
+    (points,) = layers(results.figure("summary"), geom_hover_point)
+    np.testing.assert_allclose(points[["x", "y"]], results.scores[["PC2", "PC5"]])
     for name in ("loadings", "boxplots"):
         plot = results.figure(name)
         assert plot.data["component"].unique().tolist() == ["PC1", "PC5"]

@@ -44,7 +44,7 @@ def test_every_row_is_drawn_at_its_scores(name, case, points):
     plot = results.figure(name)
     assert {"species", "island", "sex"} <= set(plot.data)
     np.testing.assert_allclose(plot.data[["PC1", "PC2"]], results.scores[["PC1", "PC2"]])
-    np.testing.assert_allclose(points(plot)[["x", "y"]], results.scores[["PC1", "PC2"]])
+    np.testing.assert_allclose(points(plot)[["x", "y"]], results.scores[results.view(name).component_names])
     assert points(plot)["hover"].iloc[0] == "Row 1 · Adelie"
 
 
@@ -200,7 +200,9 @@ def test_boxes_mark_the_medians_and_tiny_groups_are_points(case, layers, points)
     (boxes,) = layers(results.figure("boxplots"), p9.geom_boxplot)
     np.testing.assert_allclose(boxes["middle"][:3], results.scores.groupby("Species")["PC1"].median())
     awkward = case("awkward")
-    assert points(awkward.figure("boxplots"))["hover"].str.endswith("alone").sum() == awkward.display.panels
+    assert points(awkward.figure("boxplots"))["hover"].str.endswith("alone").sum() == len(
+        awkward.display.components
+    )
 
 
 def test_associations_print_their_strength_and_star_the_real_ones(case, read):
@@ -265,3 +267,7 @@ def test_drift_shows_the_responsible_variable_first_and_rows_on_the_old_axes(cas
     assert changes["new"][0] == pytest.approx(2, abs=0.4)
     plane = ["PC1", "PC2"]
     np.testing.assert_allclose(results.figure("drift").data[plane], results.analysis.rows.drift.points[plane])
+
+
+def test_changes_are_drawn_when_nothing_drifted(case, read):
+    assert "Too small or uncertain" in read(case("steady").figure("summary")).texts

@@ -114,5 +114,5 @@ def test_a_row_that_is_mostly_filled_in_is_not_named_as_an_extreme():
     frame = blocks(100, [8], loading=0.95)
     frame.iloc[0] = [3.0, *[np.nan] * 7]
     results = analyze(frame)
-    assert 1 in results.scores["PC1"].nlargest(3).index
+    assert results.scores["PC1"].argmax() == 0
     assert 1 not in evidence(results, "component_read")["highest"]["rows"]

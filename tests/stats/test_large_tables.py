@@ -56,5 +56,5 @@ def test_chunk_size_changes_no_verdict(frame, monkeypatch):
     assert_allclose(
         cut.analysis.rows.associations[0].strength, whole.analysis.rows.associations[0].strength, atol=1e-10
     )
-    assert cut.scored.ends["row"].tolist() == whole.analysis.rows.scored.ends["row"].tolist()
+    assert cut.analysis.rows.scored.ends["row"].tolist() == whole.analysis.rows.scored.ends["row"].tolist()
     assert cut.outliers.index.tolist() == whole.outliers.index.tolist()

@@ -70,7 +70,10 @@ def suspect_dependence(head: Floats, columns: list[int]) -> Iterator[Relation]:
     rows = head[~np.isnan(head[:, left]).any(axis=1)]
     if np.abs(rows[:, left]).max() > 1e100:
         return
-    left = left[np.ptp(rows[:, left], axis=0) > th.LAST_BITS * np.abs(rows[:, left]).max(axis=0)]
+    # Values that are too large or too small to square are refused later, with their reason.
+    left = left[
+        np.ptp(rows[:, left], axis=0) > (th.LAST_BITS * np.abs(rows[:, left]).max(axis=0)).clip(1e-100)
+    ]
     for _ in range(min(_MOST_RELATIONS, len(left) - 1)):
         values = rows[:, left]
         correlation = np.corrcoef(values.T) + _RIDGE * np.eye(len(left))
