@@ -71,7 +71,7 @@ def ring(page):
 
 def test_a_real_report_marks_a_row_where_its_point_is(page, iris):
     page.goto(iris)
-    page.locator("#sec-scores a[href='#fig-scores']").click()
+    page.locator("main > p a[href='#fig-scores']").click()
     page.get_by_label("Find a row by number").fill("42")
     assert page.locator(".pca-status").inner_text() == "Row 42 · setosa: PC1 = −1.85, PC2 = −2.33."
     np.testing.assert_allclose(centre(ring(page)), centre(point(page, "Row 42 · setosa")), atol=1)
