@@ -104,6 +104,7 @@ FEWEST_REPEATS = 12  # Of a value within levels, for a variable to be called con
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES: Grades[OverlapGrade] = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
+MANY_UNLABELLED = 0.05
 MOST_GROUPS_COMPARED = 50  # The pairs grow with its square.
 
 # Time.
@@ -133,6 +134,7 @@ CLUSTER_TRAIT = 0.8  # Standard deviations from the other rows, for a variable t
 
 # Whether a conclusion survives a refit.
 SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) call .85 to .94 fair.
+LIKE_COMPONENT = 0.7  # Below it, half of a component is new, and the refit has none like it.
 FEWEST_ROWS_TO_REFIT = 30  # Unless they are half of the rows.
 SAME_CORRELATION = 0.4  # The most that one variable's correlation with the component may move.
 SAME_OVERLAP = 0.1

@@ -67,6 +67,8 @@ class GroupsCompared(Finding):
     variable: TellingVariable | None
     fixed: list[str]
     """The variables that never vary within a group."""
+    unlabelled: int
+    many_unlabelled: bool
     largest_effect: float
     """Of the components on display."""
     means_within_chance: bool
@@ -246,6 +248,7 @@ def _separation(analysis: Analysis) -> Finding:
         if all(grade == "apart" for pair, grade in grades.items() if group in pair)
     ]
     verdict: GroupVerdict
+    unlabelled = int(analysis.table.rows_used - analysis.rows.group_sizes.sum())
     read = list(analysis.rows.focus.read)
     if not shown and set(grades.values()) <= {"mixed", "uncertain"}:
         verdict = "alike" if "mixed" in grades.values() else "too_small"
@@ -267,6 +270,8 @@ def _separation(analysis: Analysis) -> Finding:
         later=later,
         variable=_telling_variable(analysis, association),
         fixed=named(analysis, association.fixed[:MOST_NAMED]),
+        unlabelled=unlabelled,
+        many_unlabelled=unlabelled >= rules.MANY_UNLABELLED * analysis.table.rows_used,
         largest_effect=association.strength[read].max(),
         means_within_chance=bool((association.p_values[read] > rules.TEST_LEVEL).all()),
         apart=[levels[group] for group in apart],

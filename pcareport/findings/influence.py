@@ -36,7 +36,9 @@ class ComponentFromFewRows(Caution, MadeByRows):
 
 
 class ComponentLeansOnRows(Finding, MadeByRows):
-    """Without them it keeps its meaning."""
+    """Without them there is still a component like it."""
+
+    same_meaning: bool
 
 
 def judge_influence(analysis: Analysis) -> Iterator[Finding]:
@@ -45,14 +47,14 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
         at, refit, points = influence.component, influence.refit, influence.points[:MOST_NAMED]
         # Two unrelated variables always give the same two directions, so a match must be above the noise too.
         among = refit.above_noise if at < count else max(refit.above_noise, at + 2)
-        remains = among and counterparts(axes, refit.axes, [at], among)[1] >= rules.SAME_COMPONENT
+        congruence = counterparts(axes, refit.axes, [at], among)[1] if among else 0
         weights = axes.eigenvectors[:, at] ** 2
         heavy = np.argsort(-weights, kind="stable")[:_MOST_VARIABLES]
         heavy = heavy[weights[heavy] >= rules.RESPONSIBLE_SHARE]
         names = [row if pd.isna(name) or not name else name for row, name in points[["row", "id"]].to_numpy()]
         first = points[f"PC{at + 1}"].iloc[0] ** 2 / analysis.rows.scored.score_squares[at]
         dominates = first >= rules.OUTLIERS_MAKE_COMPONENT and len(points) > 1
-        yield (ComponentLeansOnRows if remains else ComponentFromFewRows)(
+        made = MadeByRows(
             component=at + 1,
             component_share=axes.proportion[at],
             count=len(influence.points),
@@ -61,3 +63,7 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
             rows=[] if analysis.options.anonymous else names,
             variables=named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
         )
+        if congruence < rules.LIKE_COMPONENT:
+            yield ComponentFromFewRows(**vars(made))
+        else:
+            yield ComponentLeansOnRows(**vars(made), same_meaning=congruence >= rules.SAME_COMPONENT)

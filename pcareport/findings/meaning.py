@@ -27,6 +27,10 @@ class End(Record):
     group: str | None
     """The one that all of them are in."""
 
+    @property
+    def tied(self) -> bool:
+        return len(self.scores) > 1 and self.scores[0] == self.scores[-1]
+
 
 class MinorRelation(Record):
     explained: float

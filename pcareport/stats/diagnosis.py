@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from pcareport import rules
 from pcareport.data.source import Source
@@ -116,7 +117,7 @@ def _rows(
         focus=focus,
         influences=_influences(summary, fit, refitter, scored, focus, seed),
         variable_effects=effects,
-        overlaps=_overlaps(scored, focus.compared, seed),
+        overlaps=_overlaps(fit, scored, focus.compared, seed),
         clusters=_clusters(fit, placed, seed),
         refits=_refits(summary, fit, refitter, ~placed.flagged if scored.outlier_count else None, seed),
         drift=drift,
@@ -179,11 +180,15 @@ def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
     return search(typical)
 
 
-def _overlaps(scored: Scored, compared: tuple[int, ...], seed: int) -> tuple[Overlap, ...]:
+def _overlaps(fit: Fit, scored: Scored, compared: tuple[int, ...], seed: int) -> tuple[Overlap, ...]:
     drawn = scored.points[scored.points["drawn"]]
     order = np.argsort(row_keys(drawn["row"].to_numpy(), seed))
     scores = drawn[[f"PC{at + 1}" for at in compared]].to_numpy()
-    return measure_overlaps(scores[order], drawn["group"].to_numpy()[order])
+    spells = None
+    if fit.dependence:
+        of_sample = pd.Series(fit.dependence.spells(len(scored.sample)), scored.sample.rows)
+        spells = of_sample.reindex(drawn["row"], fill_value=-1).to_numpy()[order]
+    return measure_overlaps(scores[order], drawn["group"].to_numpy()[order], spells)
 
 
 def _influences(

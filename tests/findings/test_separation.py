@@ -70,3 +70,20 @@ def test_a_group_that_fixes_a_variable_is_no_discovery():
     assert evidence(results, "groups_compared")["fixed"] == ["v5"]
     assert not any(one.shows for one in results.findings if one.code == "component_read")
     assert results.display.plane == (0, 1)
+
+
+def test_a_patients_own_visits_do_not_set_the_arms_of_a_trial_apart():
+    patient = np.arange(480) // 8
+    frame = blocks(60, [3, 3]).iloc[patient].reset_index(drop=True) + 0.05 * noise(480, 6, seed=1)
+    frame = frame.assign(patient=[f"P{at}" for at in patient], year=2000 + np.arange(480) % 8)
+    results = analyze(frame.assign(arm=np.where(patient % 2, "a", "b")), group="arm")
+    assert results.finding("serial_dependence")
+    assert results.to_dict()["separation"]["pairs"][0]["overlap"] > 0.3
+
+
+def test_rows_without_a_group_are_counted():
+    frame = blocks(90, [4]).assign(g=["a", "b", None] * 30)
+    assert (
+        "leaves out 30 rows with no value"
+        in fragment(analyze(frame, group="g"), ["summary"], "", "f").markdown
+    )

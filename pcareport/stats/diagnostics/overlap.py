@@ -13,6 +13,7 @@ _MOST_ROWS = 400
 _ROWS_OF_ALL_GROUPS = 2400
 _MOST_NEIGHBOURS = 15
 _LEAST_SPREAD = 1e-3
+_FEWEST_SPELLS = 3  # A group of fewer is described by its own rows.
 
 
 @dataclass(frozen=True)
@@ -25,26 +26,36 @@ class Overlap:
     error: float
 
 
-def measure_overlaps(scores: Floats, groups: Ints) -> tuple[Overlap, ...]:
-    """The rows must be in random order. Neighbours make no assumption about a group's shape."""
+def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -> tuple[Overlap, ...]:
+    """The rows must be in random order. Neighbours make no assumption about a group's shape.
+
+    Rows of one spell, such as a patient's visits, resemble each other anyway and are not neighbours.
+    """
     codes, sizes = np.unique(groups[groups >= 0], return_counts=True)
     largest = np.sort(np.argsort(-sizes, kind="stable")[: rules.MOST_GROUPS_COMPARED])
     codes = codes[largest][sizes[largest] >= rules.FEWEST_ROWS_FOR_OVERLAP]
     if len(codes) < 2:
         return ()
     most = int(np.clip(_ROWS_OF_ALL_GROUPS // len(codes), 10, _MOST_ROWS))
-    members = {int(code): scores[groups == code][:most] for code in codes}
-    whitening = _whitening(list(members.values()))
-    members = {code: rows @ whitening for code, rows in members.items()}
-    # Each row's nearest distances in its own group, less the one to itself.
-    own = {code: _nearest(_distances(rows, rows))[:, 1:] for code, rows in members.items()}
+    members = {int(code): np.flatnonzero(groups == code)[:most] for code in codes}
+    scores = scores @ _whitening([scores[at] for at in members.values()])
+    kin = -1 - np.arange(len(groups))
+    for at in members.values():
+        if spells is not None and len(np.unique(spells[at])) >= _FEWEST_SPELLS:
+            kin[at] = np.where(spells[at] >= 0, spells[at], kin[at])
+    independent = {code: len(np.unique(kin[at])) for code, at in members.items()}
+
+    def distances(first: Ints, second: Ints) -> Floats:
+        return np.where(kin[first, None] == kin[second], np.inf, _distances(scores[first], scores[second]))
+
+    own = {code: _nearest(distances(at, at)) for code, at in members.items()}
     pairs = list(combinations(members, 2))
     measured = []
     for first, second in pairs:
-        between = _distances(members[first], members[second])
+        between = distances(members[first], members[second])
         share = (_misplaced(own[first], between) + _misplaced(own[second], between.T)) / 2
         # Neighbours' errors are not independent, which about doubles their variance.
-        measured.append((share, np.sqrt(2 * (1 / between.shape[0] + 1 / between.shape[1])) / 4))
+        measured.append((share, np.sqrt(2 * (1 / independent[first] + 1 / independent[second])) / 4))
     shares, errors = np.transpose(measured)
     real = _discoveries(special.ndtr((shares - 0.5) / errors), rules.TEST_LEVEL / 2)
     return tuple(
@@ -81,7 +92,7 @@ def _distances(first: Floats, second: Floats) -> Floats:
 
 
 def _nearest(distances: Floats) -> Floats:
-    return np.sort(distances, axis=1)[:, : _MOST_NEIGHBOURS + 1]
+    return np.sort(distances, axis=1)[:, :_MOST_NEIGHBOURS]
 
 
 def _misplaced(own: Floats, between: Floats) -> float:
@@ -89,7 +100,7 @@ def _misplaced(own: Floats, between: Floats) -> float:
     count = min(int(np.sqrt(min(size, other_size))) | 1, _MOST_NEIGHBOURS)
     both = np.hstack([own[:, :count], _nearest(between)[:, :count]])
     reach = np.sort(both, axis=1)[:, count - 1 : count]
-    near = both <= reach + 1e-9 * np.abs(both).max()
+    near = both <= reach + 1e-7 * (1 + np.abs(reach))
     # Votes are weighted so that a large group does not outvote a small one by size alone.
     for_own, for_other = near[:, :count].sum(axis=1) / (size - 1), near[:, count:].sum(axis=1) / other_size
     even = near[:, :count].all(axis=1) & near[:, count:].all(axis=1)  # Identical rows in both groups.

@@ -50,7 +50,8 @@ class Refitter:
         if self.groups is not None:
             same, _ = counterparts(self.model.axes, axes, self.compared, max(self.compared) + SPARE_PLACES)
             scores = axes.scores(self.filled[kept], same.max() + 1)[:, same]
-            overlaps = measure_overlaps(scores, self.groups[kept])
+            spells = self.dependence.spells(len(self.groups))[kept] if self.dependence else None
+            overlaps = measure_overlaps(scores, self.groups[kept], spells)
         return Refit(kind, rows, axes, above_noise, overlaps)
 
     def on_rows(self, kind: Kind, kept: Mask, rng: np.random.Generator) -> Refit | None:

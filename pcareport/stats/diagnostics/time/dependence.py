@@ -18,6 +18,7 @@ from pcareport.stats.randomness import generator, resampling_size
 from pcareport.support.arrays import Floats, Ints, Mask
 
 _FEWEST_BLOCKS = 5
+_STRETCHES = 30
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,6 +63,13 @@ class Dependence:
         rows = len(self.series)
         memory = rows / self.effective_rows.min()
         return max(round(min(rows ** (1 / 3) * memory ** (2 / 3), rows / _FEWEST_BLOCKS)), 2)
+
+    def spells(self, rows: int) -> Ints:
+        """For each of the sample's rows, its unit or else its stretch of time. -1 without either."""
+        series, spells = self.series, np.full(rows, -1)
+        stretches = np.arange(len(series)) * _STRETCHES // len(series)
+        spells[series.at] = series.units if series.is_panel else stretches
+        return spells
 
     def resample(self, rng: np.random.Generator) -> Ints:
         """Positions in the sample: whole units, or circular blocks (Politis and Romano 1992)."""
