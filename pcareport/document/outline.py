@@ -113,7 +113,12 @@ class Outline:
 
     @cached_property
     def repeats_variables(self) -> bool:
-        return any(map(self._content.finding, ("copied_columns", "summed_columns", "linear_dependence")))
+        return any(
+            map(
+                self._content.finding,
+                ("copied_columns", "summed_columns", "linear_dependence", "variables_in_same_order"),
+            )
+        )
 
     @cached_property
     def unsound(self) -> list[int]:

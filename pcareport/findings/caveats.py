@@ -10,7 +10,7 @@ from pcareport.findings.influence import ComponentLeansOnRows
 from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.time import ChangesRelated, SerialDependence
-from pcareport.findings.variables import SkewedVariables, ValuesImputed
+from pcareport.findings.variables import SkewedVariables, ValuesImputed, VariablesInSameOrder
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
 
@@ -31,7 +31,7 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
     assert isinstance(scaling, ScalingCompared)
     if analysis.table.recipe.transform:
         yield Caveat("transform")
-    of_variables = (one for one in findings if isinstance(one, SkewedVariables))
+    of_variables = (one for one in findings if isinstance(one, SkewedVariables | VariablesInSameOrder))
     for finding in (*of_variables, *analysis.table.findings):
         if finding.level == "warning":
             yield Caveat("finding", finding)

@@ -12,6 +12,8 @@ from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import Pair, observed_correlations
 from pcareport.support.finding import Caution, Finding, Record
 
+_ROWS_RANKED, _MOST_RANKED = 1000, 300
+
 
 class Gaps(Record):
     name: str
@@ -78,6 +80,12 @@ class FeaturedPairs(Finding):
         return 0 < self.strong < self.beyond_chance
 
 
+class VariablesInSameOrder(Caution):
+    """One is probably the other's logarithm, square or the like."""
+
+    pairs: list[list[str]]
+
+
 class CorrelationReverses(Finding):
     variables: list[str]
     overall: float
@@ -90,6 +98,7 @@ def judge_variables(analysis: Analysis) -> Iterator[Finding]:
     yield from _gaps(analysis)
     yield from _skew(analysis)
     yield from _pairs(analysis)
+    yield from _same_order(analysis)
     yield from _reversal(analysis)
 
 
@@ -184,6 +193,29 @@ def _without_outliers(analysis: Analysis, pair: Pair) -> float | None:
     return (
         r if (pair.correlation - r) * np.sign(pair.correlation) >= rules.CORRELATION_FROM_OUTLIERS else None
     )
+
+
+def _same_order(analysis: Analysis) -> Iterator[Finding]:
+    """Straight-line copies are the reader's to report. In a curve or a trend, one order is natural."""
+    values, course = analysis.rows.scored.sample.values[:_ROWS_RANKED], analysis.rows.course
+    if (
+        analysis.structure.ordered
+        or values.shape[1] > _MOST_RANKED
+        or (course and not course.timeline.series.is_panel)
+    ):
+        return
+    first_with: dict[bytes, int] = {}
+    pairs = []
+    for at, column in enumerate(values.T):
+        levels, ranks = np.unique(column, return_inverse=True)
+        if len(levels) < rules.FEWEST_RANKS:
+            continue
+        other = first_with.get(np.unique(-column, return_inverse=True)[1].tobytes())
+        other = first_with.setdefault(ranks.tobytes(), at) if other is None else other
+        if other != at and observed_correlations(values[:, [other, at]])[0, 1] ** 2 < rules.LINEAR_COPY:
+            pairs.append(named(analysis, (other, at)))
+    if pairs:
+        yield VariablesInSameOrder(pairs[:MOST_NAMED], sample=basis(analysis, len(values)))
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:

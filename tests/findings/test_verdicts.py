@@ -116,3 +116,10 @@ def test_a_row_that_is_mostly_filled_in_is_not_named_as_an_extreme():
     results = analyze(frame)
     assert results.scores["PC1"].argmax() == 0
     assert 1 not in evidence(results, "component_read")["highest"]["rows"]
+
+
+def test_a_variable_beside_its_own_logarithm_or_inverse_is_pointed_out():
+    frame = np.exp(blocks(80, [5], loading=0.98) / 2)
+    assert not analyze(frame).finding("variables_in_same_order")
+    found = evidence(analyze(frame.assign(v5=np.log(frame.v1), v6=1 / frame.v2)), "variables_in_same_order")
+    assert found["pairs"] == [["v1", "v5"], ["v2", "v6"]]

@@ -70,7 +70,8 @@ def own_clock(facts: ColumnFacts, at: int) -> Clock | None:
     )
     is_named_date = facts.hints[at] == "date" or at in facts.day_numbers
     is_years = facts.hints[at] in ("year", "time") or at in facts.raw.row_labels or kind is Kind.YEARS
-    if spelling == "years" and is_years:
+    # No id has decimals, so these row names are the decimal years of an R time series.
+    if spelling == "years" and (is_years or (kind is Kind.IDENTIFIERS and not profile.whole[at])):
         return Clock((at,), "years")
     if kind is Kind.DATES and (is_named_date or spelling == "seconds") and high < th.LATEST_SECONDS:
         return Clock((at,), spelling)

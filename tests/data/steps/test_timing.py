@@ -130,3 +130,8 @@ def test_a_saved_model_takes_the_changes_of_a_small_batch_as_it_took_its_own(tmp
     assert pcareport.analyze(frame, baseline=saved).finding("no_drift")
     with pytest.raises(InputError, match="needs the column 'tree'"):
         model.project(frame.drop(columns="tree"))
+
+
+def test_decimal_years_as_row_names_are_time(tmp_path):
+    walks().set_axis(1962.25 + np.arange(60) / 4).to_csv(tmp_path / "series.csv")
+    assert pcareport.analyze(tmp_path / "series.csv").finding("serial_dependence")
