@@ -32,7 +32,10 @@ def rows_that_make(scored: Scored, component: int, total_rows: int) -> tuple[pd.
     top, rest = order[:most], np.delete(scores, order[:most])
     if len(rest) < rules.FEWEST_ROWS_TO_RESAMPLE:
         return None
-    limit = -special.stdtrit(len(rest) - 1, rules.FALSE_OUTLIER_LEVEL / 2 / total_rows) * rest.std(ddof=1)
+    # The rest are the middle of their distribution, and so understate its spread.
+    middle = len(rest) / len(scores)
+    spread = rest.std(ddof=1) / np.sqrt(special.chdtr(3, special.chdtri(1, 1 - middle)) / middle)
+    limit = -special.stdtrit(len(rest) - 1, rules.FALSE_OUTLIER_LEVEL / 2 / total_rows) * spread
     far = np.abs(scores[top] - rest.mean()) > limit
     top = top[far & (scores[top] ** 2 >= _LEAST_OF_LARGEST * scores[top[0]] ** 2)]
     share = float(scores[top] @ scores[top] / (scored.score_squares[component] or 1))
