@@ -34,12 +34,14 @@
 
   show figure: set block(above: 1.2em, below: 1.2em)
   // A tall figure that does not fit lets the rest of its section fill the page, and no other section passes it.
-  show selector(<fig-loadings>).or(<fig-pairs>, <fig-score-pairs>, <fig-scaling>): it => {
-    block(height: 0pt, above: 0pt, below: 0.95em, [#metadata(none)<before-figure>])
+  show selector(<fig-loadings>).or(<fig-pairs>, <fig-score-pairs>, <fig-clusters>, <fig-scaling>): it => {
+    block(width: 100%, height: 0pt, above: 0pt, below: 0.95em, place(left, [#metadata(none)<before-figure>]))
     context {
       let start = query(selector(<before-figure>).before(here())).last().location().position()
-      let height = measure(it, width: page.width - 2 * start.x).height + 1.2em.to-absolute()
-      if start.y + height > page.height - page.margin.bottom.length { place(top, float: true, it) } else { it }
+      let height = measure(it, width: page.width - 2 * start.x).height
+      let spare = page.height - start.x - start.y - height // The foot is about as deep as the side margin.
+      // A float that only just fits must not rise above the text that introduces it.
+      if spare > 16pt { it } else { place(if spare > 0pt { bottom } else { top }, float: true, it) }
     }
   }
   show heading.where(level: 1): it => place.flush() + it
