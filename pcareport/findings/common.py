@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
+
 from pcareport.stats.analysis import Analysis
 
 MOST_NAMED = 20
@@ -19,3 +21,11 @@ def numbered(components: Iterable[Any]) -> list[int]:
 def basis(analysis: Analysis, rows: int) -> int | None:
     """`rows` if they are only a sample."""
     return rows if rows < analysis.table.rows_used else None
+
+
+def row_names(points: pd.DataFrame) -> list[str | int]:
+    """Each scored row's id, or else its number."""
+    return [
+        row if pd.isna(name) or not name else name
+        for row, name in zip(points["row"], points["id"], strict=True)
+    ]

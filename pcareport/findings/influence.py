@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED, named
+from pcareport.findings.common import MOST_NAMED, named, row_names
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.refits import counterparts
 from pcareport.support.finding import Caution, Finding, Record
@@ -51,7 +50,6 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
         weights = axes.eigenvectors[:, at] ** 2
         heavy = np.argsort(-weights, kind="stable")[:_MOST_VARIABLES]
         heavy = heavy[weights[heavy] >= rules.RESPONSIBLE_SHARE]
-        names = [row if pd.isna(name) or not name else name for row, name in points[["row", "id"]].to_numpy()]
         first = points[f"PC{at + 1}"].iloc[0] ** 2 / analysis.rows.scored.score_squares[at]
         dominates = first >= rules.OUTLIERS_MAKE_COMPONENT and len(points) > 1
         made = MadeByRows(
@@ -60,7 +58,7 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
             count=len(influence.points),
             share=influence.share,
             first_share=first if dominates and not analysis.options.anonymous else None,
-            rows=[] if analysis.options.anonymous else names,
+            rows=[] if analysis.options.anonymous else row_names(points),
             variables=named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
         )
         if congruence < rules.LIKE_COMPONENT:

@@ -3,10 +3,9 @@
 from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED, basis, named, numbered
+from pcareport.findings.common import MOST_NAMED, basis, named, numbered, row_names
 from pcareport.findings.outliers import share_of_first
 from pcareport.findings.reading import Interpreter, Reading
 from pcareport.stats.analysis import Analysis
@@ -312,10 +311,7 @@ def _end(analysis: Analysis, component: int, ascending: bool) -> End | None:
     rows = analysis.rows.scored.ends.sort_values(score, ascending=ascending, kind="stable")[:count]
     groups = set(rows["group"])
     return End(
-        [
-            row if pd.isna(name) or not name else name
-            for row, name in zip(rows["row"], rows["id"], strict=True)
-        ],
+        row_names(rows),
         rows[score].tolist(),
         analysis.levels[groups.pop()] if len(groups) == 1 and -1 not in groups else None,
     )
