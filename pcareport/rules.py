@@ -85,6 +85,7 @@ FULL_DISTANCE_ROWS, FULL_DISTANCE_VARIABLES = 5, 60  # The fewest rows for each 
 TIGHTEST_RELATION = 0.003  # Added to each standardised variance, so that rounding breaks no relation.
 MARGINAL_OUTLIER = 1.25  # Times the limit.
 OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
+ROWS_ARE_COMPONENT = 0.8  # Of its variation, to say that it comes from them alone.
 WHOLE_GROUP_SHARE = 0.8
 FAR_VALUE = 4.0  # Standard deviations at which a reader will ask why a value is no outlier.
 MANY_OUTLIERS = 0.05

@@ -31,7 +31,11 @@ class MadeByRows(Record):
 
 
 class ComponentFromFewRows(Caution, MadeByRows):
-    """Without them there is no such component."""
+    """Without them no such component stands out."""
+
+    @property
+    def alone(self) -> bool:
+        return self.share >= rules.ROWS_ARE_COMPONENT
 
 
 class ComponentLeansOnRows(Finding, MadeByRows):
