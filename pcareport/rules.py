@@ -139,7 +139,7 @@ CLUSTER_TRAIT = 0.8  # Standard deviations from the other rows, for a variable t
 SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) call .85 to .94 fair.
 LIKE_COMPONENT = 0.7  # Below it, half of a component is new, and the refit has none like it.
 FEWEST_ROWS_TO_REFIT = 30  # Unless they are half of the rows.
-SAME_CORRELATION = 0.4  # The most that one variable's correlation with the component may move.
+SAME_CORRELATION = 0.3  # The most that one variable's correlation with the component may move.
 SAME_OVERLAP = 0.1
 SAME_SPREAD_RATIO, EQUAL_SPREAD_RATIO = 1.25, 1.01
 

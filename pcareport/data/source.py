@@ -13,7 +13,7 @@ from pcareport.support.reasons import Reason
 
 T = TypeVar("T")
 Role = Literal["active", "group", "id", "supplementary", "ignored"]
-Spelling = Literal["text", "digits", "years", "seconds", "serial", "parts", "elapsed"]
+Spelling = Literal["text", "digits", "years", "seconds", "serial", "parts", "elapsed", "order"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class Timing:
     """The columns that say when each row was measured and, in a panel, on what."""
 
     columns: tuple[str, ...]
+    """Empty for repeated measures with no column for their time. The file's order then stands in."""
     spelling: Spelling
     order: str
     """Of the parts of a text, or of `columns`: y, q, m, d and h."""
@@ -79,7 +80,7 @@ class Timing:
 
 def is_dated(spelling: Spelling, order: str) -> bool:
     """Whether times so written become days since 1970."""
-    return "y" in order if spelling in ("text", "parts") else spelling != "elapsed"
+    return "y" in order if spelling in ("text", "parts") else spelling not in ("elapsed", "order")
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Context:
             "results": results,
             "analysis": content.analysis,
             "label": content.label,
+            "reason": content.reason,
             "options": content.analysis.options,
             "table": content.analysis.table,
             "display": content.display,

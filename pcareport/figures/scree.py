@@ -40,7 +40,7 @@ def scree(view: View) -> p9.ggplot:
     ceiling = max(tops.max(), data["noise_limit"].max())
     line = np.array([np.interp(number + side, number, data["noise_limit"]) for side in (-0.3, 0, 0.3)])
     tops = np.where(line.min(axis=0) - tops > 0.1 * ceiling, tops, np.maximum(tops, line.max(axis=0)))
-    labels = data.assign(top=tops + 0.045 * ceiling, label=data["proportion"].map(numerals.percent))
+    labels = data.assign(top=tops + 0.06 * ceiling, label=data["proportion"].map(numerals.percent))
     labels = labels[(labels["proportion"] >= _SMALLEST_LABELLED) | (number <= 4)]
 
     width, shuffled = min(0.66, 0.15 * count), p9.aes(ymin="noise_low", ymax="noise_limit", linetype="source")

@@ -42,6 +42,7 @@ class NoOutliers(Finding):
     far_variable: str | None
     far_distance: float | None
     """In standard deviations, of a single value that is far out all the same."""
+    far_row: str | int | None
 
 
 class TooFewRowsToScreen(Finding):
@@ -75,14 +76,7 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
     if analysis.model.limits is None:
         yield TooFewRowsToScreen(rows, rules.FEWEST_ROWS_TO_SCREEN)
     elif not scored.outlier_count:
-        margins = analysis.rows.margins
-        reach = np.maximum(margins.high - margins.mean, margins.mean - margins.low) / nonzero(margins.sd)
-        # Among many values, one that far out is no surprise.
-        usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / margins.count.sum())
-        is_far = reach.max() >= max(rules.FAR_VALUE, usual) and not analysis.options.anonymous
-        yield (
-            NoOutliers(analysis.variables[reach.argmax()], reach.max()) if is_far else NoOutliers(None, None)
-        )
+        yield _none_flagged(analysis)
     else:
         sizes = analysis.rows.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
@@ -99,6 +93,20 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
             cluster=_their_cluster(analysis),
             whole_groups=[analysis.levels[level] for level in np.flatnonzero(whole)],
         )
+
+
+def _none_flagged(analysis: Analysis) -> NoOutliers:
+    margins, sample = analysis.rows.margins, analysis.rows.scored.sample
+    above, below = margins.high - margins.mean, margins.mean - margins.low
+    reach = np.maximum(above, below) / nonzero(margins.sd)
+    # Among many values, one that far out is no surprise.
+    usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / margins.count.sum())
+    if reach[at := int(reach.argmax())] < max(rules.FAR_VALUE, usual) or analysis.options.anonymous:
+        return NoOutliers(None, None, None)
+    holders = sample.take(
+        sample.values[:, at] == (margins.high if above[at] > below[at] else margins.low)[at]
+    )
+    return NoOutliers(analysis.variables[at], reach[at], holders.names()[0] if len(holders) == 1 else None)
 
 
 def share_of_first(analysis: Analysis) -> float:

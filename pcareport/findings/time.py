@@ -16,7 +16,7 @@ from pcareport.support.finding import Caution, Finding, Record
 
 class _InTime(Record):
     time: list[str]
-    """The columns that give it."""
+    """The columns that give it. Empty for repeated measures without one."""
     unit: str | None
     units: int
 
@@ -80,11 +80,16 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
     if dependence is None:
         yield NoSerialDependence(*where, sample=sample)
         return
-    is_measured = ~np.isin(analysis.variables, timing.columns)
+    # The time itself, or a trait that never changes within a unit, follows its past by definition.
+    is_measured = ~np.isin(analysis.variables, timing.columns) & (
+        dependence.autocorrelation < rules.SAME_INFORMATION
+    )
     at = int(np.argmax(dependence.dependent * (np.abs(dependence.autocorrelation) + is_measured)))
     rows = round(dependence.effective_rows.min())
     wanders = np.median(dependence.autocorrelation) >= rules.WANDERING_AUTOCORRELATION
-    can_difference = analysis.table.recipe.transform is None and not analysis.options.baseline
+    can_difference = bool(timing.columns) and not (
+        analysis.table.recipe.transform or analysis.options.baseline
+    )
     yield SerialDependence(
         *where,
         sample=sample,
@@ -97,7 +102,7 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
         intervals_too_narrow=not dependence.has_many_units and rows < rules.FEWEST_EFFECTIVE_ROWS,
         suggestion="diff" if wanders and can_difference and not analysis.options.top_variable else None,
     )
-    shares = list(_shares(analysis, course))
+    shares = list(_shares(analysis, course, bool(timing.columns)))
     yield _changes(analysis, course, dependence, shares)
     if shares:
         yield ComponentsFollowTime(shares, sample=sample)
@@ -113,7 +118,7 @@ def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares:
     return ChangesRelated(course.counts[0], between, numbered(unlike))
 
 
-def _shares(analysis: Analysis, course: Course) -> Iterator[TimeShare]:
+def _shares(analysis: Analysis, course: Course, timed: bool) -> Iterator[TimeShare]:
     """For the components that may be read, whether or not they are retained."""
     for at in analysis.rows.focus.read:
         parts = [
@@ -121,4 +126,4 @@ def _shares(analysis: Analysis, course: Course) -> Iterator[TimeShare]:
             TimeShare(at + 1, "season", course.season[at], course.cycles[at]),
             TimeShare(at + 1, "units", course.between_units[at], None),
         ]
-        yield from (part for part in parts if part.share >= rules.TIME_SHARE)
+        yield from (part for part in parts[0 if timed else 2 :] if part.share >= rules.TIME_SHARE)

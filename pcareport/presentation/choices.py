@@ -1,18 +1,16 @@
 """Checks a user's choice of a figure's components, colouring and labelled rows, and fills in the rest."""
 
 import hashlib
-import tomllib
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 from pcareport.errors import InputError, suggest
 from pcareport.presentation.content import Content
 from pcareport.presentation.display import FIRST_PLANE
 from pcareport.presentation.view import View
-from pcareport.support.resources import templates_dir
+from pcareport.presentation.words import read_words
 
 RowLabels = Iterable[str | int] | int | str
 
@@ -63,20 +61,8 @@ def _default(content: Content, name: str, chosen: bool) -> View:
     components = tuple(range(leading[kind])) if kind in leading else usual
     by_cluster = kind in ("clusters", "summary") and "clusters" in display.figures
     colour = analysis.table.group if analysis.levels and not by_cluster else None
-    return View(
-        content, name, kind, name, components, colour, by_cluster, None, _words(analysis.options.templates)
-    )
-
-
-def _words(overrides: Path | None) -> dict[str, str]:
-    words: dict[str, str] = {}
-    for folder in (templates_dir(), overrides):
-        if folder and (file := folder / "figure-labels.toml").is_file():
-            try:
-                words |= {key: str(text) for key, text in tomllib.loads(file.read_text("utf-8-sig")).items()}
-            except ValueError as error:
-                raise InputError(f"{file} is not valid TOML in UTF-8: {error}") from None
-    return words
+    words = read_words("figure-labels.toml", analysis.options.templates)
+    return View(content, name, kind, name, components, colour, by_cluster, None, words)
 
 
 def _is_whole(value: object) -> bool:

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import pandas as pd
 
+from pcareport.data.source import Column
 from pcareport.presentation.display import Display
 from pcareport.presentation.labels import Labels
+from pcareport.presentation.words import filled_in, read_words
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
 
@@ -41,6 +44,14 @@ class Content:
         transformed = table.recipe.transform and column in table.recipe.variables
         unit = None if transformed else self.labels.units.get(column) or table.units.get(column)
         return f"{self.label(column)} ({unit})" if unit else self.label(column)
+
+    def reason(self, column: Column) -> str:
+        """Why it has its role."""
+        return filled_in(self._reasons, column.reason, "reasons.toml", top_variable=column.top_variable)
+
+    @cached_property
+    def _reasons(self) -> dict[str, str]:
+        return read_words("reasons.toml", self.analysis.options.templates)
 
     def user_text(self) -> str:
         """All of the user's own text that a report can show, for choosing fonts."""

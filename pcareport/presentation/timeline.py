@@ -26,7 +26,8 @@ class Lines:
 
 
 def timeline_lines(analysis: Analysis) -> Lines | None:
-    if (course := analysis.rows.course) is None:
+    timing = analysis.table.timing
+    if (course := analysis.rows.course) is None or not (timing and timing.columns):
         return None
     series = course.timeline.series
     data = pd.DataFrame(course.scores, columns=component_names(course.scores.shape[1]))

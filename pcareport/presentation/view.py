@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from pcareport import rules
-from pcareport.errors import InputError
 from pcareport.findings.meaning import ComponentRead
 from pcareport.presentation import display
 from pcareport.presentation.content import Content, unused_name
 from pcareport.presentation.timeline import Lines, timeline_lines
+from pcareport.presentation.words import filled_in
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import component_names
@@ -43,10 +43,7 @@ class View:
 
     def say(self, key: str, **values: object) -> str:
         """An entry of figure-labels.toml, filled in."""
-        try:
-            return self.words[key].format(**values)
-        except (LookupError, ValueError, AttributeError) as error:
-            raise InputError(f"The entry {key!r} of figure-labels.toml does not work: {error!r}") from None
+        return filled_in(self.words, key, "figure-labels.toml", **values)
 
     def own_text(self) -> str:
         """All the text that needs a font: the user's, and the labels if they may be the user's too."""

@@ -33,15 +33,24 @@
   )
 
   show figure: set block(above: 1.2em, below: 1.2em)
-  // A tall figure that does not fit lets the rest of its section fill the page, and no other section passes it.
-  show selector(<fig-loadings>).or(<fig-pairs>, <fig-score-pairs>, <fig-clusters>, <fig-scaling>): it => {
+  // A figure that does not fit would leave the foot of the page empty. It shrinks a little if that is enough.
+  // Otherwise the rest of its section fills the page, and no other section passes it.
+  show figure.where(kind: "quarto-float-fig"): it => {
     block(width: 100%, height: 0pt, above: 0pt, below: 0.95em, place(left, [#metadata(none)<before-figure>]))
     context {
       let start = query(selector(<before-figure>).before(here())).last().location().position()
-      let height = measure(it, width: page.width - 2 * start.x).height
-      let spare = page.height - start.x - start.y - height // The foot is about as deep as the side margin.
-      // A float that only just fits must not rise above the text that introduces it.
-      if spare > 16pt { it } else { place(if spare > 0pt { bottom } else { top }, float: true, it) }
+      let width = page.width - 2 * start.x
+      let room = page.height - start.x - start.y - 18pt // The foot is about as deep as the side margin.
+      let excess = measure(it, width: width).height - room
+      let factor = 1 - excess / measure(it.body, width: width).height
+      if excess <= 0pt or room < 0.22 * page.height {
+        it
+      } else if factor >= 0.8 {
+        show image: picture => scale(factor * 100%, reflow: true, box(width: width, picture))
+        it
+      } else {
+        place(top, float: true, it)
+      }
     }
   }
   show heading.where(level: 1): it => place.flush() + it

@@ -268,3 +268,11 @@ def test_templates_leave_the_decisions_to_python(path):
     for test in tree.find_all(nodes.Operand):
         is_kind = test.op in ("eq", "ne") and isinstance(getattr(test.expr, "value", None), str)
         assert is_kind or test.op in ("in", "notin"), f"line {test.lineno}"
+
+
+def test_the_reasons_for_roles_are_the_users_too(examples, tmp_path):
+    (tmp_path / "reasons.toml").write_text('measurement = "Messwert"')
+    results = pcareport.analyze(examples / "iris.csv", templates=tmp_path)
+    written = fragment(results, ["data"], "", "f").markdown
+    assert "Messwert" in written
+    assert "repeated labels" in written

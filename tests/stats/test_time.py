@@ -73,7 +73,7 @@ def test_a_season_is_named_though_no_component_is_kept():
 
 def test_a_pattern_between_units_counts_and_its_intervals_rest_on_the_units():
     frame = dated(shared(30).repeat(10, axis=0) + 0.3 * noise(seed=2), units=30)
-    results, naive = (pcareport.analyze(frame, exclude=names) for names in ([], ["date"]))
+    results, naive = (pcareport.analyze(frame, exclude=names) for names in ([], ["date", "unit"]))
     found = results.finding("changes_related")
     assert (results.retained, found.in_changes, found.between_units) == (1, 0, 1)
     wide, narrow = (
@@ -107,3 +107,19 @@ def test_the_timeline_has_a_line_for_some_units_and_under_anonymity_only_means()
     assert hidden.groupby(["component", "unit"]).size().tolist() == [10] * 2
     few = pcareport.analyze(dated(noise().cumsum(axis=0), units=3), anonymous=True)
     assert "timeline" not in few.display.figures
+
+
+def test_repeated_measures_without_a_time_are_not_independent_rows():
+    def visits(seed):
+        rng = np.random.default_rng(seed)
+        values = rng.normal(size=(12, 5)).repeat(20, axis=0) + 0.3 * rng.normal(size=(240, 5))
+        frame = (
+            pd.DataFrame(values).add_prefix("v").assign(subject=np.repeat([f"s{at}" for at in range(12)], 20))
+        )
+        return pcareport.analyze(frame.sample(frac=1, random_state=seed))
+
+    every = [visits(seed) for seed in range(8)]
+    assert sum(results.retained > 0 for results in every) <= 2
+    found = every[0].finding("serial_dependence")
+    assert (found.time, found.unit, found.resampled) == ([], "subject", "units")
+    assert "timeline" not in every[0].display.figures

@@ -21,9 +21,9 @@ class Clock:
 
     def __call__(self, block: Block) -> Floats:
         """Days since 1970, or the day of the year for a date without a year, or else the plain numbers."""
-        numbers = block.numbers[:, self.columns[0]]
+        numbers = block.numbers[:, self.columns[0]] if self.columns else block.rows.astype(float)
         match self.spelling:
-            case "elapsed":
+            case "elapsed" | "order":
                 return numbers
             case "digits":
                 return dates.from_digits(numbers)

@@ -5,11 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from pcareport import rules
 from pcareport.data.cells.block import Block
 from pcareport.data.cells.clock import Clock
 from pcareport.data.cells.dates import hashed
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING, hint
+from pcareport.data.infer.kinds import ColumnFacts
 from pcareport.data.infer.timing import (
     is_even,
     is_panel,
@@ -33,12 +35,17 @@ def find_time(request: Request, state: Selected) -> Outcome[Selected]:
     facts, excluded = state.facts, request.named.exclude
     if request.recipe and state.chunker.transform.differences:
         return _as_saved(request, state, request.recipe.timing) if request.recipe.timing else state, []
-    if request.every_row or not (clocks := possible_clocks(facts, excluded)):
+    if request.every_row:
         return state, []
     units = possible_units(facts, excluded)
     # A duration or an age is a measurement, unless it counts the visits of a named unit.
     ids = [at for at in units if facts.hints[at] in IDENTIFYING or at == request.named.id]
-    if not (clocks := [clock for clock in clocks if ids or facts.hints[clock.columns[0]] != "measure"]):
+    clocks = [
+        one for one in possible_clocks(facts, excluded) if ids or facts.hints[one.columns[0]] != "measure"
+    ]
+    # Without a time, differences follow the file from its first row to its last.
+    subjects = [] if state.chunker.transform.differences else [at for at in ids if _repeats(facts, at)]
+    if not clocks and not subjects:
         return state, []
     share = min(th.TIMED_ROWS / facts.profile.rows, 1)
     parts = state.cleaned.blocks.fold(partial(_times_and_units, clocks, units, share), list.__add__)
@@ -55,7 +62,17 @@ def find_time(request: Request, state: Selected) -> Outcome[Selected]:
         is_clock = not is_measured or (facts.hints[clock.columns[0]] == "time" and is_even(times))
         if is_clock and is_series(times):
             return _timed(request, state, clock, None), []
+    for unit in subjects:
+        keys = columns[len(clocks) + units.index(unit)]
+        if is_panel(np.arange(len(keys), dtype=float), keys, named=True, share=share):
+            return _timed(request, state, Clock((), "order"), unit), []
     return state, []
+
+
+def _repeats(facts: ColumnFacts, at: int) -> bool:
+    """Whether the ids are enough to resample, and fewer than their rows. A few are a group like any other."""
+    labels = facts.labels(at)
+    return rules.FEWEST_ROWS_TO_RESAMPLE <= len(labels) < sum(labels.values()) and facts.hints[at] != "index"
 
 
 def _as_saved(request: Request, state: Selected, saved: Timing) -> Selected:

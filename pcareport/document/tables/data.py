@@ -33,8 +33,8 @@ class DataTables(Base):
         """Columns with the same role for the same reason share a line."""
         lines = []
         for role, columns in self.by_role.items():
-            for reason in sorted({column.reason_text for column in columns}):
-                names = [column.name for column in columns if column.reason_text == reason]
+            for reason in sorted(set(map(self._content.reason, columns))):
+                names = [column.name for column in columns if self._content.reason(column) == reason]
                 lines.append(
                     {"role": role, "reason": reason, "names": names, "most": 5 if names[30:] else None}
                 )
