@@ -371,7 +371,7 @@ def _(rng):
     columns = {f"c{count}": labels(rng, 100, count) for count in (2, 3, 5)}
     columns |= {f"n{index}": rng.lognormal(size=100) for index in range(3)}
     results = analyze(np.exp(blocks(rng, 100, [6, 4])), columns, supplementary=list(columns))
-    return any(association.real for association in results.analysis.rows.associations)
+    return any(association.real for association in results.analysis.associations)
 
 
 @trial("A group one SD apart on a factor said to differ", 100, low=0.9)
@@ -531,7 +531,7 @@ def panel(rng, units=None):
 
 
 def related(results):
-    return any(association.real for association in results.analysis.rows.associations[:1])
+    return any(association.real for association in results.analysis.associations[:1])
 
 
 for name, analysed in {
@@ -581,7 +581,7 @@ trial("Time: a supplementary random walk said to relate", 100, high=0.1)(
 def arms_differ(rng, shift):
     values, arm = panel(rng, 30)[0], labels(rng, 30, 2).repeat(10)
     results = in_time(values + shift * (arm == "a")[:, None], 30, arm=arm)
-    return any(one.real for one in results.analysis.rows.associations if one.name == "arm")
+    return any(one.real for one in results.analysis.associations if one.name == "arm")
 
 
 trial("Time: a random group of units said to differ", 100, high=0.1)(lambda rng: arms_differ(rng, 0))

@@ -17,9 +17,9 @@ from pcareport.data.source import Source
 from pcareport.document.messages import reading_sentences
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.presentation.content import unused_name
 from pcareport.stats.model.fitted import FittedModel, component_names
 from pcareport.support.manifest import held
+from pcareport.support.names import unused_name
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +34,10 @@ class Model:
         `options` are those for reading, such as `sheet` or `decimal`.
         """
         with self._opened(data, Options.from_mapping(options)) as source:
-            scores = pd.concat(self._scores(source), ignore_index=True)
+            scores = pd.concat(self._scores(source))
             # With the frame's own index, a join puts each score beside its row.
-            index = source.index(np.arange(1, len(scores) + 1))
-        return scores if index is None else scores.set_axis(index)
+            index = source.index(scores.index.to_numpy())
+        return scores.reset_index(drop=True) if index is None else scores.set_axis(index)
 
     def project_in_parts(self, data: Any, options: Options) -> Iterator[pd.DataFrame]:
         with self._opened(data, options) as source:
@@ -68,7 +68,7 @@ class Model:
                 frame.insert(0, "row", chunk.rows)
             else:
                 frame.insert(0, unused_name(id_column, frame), pd.Series(chunk.ids, dtype="str"))
-            yield frame
+            yield frame.set_axis(chunk.rows)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

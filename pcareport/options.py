@@ -67,6 +67,26 @@ class Options:
         (), "texts", "Reading", "A number that looks like a missing code but is real.", "NUMBER"
     )
     transpose: bool = _option(False, "flag", "Reading", "The variables are in the rows of the file.")
+    names_from: str | None = _option(
+        None, "text", "Reading", "In a long table, the column that names the variables.", "COL"
+    )
+    values_from: str | None = _option(
+        None, "text", "Reading", "In a long table, the column of values.", "COL"
+    )
+    where: tuple[str, ...] = _option(
+        (), "texts", "Reading", "Keep only the rows with this value; != for without.", "COL=VALUE"
+    )
+    drop_row: tuple[str, ...] = _option(
+        (), "texts", "Reading", "Leave out the row with this id, or else number.", "ID"
+    )
+    observations: int | None = _option(
+        None,
+        "integer",
+        "Reading",
+        "The number of rows behind a correlation or covariance matrix.",
+        "N",
+        minimum=3,
+    )
     metadata: Path | None = _option(None, "path", "Reading", "A table of more columns, joined by id.", "FILE")
     scheduler: str | None = _option(
         None, "text", "Reading", "Read the files on this dask.distributed cluster.", "ADDRESS"
@@ -74,7 +94,10 @@ class Options:
 
     group: str | None = _option(None, "text", "Columns", "The column that groups the rows.", "COL")
     id: str | None = _option(None, "text", "Columns", "The column that names the rows.", "COL")
-    columns: tuple[str, ...] = _option((), "texts", "Columns", "Analyse only these columns.", "COL")
+    columns: tuple[str, ...] = _option(
+        (), "texts", "Columns", "Analyse only these: a name, a range A1:O5 or a pattern Q*.", "COL"
+    )
+    mixed: bool = _option(False, "flag", "Columns", "Analyse the categories too, apart from the group.")
     exclude: tuple[str, ...] = _option((), "texts", "Columns", "Ignore this column.", "COL")
     supplementary: tuple[str, ...] = _option(
         (), "texts", "Columns", "Compare this column with the components without shaping them.", "COL"
@@ -134,6 +157,10 @@ class Options:
             object.__setattr__(self, name, DEFAULTS[name] if value is None else _checked(name, spec, value))
         if self.fail_on_drift and self.baseline is None:
             raise InputError("--fail-on-drift needs something to compare with: add --baseline MODEL.")
+        if (self.names_from is None) != (self.values_from is None):
+            raise InputError("A long table needs both --names-from COL and --values-from COL.")
+        if self.names_from and self.transpose:
+            raise InputError("--names-from already puts the variables in columns. Leave out --transpose.")
         if self.accent is not None and not re.fullmatch(r"#[0-9a-fA-F]{6}", self.accent):
             raise InputError(f"--accent takes a colour such as '#1f4e79', not {self.accent!r}.")
 
@@ -149,9 +176,16 @@ class Options:
     def to_dict(self) -> dict[str, Any]:
         """As JSON values for the outputs, which never hold a folder or an address of this machine."""
         public = {name: _public(name, getattr(self, name)) for name in SPECS}
-        if self.anonymous and self.transpose:  # The file's columns are the samples, so these may be ids.
-            public["exclude"] = ["WITHHELD"] * len(self.exclude)
-        return public
+        return public | {name: ["WITHHELD"] * len(getattr(self, name)) for name in self.withheld}
+
+    @property
+    def withheld(self) -> list[str]:
+        """The options in use that may hold ids, in an anonymous run.
+
+        A transposed file's columns are samples.
+        """
+        names = ["where", "drop_row", *["exclude", "columns"] * self.transpose]
+        return [name for name in names if self.anonymous and getattr(self, name)]
 
     def arguments(self) -> list[str]:
         """The command-line arguments that repeat these choices."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pcareport.data.reader import open_table, open_with_recipe
-from pcareport.data.source import Source
+from pcareport.data.source import Matrix, Source
 from pcareport.errors import InputError
 from pcareport.findings.verdicts import judge
 from pcareport.model import load_model
@@ -17,6 +17,7 @@ from pcareport.presentation.labels import read_labels
 from pcareport.results import Results
 from pcareport.stats.diagnosis import diagnose
 from pcareport.stats.fitting import fit_model
+from pcareport.stats.matrix import analyse_matrix
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.summary import summarise
 from pcareport.stats.threads import one_blas_thread
@@ -30,16 +31,21 @@ def analyze(data: Any, options: Options) -> Results:
     if baseline:
         options = _as_in(baseline, options)
     with one_blas_thread(), _open(data, options, baseline) as source:
-        summary = summarise(source, options.seed)
-        fit = fit_model(source, summary, options, baseline)
-        analysis = diagnose(source, summary, fit, options, baseline)
-    findings = judge(analysis, [labels.names.get(name, name) for name in analysis.variables])
+        if isinstance(source, Matrix):
+            analysis = analyse_matrix(source, options)
+        else:
+            summary = summarise(source, options.seed)
+            fit = fit_model(source, summary, options, baseline)
+            analysis = diagnose(source, summary, fit, options, baseline)
+    findings = judge(analysis, [labels.names.get(name, name) for name in analysis.terms])
     results = Results(Content(analysis, findings, labels, plan_display(analysis)))
     logger.debug("Analysed %r", results)
     return results
 
 
-def _open(data: Any, options: Options, baseline: FittedModel | None) -> AbstractContextManager[Source]:
+def _open(
+    data: Any, options: Options, baseline: FittedModel | None
+) -> AbstractContextManager[Source | Matrix]:
     if baseline:
         return open_with_recipe(data, baseline.recipe, options, every_row=False)
     return open_table(data, options)

@@ -13,7 +13,7 @@ from pcareport.document.messages import notebook_sentences
 from pcareport.findings.outliers import described_outlier
 from pcareport.model import Model
 from pcareport.presentation.choices import RowLabels, choose_view
-from pcareport.presentation.content import Content, unused_name
+from pcareport.presentation.content import Content
 from pcareport.presentation.display import Display
 from pcareport.presentation.results_json import results_dict
 from pcareport.presentation.view import View
@@ -22,6 +22,7 @@ from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats
 from pcareport.support.finding import Finding
+from pcareport.support.names import unused_name
 
 if TYPE_CHECKING:
     from pcareport.figures.catalog import Plot
@@ -74,12 +75,12 @@ class Results:
 
     @property
     def statistics(self) -> pd.DataFrame:
-        """Of each variable's observed values, after any transform."""
+        """Of each variable's observed values, after any transform. A level's mean is its share."""
         margins = self.analysis.rows.margins
         columns = {"mean": margins.mean, "sd": margins.sd}
         if not self.analysis.options.anonymous:  # Each is one row's own value.
             columns |= {"minimum": margins.low, "maximum": margins.high}
-        frame = pd.DataFrame(columns, index=pd.Index(self.variables, name="variable"))
+        frame = pd.DataFrame(columns, index=pd.Index(self.analysis.terms, name="variable"))
         return frame.assign(missing=self.analysis.table.rows_used - margins.count)
 
     @property
@@ -102,12 +103,28 @@ class Results:
     @property
     def contributions(self) -> pd.DataFrame:
         """Each variable's share in each component. Columns sum to 1."""
-        return self._by_variable(self.analysis.model.contributions)
+        return self._by_variable(self.analysis.axes.contributions)
 
     @property
     def cos2(self) -> pd.DataFrame:
         """The share of each variable's variance that each component holds."""
-        return self._by_variable(self.analysis.model.cos2)
+        return self._by_variable(self.analysis.axes.cos2)
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """The share of each component's variance that each variable explains: r squared, or eta squared."""
+        return self._by_variable(self.axes.links)
+
+    @property
+    def levels(self) -> pd.DataFrame:
+        """Each level of the analysed categories, with its share of the rows and their mean scores."""
+        is_level, terms = self.axes.encoding.is_level, self.content.level_terms.values()
+        index = pd.MultiIndex.from_tuples(
+            [(term.variable, term.level) for term in terms], names=["variable", "level"]
+        )
+        frame = pd.DataFrame(self.axes.level_scores[is_level], index, component_names(self.axes.count))
+        frame.insert(0, "share", self.axes.center[is_level])
+        return frame
 
     @property
     def rotated_loadings(self) -> pd.DataFrame | None:
@@ -151,7 +168,7 @@ class Results:
         """Eta squared or the correlation of the group and each supplementary column with each component."""
         rows = [
             (found.name, f"PC{component + 1}", "eta2" if found.categorical else "correlation", value, p_value)
-            for found in self.analysis.rows.associations
+            for found in self.analysis.associations
             for component, (value, p_value) in enumerate(zip(found.strength, found.p_values, strict=True))
         ]
         columns = ["column", "component", "measure", "value", "adjusted_p_value"]
@@ -213,7 +230,8 @@ class Results:
 
     def _by_variable(self, matrix: Floats, prefix: str = "PC") -> pd.DataFrame:
         names = component_names(matrix.shape[1], prefix)
-        return pd.DataFrame(matrix, pd.Index(self.variables, name="variable"), names)
+        index = self.variables if len(matrix) == len(self.variables) else self.analysis.terms
+        return pd.DataFrame(matrix, pd.Index(index, name="variable"), names)
 
     def _by_row(self, values: pd.DataFrame | Floats) -> pd.DataFrame:
         points, table, index = self._points, self.analysis.table, self.analysis.rows.index

@@ -49,6 +49,8 @@ MOST_READINGS = 6
 MOST_READINGS_IN_SUMMARY = 3
 MOST_VARIABLES_READ_TWICE = 10  # Up to here, the other scaling's components are put into words too.
 PLANE_GRADES: Grades[PlaneGrade] = ((0.8, "faithful"), (0.495, "rough"), (0.0, "partial"))  # Of the variance.
+SMALL_LOOKING_SHARE = 0.35  # Of PC1, below which the report explains that levels make the shares small.
+ARCH_SHARE = 0.5  # Of PC2, for a parabola in PC1 to be what it mostly is.
 POORLY_SHOWN = 0.3  # Of a variable's variance, on those two.
 
 # Relationships and shapes.
@@ -83,6 +85,7 @@ RESPONSIBLE_TOGETHER = 0.4
 ONE_VALUE_SHARE = 0.5  # With this much in one residual, a row is not simply far along the pattern.
 FULL_DISTANCE_ROWS, FULL_DISTANCE_VARIABLES = 5, 60  # The fewest rows for each variable; the most variables.
 TIGHTEST_RELATION = 0.003  # Added to each standardised variance, so that rounding breaks no relation.
+LEVEL_VARIANCE = 0.1  # Added to that of each level, which bounds how far out a rare one can put a row.
 MARGINAL_OUTLIER = 1.25  # Times the limit.
 OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
 ROWS_ARE_COMPONENT = 0.8  # Of its variation, to say that it comes from them alone.
@@ -133,6 +136,7 @@ COARSE_VALUES, COARSE_SPLIT = (
     10,
     0.8,
 )  # A variable with so few values and this eta squared makes the gaps itself.
+DISTINCT_ROWS_TO_CLUSTER = 0.5  # Of rows with categories. Few patterns have gaps between them anyway.
 CLUSTER_TRAIT = 0.8  # Standard deviations from the other rows, for a variable to describe a cluster.
 
 # Whether a conclusion survives a refit.
@@ -149,6 +153,7 @@ DRIFT_MEAN = 0.25  # Baseline standard deviations.
 DRIFT_SPREAD_RATIO = 1.25
 DRIFT_CORRELATION = 0.25
 DRIFT_SHARE = 0.1  # A rise in the share of rows that lack a value, or that lie beyond the limits.
+DRIFT_LEVEL_SHARE = 0.05  # A change in the share of rows that have one level of a category.
 WEAK_DRIFT_TEST = 0.6  # Say so when a shift of this many standard deviations would be missed.
 
 

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pcareport.data.cells.block import Block
+from pcareport.data.cells.block import Block, flags
 from pcareport.data.cells.clock import Clock
 from pcareport.data.cells.dates import hashed
 from pcareport.data.cells.decoder import Decoder
 from pcareport.data.cells.levels import Levels
+from pcareport.data.conditions import Condition, satisfying
 from pcareport.data.fold import Merge, Passes, Summarise, merged
 from pcareport.data.source import Chunk, T, Table
 from pcareport.data.transforms import TRANSFORMS, Transform
@@ -31,9 +32,14 @@ class CleanBlocks:
     codes: dict[int, tuple[float, ...]]
     skipped: tuple[int, ...] = ()
     """Row numbers, ascending. The rows after them move up."""
+    unusual_codes: tuple[float, ...] = ()
+    """Numbers that a profile watches, besides the usual codes."""
+    conditions: tuple[Condition, ...] = ()
+    dropped: tuple[int, ...] = ()
+    """Both leave rows out at the user's wish. The others keep their numbers."""
 
     def summaries(self, summarise: Summarise[T], merge: Merge[T], step: str) -> Iterator[T]:
-        cleaned = partial(_clean, self.skipped, self.codes, summarise)
+        cleaned = partial(_clean, self.skipped, self.codes, self.conditions, self.dropped, summarise)
         return self.passes.summaries(self.decoder, cleaned, merge, step)
 
     def fold(self, summarise: Summarise[T], merge: Merge[T], step: str = "Reading the data") -> T | None:
@@ -41,12 +47,19 @@ class CleanBlocks:
 
 
 def _clean(
-    skipped: tuple[int, ...], codes: dict[int, tuple[float, ...]], then: Callable[[Block], T], block: Block
+    skipped: tuple[int, ...],
+    codes: dict[int, tuple[float, ...]],
+    conditions: tuple[Condition, ...],
+    dropped: tuple[int, ...],
+    then: Callable[[Block], T],
+    block: Block,
 ) -> T | None:
     """Done after decoding, so that a change in either costs no second decoding."""
     if skipped:
         block = block.take(~np.isin(block.rows, skipped))
         block = replace(block, rows=block.rows - np.searchsorted(skipped, block.rows))
+    if conditions or dropped:
+        block = block.take(satisfying(conditions, block.ids, len(block)) & ~np.isin(block.rows, dropped))
     if codes:
         numbers = block.numbers.copy(order="F")
         for column, values in codes.items():
@@ -62,9 +75,15 @@ class RowFilter:
     columns: list[int]
     complete: bool
     """Whether a row needs all of the columns, or just one."""
+    labels: dict[int, list[str]] = field(default_factory=dict)
+    """The categories among the columns, each with the labels that are not gaps."""
 
     def __call__(self, block: Block) -> Mask:
         filled = ~np.isnan(block.select(self.columns))
+        for column, labels in self.labels.items():
+            filled[:, self.columns.index(column)] = flags(
+                pc.is_in(block.labels(column), pa.array(labels, pa.string()))
+            )
         return np.asarray(filled.all(axis=1) if self.complete else filled.any(axis=1))
 
 
@@ -83,24 +102,52 @@ class Chunker:
     id_gaps: tuple[str, ...] = ()
     clock: Clock | None = None
     unit: int | None = None
+    indicated: dict[int, Levels] = field(default_factory=dict)
+    """The categories among the variables. Each becomes a column of 0 and 1 for every level."""
+    order: list[int] = field(default_factory=list)
+    """Where there are such, the order of all the variables."""
+
+    @property
+    def measurements(self) -> list[int]:
+        return self.inputs if self.kept is None else [self.inputs[at] for at in self.kept]
 
     @property
     def variables(self) -> list[int]:
-        return self.inputs if self.kept is None else [self.inputs[at] for at in self.kept]
+        used = {*self.measurements, *self.indicated}
+        return [at for at in self.order if at in used] if self.indicated else self.measurements
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(self.indicated[at].names) if at in self.indicated else 1 for at in self.variables]
+
+    def fold(self, summarise: Callable[[Chunk], T], merge: Merge[T], block: Block) -> T | None:
+        """In parts, where levels would make a block's chunk many times its size."""
+        parts = sum(self.widths) // block.numbers.shape[1] if self.indicated else 1
+        shares = np.arange(len(block)) * parts // len(block)
+        return merged((self.then(summarise, block.take(shares == at)) for at in range(max(parts, 1))), merge)
 
     def then(self, summarise: Callable[[Chunk], T], block: Block) -> T | None:
         if not len(block := block.take(self.rows(block)) if self.rows else block):
             return None
         values = self.transform(block.select(self.inputs), block.rows)
         values = values if self.kept is None else values[:, self.kept]
+        values = self._with_indicators(values, block) if self.indicated else values
         codes = np.empty((len(block), len(self.categories)), np.int32)
         for at, (column, levels) in enumerate(self.categories.items()):
-            spellings = pc.index_in(block.labels(column), pa.array(list(levels.positions), pa.string()))
-            codes[:, at] = np.array([*levels.positions.values(), -1])[spellings.fill_null(-1).to_numpy()]
+            codes[:, at] = levels.codes(block.labels(column))
         ids = None if self.id is None else block.ids(self.id)
         if ids is not None and self.id_gaps:
             ids = pc.if_else(pc.is_in(ids, pa.array(self.id_gaps)), None, ids)
         return summarise(Chunk(block.rows, values, block.select(self.numbers), codes, self._when(block), ids))
+
+    def _with_indicators(self, values: Floats, block: Block) -> Floats:
+        terms = {column: values[:, at] for at, column in enumerate(self.measurements)}
+        for column, levels in self.indicated.items():
+            count = len(levels.names)
+            terms[column] = np.vstack([np.eye(count), np.full(count, np.nan)])[
+                levels.codes(block.labels(column))
+            ]
+        return np.column_stack([terms[column] for column in self.variables])
 
     def _when(self, block: Block) -> Floats:
         if self.clock is None:
@@ -121,8 +168,11 @@ class ChunkedSource:
 
     def fold(self, summarise: Callable[[Chunk], T], merge: Merge[T], step: str) -> T:
         # Boxed, because a summary may itself be None.
-        boxed = partial(self.chunker.then, lambda chunk: [summarise(chunk)])
-        boxes = self.blocks.summaries(boxed, lambda a, b: [merge(a[0], b[0])], step)
+        def merge_boxes(first: list[T], second: list[T]) -> list[T]:
+            return [merge(first[0], second[0])]
+
+        boxed = partial(self.chunker.fold, lambda chunk: [summarise(chunk)], merge_boxes)
+        boxes = self.blocks.summaries(boxed, merge_boxes, step)
         return reduce(merge, (box[0] for box in boxes))
 
     def chunks(self) -> Iterator[Chunk]:

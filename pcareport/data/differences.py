@@ -31,7 +31,7 @@ class HeldSource:
 
 def differenced(source: Source, *, every_row: bool, fitting: bool) -> Source:
     """A row with none before it is left out, or with `every_row` left empty."""
-    table, names = source.table, source.table.recipe.variables
+    table, names = source.table, source.table.recipe.term_names
     if table.rows_used * len(names) > limits.HELD_CELLS:
         raise InputError(
             f"--transform diff holds the table in memory, and may have at most {limits.HELD_CELLS:,} cells. "

@@ -94,9 +94,88 @@ class RowNames(Finding): ...
 class AnnotationsLeftOut(_AboutColumns): ...
 
 
+class TalliesLeftOut(_AboutColumns): ...
+
+
+class TableWidened(Finding):
+    names_from: str
+    values_from: str
+    key: list[str]
+    """The columns that tell the observations apart."""
+    long_rows: int
+    rows: int
+    left_out: list[str]
+    """The columns that differ between the values of one observation."""
+
+
+class SuspectedLongTable(Caution):
+    names_from: str
+    values_from: str
+
+
+class RowCondition(Record):
+    column: str
+    value: str | None
+    """None in an anonymous report."""
+    equal: bool
+
+
+class RowsSelected(Finding):
+    conditions: list[RowCondition]
+    kept: int
+    of: int
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(one.column for one in self.conditions))
+
+    @property
+    def by_column(self) -> list[list[RowCondition]]:
+        """Those that are said in one clause."""
+        clauses = dict.fromkeys((one.column, one.equal) for one in self.conditions)
+        return [[one for one in self.conditions if (one.column, one.equal) == clause] for clause in clauses]
+
+
+class RowsRemoved(Finding, _Counted):
+    count: int
+    ids: list[str]
+
+
+class LimitsSubstituted(Caution, _AboutColumns):
+    below: int
+    unstated: int
+    """Of those below, the cells that do not say what the limit is."""
+    above: int
+
+
+class FlaggedValues(_AboutColumns):
+    cells: int
+    flags: list[str]
+
+
+class ScalePoint(Record):
+    answer: str
+    score: int
+
+
+class AnswersScored(_AboutColumns):
+    points: list[ScalePoint]
+    blanks: list[str]
+    """The answers that count as missing."""
+
+
+class CoordinatesSetAside(_AboutColumns): ...
+
+
+class NonItemsSetAside(Caution, _AboutColumns):
+    items: int
+
+
 class MetadataJoined(Finding):
     file: str
     column: str
+    respelt: bool = False
+    """Whether the ids match only as R rewrites them for column names."""
 
 
 class MetadataUnmatched(Caution, _AboutIds): ...
@@ -349,3 +428,50 @@ class ConstantRowSum(Caution):
 class SuspectedTransposed(Caution):
     rows: int
     columns: int
+
+
+class CategoriesAnalysed(_AboutColumns):
+    numbers: int
+
+
+class CategoriesLeftOut(_AboutColumns):
+    numbers: int
+
+
+class PooledLevels(Record):
+    column: str
+    levels: list[str]
+    count: int
+    pool: str | None
+    """None where an anonymous report must count them as gaps."""
+
+
+class RareLevelsPooled(Finding):
+    columns: list[PooledLevels]
+    count: int
+    fewest: int
+
+    @property
+    def quoted(self) -> Excerpt[PooledLevels]:
+        return Excerpt(self.columns, most=4)
+
+
+class UnseenLevels(Caution, _Counted):
+    column: str
+    labels: list[str]
+    count: int
+    cells: int
+    pool: str | None
+
+
+MatrixKind = Literal["correlation", "covariance"]
+
+
+class MatrixRead(Finding):
+    kind: MatrixKind
+    observations: int | None
+
+
+class MatrixMended(Caution):
+    eigenvalue: float
+    """The lowest that the correlations had."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,8 +27,17 @@ from pcareport.support.arrays import Mask
 from pcareport.support.finding import Finding
 
 
-def _join(key: int, ids: pa.Array, columns: list[pa.Array], cells: Cells) -> Cells:
-    rows = pc.index_in(cleaned(as_text(cells[key])), ids, skip_nulls=True)
+def _spelt(column: Any, as_r: bool) -> pa.Array:
+    """R's `make.names` turns 01-a into X01.a whenever ids have been column names."""
+    ids = cleaned(as_text(column))
+    if not as_r:
+        return ids
+    ids = pc.replace_substring_regex(ids, r"^([^\pL.]|\.\d)", r"X\1")
+    return pc.replace_substring_regex(ids, r"[^\pL\pN._]", ".")
+
+
+def _join(key: int, ids: pa.Array, as_r: bool, columns: list[pa.Array], cells: Cells) -> Cells:
+    rows = pc.index_in(_spelt(cells[key], as_r), _spelt(ids, as_r), skip_nulls=True)
     return cells + [column.take(rows) for column in columns]
 
 
@@ -40,13 +50,13 @@ class _Match:
     examples: list[str]
 
 
-def _matches(pairs: list[tuple[int, int]], columns: list[pa.Array], cells: Cells) -> list[_Match]:
+def _matches(pairs: list[tuple[int, int, bool]], columns: list[pa.Array], cells: Cells) -> list[_Match]:
     matches = []
-    texts = {key: cleaned(as_text(cells[key])) for key, _ in pairs}
-    for key, other in pairs:
-        ids = texts[key].drop_null()
-        lost = ids.filter(pc.invert(pc.is_in(ids, columns[other])))
-        used = pc.is_in(columns[other], ids, skip_nulls=True).to_numpy(zero_copy_only=False)
+    texts = {(key, as_r): _spelt(cells[key], as_r).drop_null() for key, _, as_r in pairs}
+    for key, other, as_r in pairs:
+        ids, theirs = texts[key, as_r], _spelt(columns[other], True) if as_r else columns[other]
+        lost = texts[key, False].filter(pc.invert(pc.is_in(ids, theirs)))
+        used = pc.is_in(theirs, ids, skip_nulls=True).to_numpy(zero_copy_only=False)
         matches.append(_Match(used, len(lost), lost.unique()[:SHOWN].to_pylist()))
     return matches
 
@@ -86,22 +96,40 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
         if not all(read_number(text) for text in ids[: th.SAMPLE_CELLS].to_pylist()):
             return True
         if hint(meta.names[other].strip() or "index") == "index":
-            return False
+            # R's row names stay with their rows. An index of pandas, which starts at 0, is often reset.
+            return not (raw.names[key].strip() or meta.names[other].strip() or "0" in ids.to_pylist())
         same = names[key].casefold() == meta_names[other].casefold()
         is_id = hint(names[key]) in ("id", "entity") or names[key] == options.id
         return same or (is_id and hint(meta_names[other]) in ("id", "entity"))
 
-    pairs = [pair for pair in product(keys[: th.JOIN_KEYS], others[: th.METADATA_KEYS]) if may_join(*pair)]
+    def may_respell(other: int) -> bool:
+        ids = columns[other]
+        return other in others[:2] and len(_spelt(ids, True).unique()) == len(ids.unique())
+
+    plain = [pair for pair in product(keys[: th.JOIN_KEYS], others[: th.METADATA_KEYS]) if may_join(*pair)]
+    # Of matches that are as good, the first wins: named ids before R's row numbers, and those before
+    # respelling.
+    plain.sort(key=lambda pair: not meta.names[pair[1]].strip())
+    pairs = [(*pair, False) for pair in plain] + [(*pair, True) for pair in plain if may_respell(pair[1])]
     matches = passes.fold_cells(partial(_matches, pairs, columns), _merge_matches) or []
     best = max(range(len(matches)), key=lambda at: int(matches[at].used.sum()), default=None)
     if best is None or not matches[best].used.any():
+        shown = ""
+        if matches and matches[0].examples and not options.anonymous:
+            theirs = columns[pairs[0][1]].drop_null()[:3].to_pylist()
+            shown = (
+                f"The data has {', '.join(matches[0].examples[:3])}, and the metadata {', '.join(theirs)}. "
+            )
         raise InputError(
-            f"No column of {path.name!r} holds the ids of the data, and rows are never joined by position. "
+            f"No column of {path.name!r} holds the ids of the data, and rows are never joined by "
+            f"position. {shown}"
             "Give both tables an id column of the same name, and name it with --id. "
             "If the ids are the data's column names, add --transpose."
         )
-    (key, other), match = pairs[best], matches[best]
-    findings = _findings(path.name, names[key], columns, other, match, options.anonymous)
+    (key, other, as_r), match = pairs[best], matches[best]
+    findings = _findings(
+        MetadataJoined(path.name, names[key], as_r), columns, other, match, options.anonymous
+    )
     kept = [at for at, name in enumerate(meta.names) if at != other and name.strip()]
     start = len(raw.names)
     return replace(
@@ -111,13 +139,13 @@ def join_metadata(raw: RawTable, passes: Passes, path: Path, options: Options) -
         orders=raw.orders
         | {start + at: meta.orders[old] for at, old in enumerate(kept) if old in meta.orders},
         findings=(*raw.findings, *findings),
-        join=partial(_join, key, columns[other], [columns[at] for at in kept]),
+        join=partial(_join, key, columns[other], as_r, [columns[at] for at in kept]),
         joined_count=len(kept),
     )
 
 
 def _findings(
-    file: str, key: str, columns: list[pa.Array], other: int, match: _Match, anonymous: bool
+    joined: MetadataJoined, columns: list[pa.Array], other: int, match: _Match, anonymous: bool
 ) -> list[Finding]:
     ids = columns[other].to_pylist()
     if repeated := {id_ for id_, count in Counter(ids).items() if count > 1 and id_ is not None}:
@@ -127,10 +155,10 @@ def _findings(
         if clashing := sorted(id_ for id_ in repeated & in_data if versions[id_] > 1):
             named = "" if anonymous else ": " + ", ".join(map(repr, clashing[:8]))
             raise InputError(
-                f"{file!r} has duplicate ids whose rows disagree{named}. Keep one row for each id."
+                f"{joined.file!r} has duplicate ids whose rows disagree{named}. Keep one row for each id."
             )
     unused = sorted({id_ for id_, used in zip(ids, match.used, strict=True) if id_ is not None and not used})
-    found: list[Finding] = [MetadataJoined(file, key)]
+    found: list[Finding] = [joined]
     for kind, count, examples in (
         (MetadataUnmatched, match.unmatched, match.examples),
         (MetadataUnused, len(unused), unused),

@@ -22,7 +22,7 @@ FORMAT_OF_SUFFIX = {
         "text": ".csv .tsv .tab .txt .dat .data .psv .prn",
         "workbook": ".xlsx .xlsm .xlsb .xls .ods",
         "parquet": ".parquet .pq .parq",
-        "feather": ".feather .arrow .ipc",
+        "feather": ".feather .arrow .arrows .ipc",
         "json": ".json .jsonl .ndjson",
         "spss": ".sav .zsav .por",
         "stata": ".dta",

@@ -36,6 +36,8 @@ class RawTable:
     """Whether empty rows, comments and repeated headers may lie among the data."""
     nameless: bool = False
     """Whether the names are ours, for want of a header."""
+    labelled: bool = False
+    """Whether a row under the header sorts the columns into groups, as one does for samples."""
     delimiter: str = ""
     row_labels: frozenset[int] = frozenset()
     """The columns that the format marks as names of rows."""

@@ -8,16 +8,15 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pcareport.data import limits, metadata, transpose
+from pcareport.data import limits, metadata, pivot, transpose
 from pcareport.data.dask_cluster import connected, is_dask_frame, read_dask
 from pcareport.data.fold import Passes
 from pcareport.data.formats import dispatch, frames, streams
 from pcareport.data.paths import STDIN, data_files, dataset_name, sha256
-from pcareport.data.source import Recipe, Source
+from pcareport.data.source import Matrix, Recipe, Source
 from pcareport.data.steps.build import build_source
 from pcareport.data.steps.state import Request
 from pcareport.errors import InputError
@@ -26,7 +25,7 @@ from pcareport.support.scratch import using_scratch
 
 
 @contextmanager
-def open_table(data: Any, options: Options) -> Iterator[Source]:
+def open_table(data: Any, options: Options) -> Iterator[Source | Matrix]:
     """`data` is a file, a folder, a glob, "-" for standard input, a data frame or an array."""
     with ExitStack() as stack:
         yield _open(stack, data, options, None, every_row=False)
@@ -36,10 +35,14 @@ def open_table(data: Any, options: Options) -> Iterator[Source]:
 def open_with_recipe(data: Any, recipe: Recipe, options: Options, *, every_row: bool) -> Iterator[Source]:
     """New rows, read as a model's own were. With `every_row`, none is dropped and no code is guessed."""
     with ExitStack() as stack:
-        yield _open(stack, data, options, recipe, every_row=every_row)
+        source = _open(stack, data, options, recipe, every_row=every_row)
+        assert not isinstance(source, Matrix), "a matrix is refused where there is a model"
+        yield source
 
 
-def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, *, every_row: bool) -> Source:
+def _open(
+    stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, *, every_row: bool
+) -> Source | Matrix:
     is_path = isinstance(data, str | os.PathLike)
     on_dask = is_dask_frame(data) or (options.scheduler is not None and is_path and os.fspath(data) != STDIN)
     if options.scheduler is not None and not on_dask:
@@ -48,7 +51,11 @@ def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, 
     name, file, digest = "data", None, None
     if is_path:
         files = _files(stack, data)
-        expected = recipe.inputs or recipe.variables if recipe and not options.transpose else ()
+        expected = (
+            recipe.inputs or recipe.variables
+            if recipe and not (options.transpose or options.names_from)
+            else ()
+        )
         name = dataset_name(data)
         file = None if os.fspath(data) == STDIN else Path(data).name or name
         raw = dispatch.read_files(files, options, expected)
@@ -59,9 +66,8 @@ def _open(stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, 
         raise InputError("The table is empty: it has no numeric columns, nor any other.")
     limits.check_columns(len(raw.names))
     passes = Passes(raw, cluster)
-    if options.transpose:
-        raw, excluded = transpose.transposed(raw, passes, options.exclude)
-        options = replace(options, exclude=tuple(name for name in options.exclude if name not in excluded))
+    if options.transpose or options.names_from:
+        raw, options = (transpose.transposed if options.transpose else pivot.widened)(raw, passes, options)
         passes = Passes(raw, None)
     if options.metadata is not None:
         raw = metadata.join_metadata(raw, passes, options.metadata, options)

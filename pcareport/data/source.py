@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.finding import Finding
+from pcareport.support.names import unused_name
 from pcareport.support.reasons import Reason
 
 T = TypeVar("T")
@@ -43,6 +45,17 @@ class Category:
 
     name: str
     levels: tuple[str, ...]
+    pooled: bool = False
+    """Whether the last level stands for all the rare ones, and so for any new one."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """One of the columns that are decomposed: a numeric variable, or one level of a category."""
+
+    name: str
+    variable: str
+    level: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,8 @@ class Notation:
     """Before the decimal mark of the largest value."""
     truths: tuple[str, ...] = ()
     """The columns in which yes and no count as 1 and 0."""
+    words: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The number that each answer stands for."""
 
 
 def whole_digits(largest: float) -> int:
@@ -102,6 +117,23 @@ class Recipe:
     """The measurements that had one value in every row, which a later batch is expected to have too."""
     timing: Timing | None = field(default=None, metadata={"optional": True})
     """Only for a transform that takes differences, which without it follows the order of the file."""
+    categories: tuple[Category, ...] = ()
+    """Those among the variables."""
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        levels, taken = {one.name: one.levels for one in self.categories}, set(self.variables)
+        terms = []
+        for variable in self.variables:
+            terms += [Term(variable, variable)] * (variable not in levels)
+            for level in levels.get(variable, ()):
+                taken.add(name := unused_name(f"{variable}: {level}", taken))
+                terms.append(Term(name, variable, level))
+        return tuple(terms)
+
+    @cached_property
+    def term_names(self) -> tuple[str, ...]:
+        return tuple(term.name for term in self.terms)
 
 
 @dataclass(frozen=True)
@@ -121,13 +153,27 @@ class Departure:
 
 
 @dataclass(frozen=True)
+class Novelty:
+    """The labels of a category that a model never met."""
+
+    name: str
+    observed: int
+    unseen: int
+    labels: list[str]
+
+    @property
+    def share(self) -> float:
+        return self.unseen / self.observed
+
+
+@dataclass(frozen=True)
 class Chunk:
     """Some of the rows in use."""
 
     rows: Ints
     """1-based data row numbers in the whole input, however it is chunked."""
     values: Floats
-    """Rows by active variables, transformed, NaN where missing. Shared between passes: never write to it."""
+    """Rows by terms, transformed, NaN where missing. Shared between passes: never write to it."""
     numbers: Floats
     """Rows by numeric supplementary columns, NaN where missing."""
     codes: Ints
@@ -175,8 +221,9 @@ class Table:
     columns: tuple[Column, ...]
     recipe: Recipe
     present: tuple[int, ...]
-    """For each variable, how many of the rows read have a value, whether or not they are used."""
+    """For each term, how many of the rows read have a value, whether or not they are used."""
     departures: tuple[Departure, ...] = ()
+    novelties: tuple[Novelty, ...] = ()
     numbers: tuple[str, ...] = ()
     """The numeric supplementary columns."""
     categories: tuple[Category, ...] = ()
@@ -187,6 +234,15 @@ class Table:
     """By column, from a units row or a unit typed beside the numbers."""
     findings: tuple[Finding, ...] = ()
     """Every decision made in reading."""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A table that holds the correlations or covariances of its variables, and no rows of data."""
+
+    table: Table
+    """Its `rows_used` are those behind the matrix, or 0 if that is not known."""
+    covariance: Floats
 
 
 class Source(Protocol):

@@ -29,6 +29,8 @@ class Transform:
     """What it has learnt from the rows of a fit, and must apply unchanged to new rows."""
 
     def __call__(self, values: Floats, rows: Ints) -> Floats:
+        if not values.size:
+            return values
         if self.scales_rows and len(flat := np.flatnonzero(np.ptp(values, axis=1) == 0)):
             raise InputError(
                 f"--transform {self.name} cannot scale row {rows[flat[0]]:,}, which has the same value in "

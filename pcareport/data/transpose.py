@@ -1,98 +1,109 @@
 """--transpose: turning a table that has its variables in the rows."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from pcareport.data import limits
+from pcareport.data import findings, limits
+from pcareport.data.cells.decoder import Decoder
+from pcareport.data.cells.qualifiers import read_qualified
 from pcareport.data.cells.spelling import clean, is_missing, read_number, unique_names
-from pcareport.data.findings import AnnotationsLeftOut
 from pcareport.data.fold import Passes
+from pcareport.data.held import whole_columns
 from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.features import TALLY, annotations, refuse_blocks
 from pcareport.data.infer.hints import hint
+from pcareport.data.infer.named_columns import matching
 from pcareport.data.infer.orientation import FEATURE_NAME
 from pcareport.data.raw_table import Cells, RawTable, as_text, held_table, holds_numbers, numbered_names
 from pcareport.errors import InputError
+from pcareport.options import Options
 from pcareport.support.arrays import Floats
 
-# Columns that describe the features of an expression table, and are not samples.
-_ANNOTATIONS = frozenset(["length", "start", "end", "chr", "entrez", "entrezid", "entrez_id"])
 
-
-def transposed(raw: RawTable, passes: Passes, exclude: Collection[str]) -> tuple[RawTable, set[str]]:
-    """The table turned over, in memory, and the names in `exclude` that were used up on its columns."""
-    _check_size(raw.rows * len(raw.names))
-    pieces = passes.fold_cells(lambda cells: [cells], _joined) or []
-    if not sum(len(cells[0]) for cells in pieces):
-        raise InputError("The table is empty: it has a header but no rows.")
-    columns = [_whole([cells[at] for cells in pieces]) for at in range(len(raw.names))]
-    names = unique_names(raw.names)
-    texts = [at for at, column in enumerate(columns) if not _is_mostly_numbers(column)]
+def transposed(raw: RawTable, passes: Passes, options: Options) -> tuple[RawTable, Options]:
+    """The table turned over, in memory, and the options without the names that picked samples."""
+    columns, names = whole_columns(raw, passes, "--transpose"), unique_names(raw.names)
+    numeric = [at for at, column in enumerate(columns) if _is_mostly_numbers(column)]
     texts = [
-        at for at in texts if raw.names[at].strip() or as_text(columns[at]).null_count < len(columns[at])
-    ]
-    marked = raw.row_labels or hint(raw.names[0]) in ("id", "index") or FEATURE_NAME.fullmatch(raw.names[0])
-    if texts and not (marked and hint(raw.names[0]) != "index"):
-        label: int | None = texts[0]
-    else:
-        label = 0 if marked or _is_axis(columns[0]) or not raw.names[0].strip() else None
-    dropped = {at for at, name in enumerate(names) if name in exclude}
-    described = [
         at
-        for at, name in enumerate(names)
-        if at != label and (at in texts or name.lower() in _ANNOTATIONS or hint(name) == "index")
+        for at in sorted(set(range(len(names))) - set(numeric))
+        if raw.names[at].strip() or as_text(columns[at]).null_count < len(columns[at])
     ]
-    samples = [at for at in range(len(names)) if at != label and at not in {*described, *dropped}]
-    samples = [at for at in samples if raw.names[at].strip() or _is_mostly_numbers(columns[at])]
+    label, rows = _naming_column(raw, columns, texts), len(columns[0])
+    limits.check_columns(rows)
+    features = numbered_names(rows) if label is None else as_text(columns[label]).fill_null("").to_pylist()
+
+    picked, variables = _among_samples(options.columns, names, features)
+    dropped, excluded = _among_samples(options.exclude, names, features)
+    samples = [at for at in numeric if at != label and at not in dropped and (at in picked or not picked)]
     if not samples:
         raise InputError(
             "With --transpose, the columns of the file are the samples, but none of them is numeric."
         )
-    rows = len(columns[0])
-    limits.check_columns(rows)
-    features = numbered_names(rows) if label is None else as_text(columns[label]).fill_null("").to_pylist()
-    cells: Cells
-    if all(holds_numbers(columns[at]) for at in samples):
-        cells = list(np.column_stack([np.asarray(columns[at], dtype=float) for at in samples]))
-    else:
-        flat = pa.chunked_array([as_text(columns[at]).cast(pa.large_string()) for at in samples])
-        order = np.arange(len(samples) * rows).reshape(len(samples), rows).T.ravel()
-        turned = flat.take(order).combine_chunks()
-        cells = [turned.slice(at * len(samples), len(samples)) for at in range(rows)]
+    described = [at for at in texts if at != label]
+    if not picked:
+        head = Decoder(())([columns[at][:: rows // th.HEAD_ROWS + 1] for at in samples]).numbers
+        kept = np.delete(np.arange(len(samples)), annotations([names[at] for at in samples], head))
+        refuse_blocks([names[samples[at]] for at in kept], head[:, kept])
+        described = sorted({*described, *samples} - {samples[at] for at in kept})
+        samples = [samples[at] for at in kept] or samples
+
+    cells = _turned([columns[at] for at in samples])
+    tallies = {at for at, name in enumerate(features) if TALLY.fullmatch(name) and name not in variables}
+    found = (
+        *raw.findings,
+        *findings.AnnotationsLeftOut.if_any(names, described),
+        *findings.TalliesLeftOut.if_any(features, sorted(tallies)),
+    )
+    features, cells = (
+        [one for at, one in enumerate(each) if at not in tallies] for each in (features, cells)
+    )
     if not raw.nameless:
         ids = pa.array([clean(raw.names[at]) or None for at in samples], pa.string())
         features, cells = ["sample", *features], [ids, *cells]
-    findings = (*raw.findings, *AnnotationsLeftOut.if_any(names, described))
     row_labels = frozenset([] if raw.nameless else [0])
-    table = held_table(features, cells, delimiter=raw.delimiter, row_labels=row_labels, findings=findings)
-    return table, {names[at] for at in dropped}
+    table = held_table(features, cells, delimiter=raw.delimiter, row_labels=row_labels, findings=found)
+    return table, replace(options, columns=variables, exclude=excluded)
 
 
-def _check_size(cells: int) -> None:
-    if cells > limits.HELD_CELLS:
-        raise InputError(
-            f"--transpose holds the table in memory, and its limit is {limits.HELD_CELLS:,} cells. "
-            "Save fewer rows, or save the table with one sample in each row."
-        )
+def _naming_column(raw: RawTable, columns: Cells, texts: list[int]) -> int | None:
+    first = raw.names[0]
+    marked = raw.row_labels or hint(first) in ("id", "index") or FEATURE_NAME.fullmatch(first)
+    distinct = [at for at in texts if len(columns[at].unique()) >= th.DISTINCT_SHARE * len(columns[at])]
+    is_constant = len(as_text(columns[0]).unique()) == 1
+    if texts and (is_constant or not marked or hint(first) == "index"):
+        # A first column that repeats, such as the country of all the indicators, names none of them.
+        repeats = 2 * len(columns[texts[0]].unique()) <= len(columns[0])
+        return distinct[0] if repeats and distinct else texts[0]
+    return 0 if marked or _is_axis(columns[0]) or not first.strip() else None
 
 
-def _joined(left: list[Cells], right: list[Cells]) -> list[Cells]:
-    pieces = left + right
-    _check_size(sum(len(cells) * len(cells[0]) for cells in pieces))
-    return pieces
+def _among_samples(
+    wanted: Sequence[str], names: list[str], features: list[str]
+) -> tuple[set[int], tuple[str, ...]]:
+    """The samples that these names or patterns pick, and the names that pick none and so mean variables."""
+    known = set(features) - set(names) if wanted else set()
+    found = {item: [] if item in known else matching(names, item) for item in wanted}
+    return {at for own in found.values() for at in own}, tuple(item for item in wanted if not found[item])
 
 
-def _whole(pieces: Cells) -> pa.Array | Floats:
-    if all(map(holds_numbers, pieces)):
-        return np.concatenate([np.asarray(piece, dtype=float) for piece in pieces])
-    return pa.concat_arrays([as_text(piece) for piece in pieces])
+def _turned(columns: Cells) -> Cells:
+    if all(map(holds_numbers, columns)):
+        return list(np.column_stack(columns))
+    count, rows = len(columns), len(columns[0])
+    flat = pa.chunked_array([as_text(column).cast(pa.large_string()) for column in columns])
+    turned = flat.take(np.arange(count * rows).reshape(count, rows).T.ravel()).combine_chunks()
+    return [turned.slice(at * count, count) for at in range(rows)]
 
 
 def _is_mostly_numbers(column: pa.Array | Floats) -> bool:
     texts = [clean(text or "") for text in as_text(column[:: len(column) // th.SAMPLE_CELLS + 1]).to_pylist()]
     filled = [text for text in texts if not is_missing(text)]
-    return 2 * sum(read_number(text) is not None for text in filled) >= max(len(filled), 1)
+    numbers = sum(bool(read_number(text) or read_qualified(text)) for text in filled)
+    return 2 * numbers >= max(len(filled), 1)
 
 
 def _is_axis(column: pa.Array | Floats) -> bool:

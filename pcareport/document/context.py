@@ -102,7 +102,9 @@ class Context:
         return environment(None).get_template(template).make_module(self.variables)
 
     def name(self, column: str) -> Markdown:
-        """A column as prose names it: by its label, in italics."""
+        """A column as prose names it: by its label, in italics. A level's term has the level after that."""
+        if term := self._content.level_terms.get(column):
+            return Markdown(self.variables["phrases"].level(term.variable, [term.level]).strip())
         label = self._content.label(column)
         return Markdown(f"*{wrappable(label) if len(label) > _LONG_NAME else escape(label)}*")
 

@@ -1,6 +1,7 @@
 """The Jinja environment. Every value is escaped unless it is marked as Markdown."""
 
 import re
+import shlex
 import zlib
 from collections.abc import Iterable, Sized
 from contextlib import suppress
@@ -88,6 +89,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "paragraph": markup.paragraph,
         "markdown": Markdown,
         "yaml": yaml_text,
+        "quoted": shlex.quote,
         "pc": lambda number: f"PC{number}",
         "entry_of": lambda key, mapping: mapping[key],
         "joined": lambda texts, separator: separator.join(filter(None, texts)),

@@ -33,6 +33,9 @@ class Outline:
         self.in_order_of_size = bool((np.diff(analysis.axes.ranks) > 0).all())
         self.rows_left_out = analysis.table.rows_read - analysis.table.rows_used
         self.tests_are_sampled = analysis.structure.noise.rows < analysis.table.rows_used
+        self.method = analysis.axes.encoding.method
+        self.is_matrix = analysis.row_side is None
+        self.has_arrows = len(content.display.arrow_variables) > 0
         self.values_are_relative = TRANSFORMS[analysis.table.recipe.transform].row_wise
         self.has_kmo = len(analysis.variables) > 2
         # A label that is a bare number or letter needs its column's name before it.
@@ -79,7 +82,7 @@ class Outline:
     def summary_readings(self) -> tuple[list[ComponentRead | PlaneRead | ComponentFromFewRows], bool]:
         """The first few of the retained components, any other that matters, and whether there are more."""
         analysis = self._content.analysis
-        shown = {*analysis.rows.focus.plane, *analysis.rows.focus.later}
+        shown = {*analysis.focus.plane, *analysis.focus.later}
         retained = [one for one in self.accounts if one.components[0] <= analysis.retained]
         first = [] if self.summary_themes else retained[: rules.MOST_READINGS_IN_SUMMARY]
         told = [
@@ -151,6 +154,8 @@ class Outline:
         assert minor is not None
         if analysis.retained < minor.first <= analysis.structure.noise.count:
             return "requested"
+        if not analysis.is_tested:
+            return "doubtful"
         doubtful = [one.component for one in self._content.find_all(CloseCall)]
         is_large = any(one.component == minor.first for one in self._content.find_all(LargeButNotAboveNoise))
         return "doubtful" if minor.first in doubtful or minor.related or is_large else "noise"
@@ -158,7 +163,10 @@ class Outline:
     @cached_property
     def arrows(self) -> FirstPlane:
         """How well the plane shows the variables that are drawn in it."""
-        return first_plane(self._content.analysis, self._content.display.arrow_variables)
+        display = self._content.display
+        return first_plane(
+            self._content.analysis, display.arrow_variables if self.has_arrows else display.bar_variables
+        )
 
     @cached_property
     def all_arrows_short(self) -> bool:

@@ -14,7 +14,7 @@ _MOST_COMPONENTS = 10
 
 
 def associations(view: View) -> ggplot:
-    shown = ranked(view.analysis, view.analysis.rows.associations)[: view.content.display.associations]
+    shown = ranked(view.analysis, view.analysis.associations)[: view.content.display.associations]
     components = sorted({*view.components, *(at for found in shown for at in found.real)})[:_MOST_COMPONENTS]
     cells = [(found, at) for found in shown for at in components]
     names = [found.name for found in shown]

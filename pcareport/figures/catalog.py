@@ -13,6 +13,8 @@ from pcareport.figures.clusters import clusters
 from pcareport.figures.drift import drift
 from pcareport.figures.export.fonts import extra_fonts, fall_back_on
 from pcareport.figures.heatmap import heatmap
+from pcareport.figures.levels import levels
+from pcareport.figures.links import links
 from pcareport.figures.loadings import loadings
 from pcareport.figures.missing import missing
 from pcareport.figures.outliers import outliers
@@ -37,7 +39,9 @@ _SLOWEST_FIRST = (
     clusters,
     drift,
     outliers,
+    levels,
     circle,
+    links,
     scree,
     boxplots,
     timeline,

@@ -16,10 +16,10 @@ from pcareport.support.arrays import Ints
 
 
 def changes(view: View) -> p9.ggplot:
-    drift = view.analysis.rows.drift
+    drift = view.analysis.drift
     assert drift is not None
     at = _most_changed(drift)[: view.variable_count]
-    names, states = [view.analysis.variables[one] for one in at], [view.say("changed"), view.say("steady")]
+    names, states = [view.analysis.terms[one] for one in at], [view.say("changed"), view.say("steady")]
     panels = in_order([view.say(key) for key in ("mean_shift", "spread_ratio", "link")])
     moved = np.concatenate([drift.mean_moved[at], drift.spread_moved[at], drift.link_moved[at]])
     data = pd.DataFrame(

@@ -16,9 +16,9 @@ _RADIUS = 105
 
 def circle(view: View) -> p9.ggplot:
     plane, analysis = list(view.components), view.analysis
-    numeric = [found for found in analysis.rows.associations if not found.categorical]
+    numeric = [found for found in analysis.associations if not found.categorical]
     extra = sorted(numeric, key=lambda found: -found.explained[plane].sum())[:_MOST_SUPPLEMENTARY]
-    names = [analysis.variables[at] for at in view.variables] + [found.name for found in extra]
+    names = [view.names[at] for at in view.variables] + [found.name for found in extra]
     tips = np.vstack([view.axes.correlations[view.variables][:, plane], *(f.strength[plane] for f in extra)])
     data, roles = arrow_frame(view, names, tips), [view.say("active"), view.say("supplementary")]
     data["role"] = in_order(np.where(data["variable"].isin(analysis.variables), *roles), roles)

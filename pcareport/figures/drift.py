@@ -12,10 +12,10 @@ from pcareport.presentation.view import View
 
 
 def drift(view: View) -> ggplot:
-    assert view.analysis.rows.drift is not None
+    assert view.analysis.drift is not None
     outline = ellipse(np.zeros(2), np.diag(view.axes.variances[list(view.components)]))
     baseline = pd.DataFrame(outline, columns=view.component_names)
-    beyond = round((view.analysis.rows.drift.beyond_share or 0) * view.analysis.table.rows_used)
+    beyond = round((view.analysis.drift.beyond_share or 0) * view.analysis.table.rows_used)
     ringed = view.say("beyond_baseline"), beyond
     plot = scatter_plot(view, 255, ringed=ringed, notes=[view.say("baseline_ellipse")])
     plot += geom_path(data=baseline, color=INK, linetype="dashed", size=0.9 * POINT)

@@ -16,8 +16,8 @@ _MOST_PRINTED = 14
 
 
 def heatmap(view: View) -> ggplot:
-    assert view.analysis.structure.moments is not None
-    matrix, count = np.nan_to_num(view.analysis.structure.moments.correlation), len(view.variables)
+    assert view.analysis.structure.relationships.every is not None
+    matrix, count = np.nan_to_num(view.analysis.structure.relationships.every), len(view.variables)
     order = view.variables if view.analysis.structure.ordered else _by_similarity(matrix)
     names = [view.analysis.variables[at] for at in order]
     data = pd.DataFrame(
@@ -35,9 +35,13 @@ def heatmap(view: View) -> ggplot:
     written = geom_fitted_text(aes(label=".label"), size=7.5, room=(0.92 / count, 1 / count))
     height = count * pitch + 20 + widest * np.sin(np.radians(angle))
     plot = plot_of(data, aes("x_variable", "y_variable", fill="correlation"), height)
-    plot += [geom_tile(width=0.96, height=0.94), *[written] * (count <= _MOST_PRINTED), signed_fill()]
+    plot += [
+        geom_tile(width=0.96, height=0.94),
+        *[written] * (count <= _MOST_PRINTED),
+        signed_fill(*[0] * (view.axes.encoding.method == "MCA")),
+    ]
     plot += [scale(labels=labels, expand=(0, 0)) for scale in (scale_x_discrete, scale_y_discrete)]
-    plot += labs(x="", y="", fill=view.say("correlation"))
+    plot += labs(x="", y="", fill=view.say("association" if view.analysis.mixed else "correlation"))
     plot += named_rows(size / 0.9, panels=False) + theme(axis_text_x=below, legend_position="right")
     return plot
 

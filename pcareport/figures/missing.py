@@ -8,8 +8,8 @@ from pcareport.figures.common.axes import in_order, number_axis, short_labels
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import GREY, NEGATIVE, named_rows, plot_of
 from pcareport.presentation import numerals
-from pcareport.presentation.content import unused_name
 from pcareport.presentation.view import View
+from pcareport.support.names import unused_name
 
 _BAR_ROWS = 2.4
 _FEWEST_COLUMNS = 6
@@ -17,7 +17,7 @@ _FEWEST_COLUMNS = 6
 
 def missing(view: View) -> p9.ggplot:
     gaps, used = view.analysis.rows.gaps, view.analysis.table.rows_used
-    totals = used - view.analysis.rows.margins.count
+    totals = view.analysis.gap_counts
     variables = np.argsort(-totals, kind="stable")[: view.variable_count]
     labels, absent = {}, gaps.missing[:, variables]
     short = short_labels(view, [view.analysis.variables[at] for at in variables], 105)

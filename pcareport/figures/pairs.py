@@ -12,6 +12,7 @@ from pcareport.figures.common.matrix import Ranges, matrix_plot
 from pcareport.figures.common.names import literal, shorten_all
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import WIDTH
+from pcareport.findings.variables import pair_measure
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.stats.diagnostics.description import observed_correlations
@@ -30,14 +31,16 @@ def pairs(view: View) -> ggplot:
 def _correlations(view: View, values: pd.DataFrame, ranges: Ranges) -> list[Any]:
     """Each panel above the diagonal is tinted by the overall one, and lists those within the groups."""
     names, overall, within = list(ranges), _overall(view, values), {}
-    if view.groups is not None and 1 < len(view.group_sizes) <= _MOST_GROUPS:
+    if view.groups is not None and not view.analysis.mixed and 1 < len(view.group_sizes) <= _MOST_GROUPS:
         levels = view.groups.cat.categories[: len(view.group_sizes)]
         within = {level: observed_correlations(values[view.groups == level].to_numpy()) for level in levels}
     short = shorten_all(within, (WIDTH - 60) / len(names) - 32, 7.5)
     pitch, lines = min(0.16, 0.8 / (len(within) + 1)), []
     for row, column in combinations(range(len(names)), 2):
         place = {"x_variable": names[column], "y_variable": names[row], "correlation": overall[row, column]}
-        texts = [(0.5, 0, view.say("overall_correlation", value=numerals.fixed(overall[row, column])), None)]
+        measure = pair_measure(view.analysis, *view.variables[[row, column]])
+        key = "overall_correlation" if measure == "r" else f"overall_{measure}"
+        texts = [(0.5, 0, view.say(key, value=numerals.fixed(overall[row, column])), None)]
         for line, (level, name) in enumerate(zip(within, short, strict=True), 1):
             texts += [
                 (0.05, line, name, level),
@@ -75,5 +78,5 @@ def _overall(view: View, values: pd.DataFrame) -> Floats:
         at = np.searchsorted(structure.relationships.tabulated, featured)
         return structure.relationships.correlation[np.ix_(at, at)]
     # A wide table has no moments, but all of its rows are kept.
-    moments = structure.moments
-    return values.corr().to_numpy() if moments is None else moments.correlation[np.ix_(featured, featured)]
+    every = structure.relationships.every
+    return values.corr().to_numpy() if every is None else every[np.ix_(featured, featured)]

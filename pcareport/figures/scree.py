@@ -33,7 +33,7 @@ def scree(view: View) -> p9.ggplot:
     data[["low", "high"]] = pd.DataFrame(intervals)
     # The band runs on past the first bar and the last.
     band = data.iloc[[0, *range(count), -1], [1, 2, 4, 5]].assign(number=[0.5, *number, count + 0.5])
-    band["source"] = view.say("shuffled")
+    band["source"] = view.say("shuffled" if view.analysis.is_tested else "average")
 
     # A label goes over the limit's line where there is no room under it.
     tops = data[["proportion", "high"]].max(axis=1).to_numpy()

@@ -27,7 +27,7 @@ def _directions(view: View, component: int, room: float) -> list[str]:
     if component not in view.readings or not (reading := view.readings[component]).clear:
         return []
     sides = {reading.rising: reading.main}
-    if reading.kind == "contrast":
+    if reading.kind in ("contrast", "profile") and reading.against.count:
         sides[not reading.rising] = reading.against
     return [
         literal(view.say("rising" if rising else "falling", phrase=_higher(view, sides[rising], room - 10)))
@@ -38,14 +38,24 @@ def _directions(view: View, component: int, room: float) -> list[str]:
 def _higher(view: View, side: Side, room: float) -> str:
     """Names as many of a side's variables as fit, and counts the rest."""
     count, label = side.count, view.content.label
-    if count == len(view.analysis.variables) > 2:
+    if count == len(view.analysis.terms) > 2:
         return view.say("higher_in_all", count=f"{count:,}")
     names = [label(name) for name in side.names[:_MOST_NAMED]]
+    higher = "higher"
+    if any(name in view.content.level_terms for name in side.names):
+        is_level = [name in view.content.level_terms for name in side.names]
+        higher, names = (
+            "typical",
+            [
+                name if level else view.say("high", name=name)
+                for name, level in zip(names, is_level, strict=False)
+            ],
+        )
     if side.stretches:
         names = ["–".join(shorten(label(end), 60, TITLE_SIZE) for end in run) for run in side.stretches]
         count = len(names) + side.more_stretches
     for named in range(len(names), 0, -1):
-        key, rest = "higher_and_more" if count > named else "higher", f"{count - named:,}"
+        key, rest = f"{higher}_and_more" if count > named else higher, f"{count - named:,}"
         each = room - text_width(view.say(key, names="", count=rest), TITLE_SIZE)
         phrase = view.say(key, names=", ".join(shorten_all(names[:named], each, TITLE_SIZE)), count=rest)
         if text_width(phrase, TITLE_SIZE) <= room:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pcareport.data.findings import CategoriesLeftOut, MatrixRead, RowsRemoved, RowsSelected
 from pcareport.findings.components import CloseCall, ComponentsRetained, StructureHiddenByUnits
 from pcareport.findings.groups import SupplementaryCompared
 from pcareport.findings.influence import ComponentLeansOnRows
+from pcareport.findings.levels import ArchEffect
 from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.time import ChangesRelated, SerialDependence
@@ -26,14 +28,15 @@ class Caveat:
 def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]:
     """In the order of the analysis: the data, then the rows, then the components."""
     found = {type(finding): finding for finding in findings}
-    refits, kept, scaling = found[RefitsCompared], found[ComponentsRetained], found[ScalingCompared]
+    refits, kept, scaling = found[RefitsCompared], found[ComponentsRetained], found.get(ScalingCompared)
     assert isinstance(refits, RefitsCompared) and isinstance(kept, ComponentsRetained)
-    assert isinstance(scaling, ScalingCompared)
     if analysis.table.recipe.transform:
         yield Caveat("transform")
     of_variables = (one for one in findings if isinstance(one, SkewedVariables | VariablesInSameOrder))
     for finding in (*of_variables, *analysis.table.findings):
-        if finding.level == "warning":
+        if finding.level == "warning" or isinstance(
+            finding, RowsSelected | RowsRemoved | CategoriesLeftOut | MatrixRead
+        ):
             yield Caveat("finding", finding)
     if SerialDependence in found:
         yield Caveat("finding", found[SerialDependence])
@@ -47,10 +50,14 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
             yield Caveat("finding", found[cause], None if refit and refit.decisive else refit)
     if ComponentLeansOnRows in found:
         yield Caveat("finding", next(one for one in findings if isinstance(one, ComponentLeansOnRows)))
-    if scaling.level == "warning" or (scaling.verdict == "different" and StructureHiddenByUnits not in found):
+    if isinstance(scaling, ScalingCompared) and (
+        scaling.level == "warning" or (scaling.verdict == "different" and StructureHiddenByUnits not in found)
+    ):
         yield Caveat("finding", scaling)
     if (others := found.get(SupplementaryCompared)) and others.level == "warning":
         yield Caveat("finding", others)
+    if ArchEffect in found:
+        yield Caveat("finding", found[ArchEffect])
     if kept.beyond_noise and kept.above_noise:
         yield Caveat("beyond_noise", kept)
     if kept.left_out:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.common import named
+from pcareport.findings.common import variables_named
 from pcareport.stats.analysis import Analysis
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.finding import Caution, Finding, Record
@@ -26,6 +26,20 @@ class MeanChange(Record):
     shift: float
     """In the baseline's standard deviations."""
     rose: bool
+
+
+class ShareChange(Record):
+    name: str
+    """Of a level."""
+    before: float
+    after: float
+    rose: bool
+
+
+class NewLevels(Record):
+    name: str
+    labels: list[str]
+    share: float
 
 
 class SpreadChange(Record):
@@ -52,6 +66,8 @@ class Drifted(Caution, code="drift"):
     variables: list[str]
     constants: list[ConstantChange]
     means: list[MeanChange]
+    shares: list[ShareChange]
+    new_levels: list[NewLevels]
     spreads: list[SpreadChange]
     links: list[LinkChange]
     gaps: list[GapChange]
@@ -62,7 +78,7 @@ class Drifted(Caution, code="drift"):
     @property
     def changes(self) -> list[tuple[str, Record]]:
         """Each with the name of its list."""
-        kinds = ("constants", "means", "spreads", "links", "gaps")
+        kinds = ("constants", "new_levels", "means", "shares", "spreads", "links", "gaps")
         return [(kind, change) for kind in kinds for change in getattr(self, kind)]
 
     @property
@@ -82,19 +98,34 @@ class NoDrift(Finding):
 
 
 def judge_changes(analysis: Analysis) -> Iterator[Finding]:
-    if (drift := analysis.rows.drift) is None:
+    if (drift := analysis.drift) is None:
         return
     sizes = drift.baseline.reference.rows, analysis.table.rows_used
-    if not drift.responsible and not drift.departures:
+    if not drift.responsible and not drift.departures and not drift.novelties:
         yield NoDrift(drift.detectable_shift, drift.detectable_shift > rules.WEAK_DRIFT_TEST, *sizes)
         return
-    names, left = analysis.variables, drift.departures
+    names, left = analysis.terms, drift.departures
     gaps_before, gaps_after = drift.baseline.reference.gap_shares, analysis.model.reference.gap_shares
     shift, ratio, before, after = drift.mean_shift, drift.spread_ratio, drift.link_before, drift.link_after
+    encoding, old, new = analysis.axes.encoding, drift.baseline.reference.mean, analysis.model.reference.mean
+    responsible = variables_named(analysis, encoding.owners[drift.responsible])
+    is_first = np.isin(np.arange(len(names)), encoding.starts)
+    # Of two levels, one's gain is the other's loss.
+    is_told = encoding.is_level & ((encoding.widths[encoding.owners] > 2) | (new > old))
     yield Drifted(
-        list(dict.fromkeys([*named(analysis, drift.responsible), *(one.name for one in left)])),
+        list(
+            dict.fromkeys([*responsible, *(one.name for one in left), *(one.name for one in drift.novelties)])
+        ),
         [ConstantChange(one.name, one.constant, one.mean, one.share) for one in left],
-        [MeanChange(names[at], shift[at], shift[at] > 0) for at in _largest_first(drift.mean_moved, shift)],
+        [
+            MeanChange(names[at], shift[at], shift[at] > 0)
+            for at in _largest_first(drift.mean_moved & ~encoding.is_level, shift)
+        ],
+        [
+            ShareChange(names[at], old[at], new[at], new[at] > old[at])
+            for at in _largest_first(drift.mean_moved & is_told, new - old)
+        ],
+        [NewLevels(one.name, one.labels, one.share) for one in drift.novelties],
         [
             SpreadChange(names[at], ratio[at], ratio[at] > 1)
             for at in _largest_first(drift.spread_moved, np.log(np.maximum(ratio, 1e-9)))
@@ -104,8 +135,8 @@ def judge_changes(analysis: Analysis) -> Iterator[Finding]:
             for at in _largest_first(drift.link_moved, after - before)
         ],
         [
-            GapChange(names[at], gaps_before[at], gaps_after[at])
-            for at in _largest_first(drift.gaps_rose, gaps_after - gaps_before)
+            GapChange(analysis.variables[encoding.owners[at]], gaps_before[at], gaps_after[at])
+            for at in _largest_first(drift.gaps_rose & is_first, gaps_after - gaps_before)
         ],
         bool(drift.beyond_blamed),
         *sizes,

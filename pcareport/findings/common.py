@@ -10,7 +10,11 @@ from pcareport.stats.analysis import Analysis
 MOST_NAMED = 20
 
 
-def named(analysis: Analysis, variables: Iterable[Any]) -> list[str]:
+def named(analysis: Analysis, terms: Iterable[Any]) -> list[str]:
+    return [analysis.terms[term] for term in terms]
+
+
+def variables_named(analysis: Analysis, variables: Iterable[Any]) -> list[str]:
     return [analysis.variables[variable] for variable in variables]
 
 
@@ -20,7 +24,7 @@ def numbered(components: Iterable[Any]) -> list[int]:
 
 def basis(analysis: Analysis, rows: int) -> int | None:
     """`rows` if they are only a sample."""
-    return rows if rows < analysis.table.rows_used else None
+    return rows if analysis.row_side and rows < analysis.table.rows_used else None
 
 
 def row_names(points: pd.DataFrame) -> list[str | int]:

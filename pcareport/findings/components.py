@@ -80,8 +80,8 @@ class ComponentsTied(Finding):
 class Adequacy(Finding):
     kmo: float
     grade: rules.KmoGrade
-    p_value: float
-    """Of Bartlett's test."""
+    p_value: float | None
+    """Of Bartlett's test. None for a matrix without its number of observations."""
     correlated: bool
 
 
@@ -90,10 +90,10 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
     noise, total = structure.noise, axes.variances.sum() or 1
     sample = basis(analysis, noise.rows)
     if not noise.count:
-        standardised = 0 if axes.scaled else structure.other_above_noise
+        standardised = structure.other.above_noise if structure.other and not axes.scaled else 0
         verdict = StructureHiddenByUnits if standardised else NoStructure
         yield verdict(axes.proportion[0], noise.high[0] / total, standardised, sample=sample)
-    others = {"parallel_analysis": noise.horn} | rules_of_thumb(axes)
+    others = ({"parallel_analysis": noise.horn} if analysis.is_tested else {}) | rules_of_thumb(axes)
     yield ComponentsRetained(
         sample=sample,
         count=retained,
@@ -109,14 +109,15 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
         rules_with_fewer=[rule for rule, count in others.items() if count < noise.count],
     )
     following = max(noise.count, retained)
-    is_noise = noise.count and following < len(noise.high) and not noise.above[following]
-    is_rows = any(one.component == following for one in analysis.rows.influences)
+    is_noise = (
+        analysis.is_tested and noise.count and following < len(noise.high) and not noise.above[following]
+    )
+    is_rows = analysis.row_side and any(one.component == following for one in analysis.rows.influences)
     if is_noise and not is_rows and axes.proportion[following] >= rules.LARGE_SHARE:
         yield _large(analysis, following)
     low, high = rules.CLOSE_CALL
     # Under serial dependence few draws set a floor to the p-value, which a clear pass reaches too.
-    is_serial = analysis.rows.course is not None and analysis.rows.course.timeline.dependence is not None
-    for at in (noise.count - 1, noise.count)[is_serial:]:
+    for at in (noise.count - 1, noise.count)[analysis.is_serial :]:
         if 0 <= at < len(noise.high) and low <= noise.p_values[at] <= high:
             yield CloseCall(at + 1, noise.p_values[at], noise.above[at], sample=sample)
             break
@@ -125,12 +126,13 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
         yield ComponentsTied(numbered(plane.components), shares, sample=sample)
     if found := structure.adequacy:
         grade, correlated = rules.grade(found.kmo, rules.KMO_GRADES), found.p_value <= rules.TEST_LEVEL
-        yield Adequacy(found.kmo, grade, found.p_value, correlated, sample=basis(analysis, found.rows))
+        p_value = found.p_value if analysis.is_tested else None
+        yield Adequacy(found.kmo, grade, p_value, correlated, sample=basis(analysis, found.rows))
 
 
 def _large(analysis: Analysis, at: int) -> Finding:
     axes, stability = analysis.axes, analysis.structure.stability
-    weights = axes.eigenvectors[:, at] ** 2
+    weights = axes.contributions[:, at]
     # A direction that is one of several equal ones pictures nothing in particular.
     is_steady = stability is not None and not stability.tied_with_next[at : at + 1].all()
     is_needed = axes.proportion[:at].sum() < rules.CUMULATIVE_SHARE and at < len(axes.variances) - 1
@@ -150,7 +152,7 @@ def rules_of_thumb(axes: Axes) -> dict[str, int]:
     stick = np.cumsum(1 / np.arange(len(shares), 0, -1))[::-1] / len(shares)
     return {
         # In a wide table the mean is over all the variables, most of whose eigenvalues are zero.
-        "kaiser": int((shares * len(axes.sd) > rules.KAISER_EIGENVALUE + 1e-12).sum()),
+        "kaiser": int((shares * axes.encoding.dimensions > rules.KAISER_EIGENVALUE + 1e-12).sum()),
         "broken_stick": int(np.cumprod(shares > stick).sum()),
         "cumulative": min(int((np.cumsum(shares) < rules.CUMULATIVE_SHARE).sum()) + 1, len(shares)),
     }

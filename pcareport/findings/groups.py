@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED, basis, named, numbered
+from pcareport.findings.common import MOST_NAMED, basis, named, numbered, variables_named
 from pcareport.findings.names import could_be_batch
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.association import Association
@@ -146,6 +146,8 @@ class Cluster(Record):
     high_count: int
     low: list[str]
     low_count: int
+    levels: list[str]
+    """Those that are much commoner in it."""
 
 
 class ClustersFound(Finding):
@@ -159,7 +161,7 @@ class NoClusters(Finding):
 def judge_groups(analysis: Analysis) -> Iterator[Finding]:
     if len(analysis.levels) > 1:
         yield _separation(analysis)
-    if others := ranked(analysis, analysis.rows.associations[bool(analysis.table.group) :]):
+    if others := ranked(analysis, analysis.associations[bool(analysis.table.group) :]):
         yield _supplementary(analysis, others)
     if analysis.rows.clusters:
         yield _clusters(analysis)
@@ -216,7 +218,7 @@ def _relation(analysis: Analysis, association: Association, components: list[int
 
 def _relations(analysis: Analysis, association: Association) -> tuple[list[int], Relation | None]:
     """The shown components that a column relates to, and a later one if it shows the column better."""
-    shown = [at for at in association.real if at < analysis.shown or at in analysis.rows.focus.later]
+    shown = [at for at in association.real if at < analysis.shown or at in analysis.focus.later]
     best = association.explained[shown].max(initial=rules.LATER_EFFECT if shown else rules.TELLING_EFFECT)
     later = [at for at in association.real if association.explained[at] > best and not len(association.fixed)]
     return shown, _relation(analysis, association, later)
@@ -227,16 +229,16 @@ def _telling_variable(analysis: Analysis, association: Association) -> TellingVa
     assert analysis.rows.variable_effects is not None
     effects, p_values = analysis.rows.variable_effects
     at = int(effects.argmax())
-    told = [*analysis.rows.focus.read, *association.real]
+    told = [*analysis.focus.read, *association.real]
     better = effects[at] >= association.strength[told].max() + rules.LATER_EFFECT and not len(
         association.fixed
     )
     certain = p_values[at] * len(effects) <= rules.SINGLE_VARIABLE_LEVEL
-    return TellingVariable(analysis.variables[at], effects[at]) if better and certain else None
+    return TellingVariable(analysis.terms[at], effects[at]) if better and certain else None
 
 
 def _separation(analysis: Analysis) -> Finding:
-    association, levels = analysis.rows.associations[0], analysis.levels
+    association, levels = analysis.associations[0], analysis.levels
     shown, later = _relations(analysis, association)
     sizeable = analysis.rows.group_sizes >= rules.FEWEST_ROWS_FOR_OVERLAP
     pairs = sorted(analysis.rows.overlaps, key=lambda overlap: -overlap.share)
@@ -249,7 +251,7 @@ def _separation(analysis: Analysis) -> Finding:
     ]
     verdict: GroupVerdict
     unlabelled = int(analysis.table.rows_used - analysis.rows.group_sizes.sum())
-    read = list(analysis.rows.focus.read)
+    read = list(analysis.focus.read)
     if not shown and set(grades.values()) <= {"mixed", "uncertain"}:
         verdict = "alike" if "mixed" in grades.values() else "too_small"
     elif all(grade == "uncertain" for grade in grades.values()):
@@ -263,13 +265,13 @@ def _separation(analysis: Analysis) -> Finding:
     return GroupsCompared(
         group=association.name,
         verdict=verdict,
-        components=analysis.rows.focus.compared[-1] + 1,
-        measured_on=numbered(analysis.rows.focus.compared),
+        components=analysis.focus.compared[-1] + 1,
+        measured_on=numbered(analysis.focus.compared),
         strongest=_relation(analysis, association, shown),
         also=[one for component in shown if (one := _relation(analysis, association, [component]))],
         later=later,
         variable=_telling_variable(analysis, association),
-        fixed=named(analysis, association.fixed[:MOST_NAMED]),
+        fixed=variables_named(analysis, association.fixed[:MOST_NAMED]),
         unlabelled=unlabelled,
         many_unlabelled=unlabelled >= rules.MANY_UNLABELLED * analysis.table.rows_used,
         largest_effect=association.strength[read].max(),
@@ -303,7 +305,7 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
         else:
             unrelated.append(association.name)
     # A category that explains more than the group does is what a batch effect looks like.
-    floor = explained_share(analysis, analysis.rows.associations[0]) if analysis.table.group else 1
+    floor = explained_share(analysis, analysis.associations[0]) if analysis.table.group else 1
     stronger = {
         other.name for other in others if other.categorical and explained_share(analysis, other) > floor
     }
@@ -326,7 +328,9 @@ def _clusters(analysis: Analysis) -> Finding:
         traits = np.argsort(-np.abs(profile), kind="stable")
         # The largest cluster holds the overall mean near itself, so judge each against the other rows.
         marked = traits[np.abs(profile[traits]) / (1 - share) >= rules.CLUSTER_TRAIT]
-        high, low = marked[profile[marked] > 0], marked[profile[marked] < 0]
+        is_level = analysis.axes.encoding.is_level[marked]
+        high, low = marked[(profile[marked] > 0) & ~is_level], marked[(profile[marked] < 0) & ~is_level]
+        levels = named(analysis, marked[(profile[marked] > 0) & is_level][:MOST_NAMED])
         highs, lows = named(analysis, high[:MOST_NAMED]), named(analysis, low[:MOST_NAMED])
-        described.append(Cluster(number, share, highs, len(high), lows, len(low)))
+        described.append(Cluster(number, share, highs, len(high), lows, len(low), levels))
     return ClustersFound(described, sample=basis(analysis, analysis.rows.sample_rows))

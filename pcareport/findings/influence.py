@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED, named, row_names
+from pcareport.findings.common import MOST_NAMED, row_names, variables_named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.refits import counterparts
 from pcareport.support.finding import Caution, Finding, Record
@@ -51,7 +51,7 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
         # Two unrelated variables always give the same two directions, so a match must be above the noise too.
         among = refit.above_noise if at < count else max(refit.above_noise, at + 2)
         congruence = counterparts(axes, refit.axes, [at], among)[1] if among else 0
-        weights = axes.eigenvectors[:, at] ** 2
+        weights = axes.contributions[:, at]
         heavy = np.argsort(-weights, kind="stable")[:_MOST_VARIABLES]
         heavy = heavy[weights[heavy] >= rules.RESPONSIBLE_SHARE]
         first = points[f"PC{at + 1}"].iloc[0] ** 2 / analysis.rows.scored.score_squares[at]
@@ -63,7 +63,7 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
             share=influence.share,
             first_share=first if dominates and not analysis.options.anonymous else None,
             rows=[] if analysis.options.anonymous else row_names(points),
-            variables=named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
+            variables=variables_named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
         )
         if congruence < rules.LIKE_COMPONENT:
             yield ComponentFromFewRows(**vars(made))

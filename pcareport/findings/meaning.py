@@ -130,12 +130,10 @@ class FirstPlane(Finding):
 
 def judge_meaning(analysis: Analysis, labels: Sequence[str], unsound: Sequence[int]) -> Iterator[Finding]:
     """The `unsound` components, as positions, are a few rows and have no meaning to read."""
-    stability, axes = analysis.structure.stability, analysis.axes
+    stability, axes = _stability(analysis), analysis.axes
     if not analysis.structure.noise.count:
         return
-    vanishes = any(
-        refit.kind == "without_outliers" and not refit.above_noise for refit in analysis.rows.refits
-    )
+    vanishes = any(refit.kind == "without_outliers" and not refit.above_noise for refit in analysis.refits)
     if vanishes and share_of_first(analysis) >= rules.OUTLIERS_MAKE_COMPONENT:
         yield PatternFromOutliers(analysis.rows.scored.outlier_count)
         return
@@ -145,7 +143,7 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str], unsound: Sequence[i
     readings = list(_readings(analysis, stability, labels, unsound))
     yield from readings
     told = [*(number for item in readings for number in item.components), *numbered(unsound)]
-    later = [number for number in told if number - 1 in analysis.rows.focus.later]
+    later = [number for number in told if number - 1 in analysis.focus.later]
     read = max(set(told) - set(later), default=0)
     first = max(read, min(analysis.retained, analysis.structure.noise.count))
     if unread := [number for number in range(read + 1, first + 1) if number not in later]:
@@ -162,15 +160,32 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str], unsound: Sequence[i
         )
 
 
+def _stability(analysis: Analysis) -> Stability | None:
+    """Without a number of observations, a matrix is read as it stands."""
+    if analysis.is_tested:
+        return analysis.structure.stability
+    axes, turned = analysis.axes, analysis.rotated_correlations
+    shares, correlations = (np.stack([one, one], axis=-1) for one in (axes.proportion, axes.correlations))
+    return Stability(
+        0,
+        0,
+        shares,
+        correlations,
+        np.zeros(axes.count, bool),
+        (),
+        None if turned is None else np.stack([turned, turned], axis=-1),
+    )
+
+
 def _readings(
     analysis: Analysis, stability: Stability, labels: Sequence[str], unsound: Container[int]
 ) -> Iterator[ComponentRead | PlaneRead]:
     """Below the noise, a component is read if it is steady and either sizeable or shows a category."""
     axes, sample = analysis.axes, basis(analysis, stability.rows)
-    reader = Interpreter(analysis.variables, labels, analysis.table.rows_used, analysis.structure.ordered)
+    reader = Interpreter.of(analysis, labels)
     sound = (plane for plane in stability.planes if not any(at in unsound for at in plane.components))
     planes = {component: plane for plane in sound for component in plane.components}
-    focus = analysis.rows.focus
+    focus = analysis.focus
     for component in focus.read:
         kept, real = component < analysis.retained, component < analysis.structure.noise.count
         plane, wanders = planes.get(component), bool(stability.tied_with_next[component])
@@ -179,7 +194,9 @@ def _readings(
         unstable = wanders or (component > 0 and stability.tied_with_next[component - 1])
         minor = axes.proportion[component] < rules.MINOR_SHARE or component == len(axes.variances) - 1
         shows_category = component in focus.later or (focus.plane != (0, 1) and component in focus.plane)
-        if not (kept and real) and (unstable or (minor and not kept and not shows_category)):
+        if not (kept and real) and (
+            unstable or not analysis.is_tested or (minor and not kept and not shows_category)
+        ):
             continue
         if plane:
             shares = axes.proportion[list(plane.components)]
@@ -222,7 +239,7 @@ def _left_before(axes: Axes, component: int) -> Floats | None:
 
 
 def _category_shown(analysis: Analysis, component: int) -> MinorRelation | None:
-    real = (one for one in analysis.rows.associations if one.categorical and component in one.real)
+    real = (one for one in analysis.associations if one.categorical and component in one.real)
     real = (one for one in real if not len(one.fixed))
     best = max(real, key=lambda one: one.explained[component], default=None)
     if best is None or best.explained[component] < rules.NOTABLE_EFFECT:
@@ -234,7 +251,7 @@ def _notable_relation(analysis: Analysis, minor: Sequence[int]) -> MinorRelation
     """Small components can still be where a column shows."""
     notable = [
         (one.strength[at] if one.categorical else one.explained[at], one.name, at + 1)
-        for one in analysis.rows.associations
+        for one in analysis.associations
         for at in one.real
         if at in minor
         and not len(one.fixed)
@@ -245,10 +262,11 @@ def _notable_relation(analysis: Analysis, minor: Sequence[int]) -> MinorRelation
 
 
 def judge_other_scaling(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
-    stability, axes = analysis.structure.other_stability, analysis.structure.other_axes
-    if stability is None or not analysis.structure.noise.count:
+    other = analysis.structure.other
+    if other is None or other.stability is None or not analysis.structure.noise.count:
         return
-    reader = Interpreter(analysis.variables, labels, analysis.table.rows_used)
+    stability, axes = other.stability, other.axes
+    reader = Interpreter.of(analysis, labels)
     for component in range(2):
         intervals = stability.correlation_intervals[:, component]
         reading = reader.read(axes.correlations[:, component], intervals, axes.eigenvectors[:, component])
@@ -261,13 +279,13 @@ def judge_other_scaling(analysis: Analysis, labels: Sequence[str]) -> Iterator[F
 def first_plane(analysis: Analysis, variables: Ints) -> FirstPlane:
     """How much of the table, and of each of these variables, a plot of PC1 against PC2 can show."""
     correlations, share = analysis.axes.correlations[:, :2], analysis.axes.proportion[:2].sum()
-    held = analysis.model.cos2[:, :2].sum(axis=1)
+    held = (correlations**2).sum(axis=1)
     order = variables[np.argsort(held[variables].round(9), kind="stable")]
     poor = order[held[order] < rules.POORLY_SHOWN]
 
     def described(at: int) -> Held:
         eighth = round(np.arctan2(correlations[at, 1], correlations[at, 0]) / (np.pi / 4))
-        return Held(analysis.variables[at], held[at], _DIRECTIONS[eighth % 8])
+        return Held(analysis.terms[at], held[at], _DIRECTIONS[eighth % 8])
 
     return FirstPlane(
         share=share,
@@ -281,12 +299,12 @@ def first_plane(analysis: Analysis, variables: Ints) -> FirstPlane:
 
 
 def judge_rotation(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
-    correlations, stability = analysis.rotated_correlations, analysis.structure.stability
+    correlations, stability = analysis.rotated_correlations, _stability(analysis)
     if analysis.structure.rotation is None or correlations is None:
         if analysis.options.rotate:
             yield RotationNeedsTwo(analysis.retained)
         return
-    reader = Interpreter(analysis.variables, labels, analysis.table.rows_used, analysis.structure.ordered)
+    reader = Interpreter.of(analysis, labels)
     readable = stability is not None and analysis.structure.noise.count > 0
     yield RotationRead(
         shares=((analysis.structure.rotation**2).sum(axis=0) / analysis.axes.variances.sum()).tolist(),
@@ -304,7 +322,7 @@ def _themes(
 
 
 def _end(analysis: Analysis, component: int, ascending: bool) -> End | None:
-    if analysis.options.anonymous or component in analysis.rows.focus.later:
+    if analysis.options.anonymous or not analysis.row_side or component in analysis.focus.later:
         return None
     score = f"PC{component + 1}"
     count = min(ROWS_AT_AN_END, analysis.table.rows_used // 2)

@@ -52,8 +52,13 @@ class TooFewRowsToScreen(Finding):
 
 class Cause(Record):
     name: str
-    direction: Literal["high", "low"]
+    direction: Literal["high", "low", "unusual"]
+    """The last is for a level."""
     share: float
+
+    @property
+    def is_level(self) -> bool:
+        return self.direction == "unusual"
 
 
 class FlaggedRow(Record):
@@ -98,7 +103,7 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
 def _none_flagged(analysis: Analysis) -> NoOutliers:
     margins, sample = analysis.rows.margins, analysis.rows.scored.sample
     above, below = margins.high - margins.mean, margins.mean - margins.low
-    reach = np.maximum(above, below) / nonzero(margins.sd)
+    reach = np.maximum(above, below) / nonzero(margins.sd) * ~analysis.axes.encoding.is_level
     # Among many values, one that far out is no surprise.
     usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / margins.count.sum())
     if reach[at := int(reach.argmax())] < max(rules.FAR_VALUE, usual) or analysis.options.anonymous:
@@ -106,7 +111,7 @@ def _none_flagged(analysis: Analysis) -> NoOutliers:
     holders = sample.take(
         sample.values[:, at] == (margins.high if above[at] > below[at] else margins.low)[at]
     )
-    return NoOutliers(analysis.variables[at], reach[at], holders.names()[0] if len(holders) == 1 else None)
+    return NoOutliers(analysis.terms[at], reach[at], holders.names()[0] if len(holders) == 1 else None)
 
 
 def share_of_first(analysis: Analysis) -> float:
@@ -136,6 +141,7 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
     off = outlier.orthogonal_distance > limits.orthogonal_limit
     far = outlier.score_distance > limits.score_limit
     blamed = list(zip(outlier.variables, outlier.shares, strict=True))
+    blamed = [(term, share) for term, share in blamed if share] or blamed
     # Beside a wild value, one that would pass the limit by itself has only a small share.
     least = min(rules.RESPONSIBLE_SHARE, outlier.severity**-2)
     responsible = [(variable, share) for variable, share in blamed if abs(share) >= least]
@@ -150,7 +156,11 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
         spread_out=explained < rules.RESPONSIBLE_TOGETHER or outlier.far_values > len(blamed),
         relative=outlier.relative,
         variables=[
-            Cause(analysis.variables[variable], "high" if share > 0 else "low", abs(share))
+            Cause(
+                analysis.terms[variable],
+                "unusual" if analysis.axes.encoding.is_level[variable] else "high" if share > 0 else "low",
+                abs(share),
+            )
             for variable, share in responsible or blamed
         ],
     )

@@ -1,5 +1,6 @@
 """Which variables describe one axis. A variable is named only if its interval supports it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,8 +9,10 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
+from pcareport.data.source import Term
 from pcareport.findings.common import MOST_NAMED
 from pcareport.findings.names import are_dimensions, shared_word
+from pcareport.stats.analysis import Analysis
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.finding import Record
 
@@ -17,7 +20,13 @@ _MOST_LEADERS = 3
 _MOST_STRETCHES = 3
 _MOST_LEFT_OUT = 3
 
-Kind = Literal["single", "size", "shared", "contrast", "partial", "unclear"]
+Kind = Literal["single", "size", "shared", "contrast", "partial", "profile", "unclear"]
+
+
+class Trait(Record):
+    variable: str
+    levels: list[str]
+    """Empty for a number, whose trait is a high value."""
 
 
 class Side(Record):
@@ -33,11 +42,17 @@ class Side(Record):
     stretches: list[list[str]]
     """Along a curve, the first and last variable of the longest unbroken runs."""
     more_stretches: int
+    traits: list[Trait]
+    """Where there are categories, the same names with the levels of one variable together."""
+
+    @property
+    def trait_count(self) -> int:
+        return len(self.traits) + self.count - len(self.names)
 
 
 class Reading(Record):
     kind: Kind
-    """It is partial where one variable of several is certain."""
+    """It is partial where one variable of several is certain, and a profile where levels describe it."""
     rising: bool
     """Whether `main` rises with the score."""
     main: Side
@@ -53,6 +68,8 @@ class Reading(Record):
     weight: float | None
     relative: bool
     """Whether it shows only in what the larger components leave, as shape does behind size."""
+    about: list[str]
+    """A profile's variables, the most closely linked first."""
 
     @property
     def clear(self) -> bool:
@@ -84,8 +101,17 @@ class Reading(Record):
 class Interpreter:
     names: Sequence[str]
     labels: Sequence[str]
-    rows: int
+    rows: float
     ordered: bool = False
+    terms: Sequence[Term] = ()
+    """Only where there are categories."""
+
+    @classmethod
+    def of(cls, analysis: Analysis, labels: Sequence[str]) -> "Interpreter":
+        terms = analysis.table.recipe.terms if analysis.mixed else ()
+        return cls(
+            analysis.terms, labels, analysis.table.rows_used or np.inf, analysis.structure.ordered, terms
+        )
 
     def read(
         self,
@@ -95,26 +121,35 @@ class Interpreter:
         left: Floats | None = None,
     ) -> Reading:
         """`left` is the share of each variable's variance that the earlier components leave."""
-        relative = left is not None and bool(np.abs(correlations).max() < rules.RELATIVE_CORRELATION)
+        relative = (
+            left is not None
+            and not self.terms
+            and bool(np.abs(correlations).max() < rules.RELATIVE_CORRELATION)
+        )
         salient = self._salient(correlations, intervals, left if relative else None)
         if not salient.any():
-            nobody = Side(0, [], [], None, False, [], 0)
-            return Reading("unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False)
+            nobody = Side(0, [], [], None, False, [], 0, [])
+            return Reading("unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False, [])
         squares = np.where(salient, correlations**2, 0)
         rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
         if (correlations[salient] > 0).any() and _minor_share(
             squares, correlations
         ) >= rules.MINOR_SIDE_SHARE:
             rising = True
-        alone = _alone(correlations, salient, weights)
+        about = self._about(squares, weights)
+        rising = bool((correlations[salient] > 0).any()) if about else rising
+        alone = None if about else _alone(correlations, salient, weights)
         if alone is not None:
             rising = bool(correlations[alone] > 0)
         signed = correlations if rising else -correlations
         by_strength = np.argsort(-np.abs(correlations).round(9), kind="stable")
+        against: Ints
         main, against = (by_strength[(salient & side)[by_strength]] for side in (signed > 0, signed < 0))
 
         kind: Kind
-        if alone is not None:
+        if about:
+            kind, against = "profile", self._without_complements(against)
+        elif alone is not None:
             kind, main, against = "single", np.array([alone]), main[:0]
         elif len(against) and (
             _minor_share(squares, correlations) >= rules.MINOR_SIDE_SHARE
@@ -124,7 +159,7 @@ class Interpreter:
         elif len(main) == 1:
             kind = "partial"
         else:
-            kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) else "shared"
+            kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) and not self.terms else "shared"
         leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
         rest = np.setdiff1d(np.arange(len(signed)), main)
         weakest = np.abs(correlations[salient]).min()
@@ -145,7 +180,19 @@ class Interpreter:
             followers=int(salient.sum()) - 1 if kind == "single" else 0,
             weight=None if alone is None or weights is None else weights[alone],
             relative=relative,
+            about=about[:MOST_NAMED],
         )
+
+    def _about(self, squares: Floats, weights: Floats | None) -> list[str]:
+        """Empty unless a level is among the salient terms, whose squared correlations these are."""
+        if not any(self.terms[at].level is not None for at in np.flatnonzero(squares).tolist() if self.terms):
+            return []
+        sizes: Counter[str] = Counter()
+        for term, square, weight in zip(
+            self.terms, squares, np.sqrt(squares) if weights is None else weights, strict=True
+        ):
+            sizes[term.variable] += weight**2 * (square > 0)
+        return [name for name, size in sizes.most_common() if size]
 
     def _salient(self, correlations: Floats, intervals: Floats, left: Floats | None) -> Mask:
         strength = np.where((intervals[:, 0] > 0) | (intervals[:, 1] < 0), np.abs(correlations), 0)
@@ -166,11 +213,23 @@ class Interpreter:
             len(variables),
             [self.names[variable] for variable in variables[:MOST_NAMED]],
             correlations[variables[:MOST_NAMED]].tolist(),
-            shared_word(labels, self.labels) if whole and not self.ordered else None,
+            shared_word(labels, self.labels) if whole and not (self.ordered or self.terms) else None,
             are_dimensions(labels),
             [list(dict.fromkeys([self.names[run[0]], self.names[run[-1]]])) for run in longest],
             len(runs) - len(longest),
+            self._traits(variables[:MOST_NAMED]),
         )
+
+    def _without_complements(self, terms: Ints) -> Ints:
+        """Of two levels, the one on the far side says nothing new."""
+        counts = Counter(term.variable for term in self.terms)
+        return terms[[counts[self.terms[at].variable] != 2 for at in terms]] if len(terms) else terms
+
+    def _traits(self, terms: Ints) -> list[Trait]:
+        levels: dict[str, list[str]] = {}
+        for term in (self.terms[at] for at in terms if self.terms):
+            levels.setdefault(term.variable, []).extend([] if term.level is None else [term.level])
+        return [Trait(*one) for one in levels.items()]
 
 
 def _minor_share(squares: Floats, correlations: Floats) -> float:

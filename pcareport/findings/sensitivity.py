@@ -119,16 +119,19 @@ class ScalingCompared(Finding):
 def judge_sensitivity(analysis: Analysis, described: list[list[int]]) -> Iterator[Finding]:
     """`described` has the numbers of the components that the report reads, tied ones together."""
     blocks = [[number - 1 for number in block] for block in described]
-    outcomes = [_outcome(analysis, refit, blocks) for refit in analysis.rows.refits]
+    outcomes = [_outcome(analysis, refit, blocks) for refit in analysis.refits]
     yield RefitsCompared(outcomes)
-    yield _scaling(analysis, outcomes[-1])
-    yield from (ConclusionFragile(**vars(outcome)) for outcome in outcomes[:-1] if not outcome.holds)
+    if analysis.structure.other:
+        yield _scaling(analysis, outcomes[-1])
+    yield from (
+        ConclusionFragile(**vars(one)) for one in outcomes if not one.holds and one.kind != "other_scaling"
+    )
 
 
 def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outcome:
     readings = [_reading(analysis, refit, block) for block in blocks]
     overlap, count = _overlap_that_moved(analysis, refit), analysis.structure.noise.count
-    groups = overlap is None if analysis.rows.overlaps and refit.overlaps else None
+    groups = overlap is None if refit.overlaps and analysis.rows.overlaps else None
     story_holds = groups is not False and all(reading.holds for reading in readings)
     main = range(1, min(analysis.retained, rules.MOST_READINGS_IN_SUMMARY) + 1)
     main_holds = groups is not False and all(one.holds for one in readings if one.components[0] in main)
@@ -178,17 +181,17 @@ def _variable_that_moved(
     shifts = np.linalg.norm(procrustes(refit.axes.correlations[:, partners], ours) - ours, axis=1)
     error = np.sqrt(len(block) * (1 / refit.rows - 1 / analysis.table.rows_used))
     by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
-    return (
-        analysis.variables[shifts.argmax()] if shifts.max() > max(rules.SAME_CORRELATION, by_chance) else None
-    )
+    return analysis.terms[shifts.argmax()] if shifts.max() > max(rules.SAME_CORRELATION, by_chance) else None
 
 
 def _top_weight(axes: Axes, components: Sequence[int]) -> float:
-    return float((axes.eigenvectors[:, components] ** 2).max())
+    return float(axes.contributions[:, components].max())
 
 
 def _overlap_that_moved(analysis: Analysis, refit: Refit) -> OverlapChange | None:
     """The largest change of a pair's verdict that is beyond the noise of so many pairs."""
+    if not refit.overlaps:
+        return None
     after = {overlap.groups: overlap for overlap in refit.overlaps}
     pairs = [
         (overlap, after[overlap.groups]) for overlap in analysis.rows.overlaps if overlap.groups in after
@@ -233,9 +236,9 @@ def _scaling(analysis: Analysis, outcome: Outcome) -> Finding:
         scaled=analysis.axes.scaled,
         spreads_alike=alike,
         spread_ratio=spread.max() / spread.min() if len(spread) else 1.0,
-        largest=analysis.variables[largest],
+        largest=analysis.terms[largest],
         largest_share=unscaled.sd[largest] ** 2 / ((unscaled.sd**2).sum() or 1),
-        leader=analysis.variables[leader],
+        leader=analysis.terms[leader],
         leader_weights=EitherScaling(*(abs(axes.eigenvectors[leader, 0]) for axes in (scaled, unscaled))),
         more_balanced=(scaled.eigenvectors[:, 0] ** 4).sum() < 0.9 * (unscaled.eigenvectors[:, 0] ** 4).sum(),
         first_shares=EitherScaling(scaled.proportion[0], unscaled.proportion[0]),

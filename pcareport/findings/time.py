@@ -81,7 +81,7 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
         yield NoSerialDependence(*where, sample=sample)
         return
     # The time itself, or a trait that never changes within a unit, follows its past by definition.
-    is_measured = ~np.isin(analysis.variables, timing.columns) & (
+    is_measured = ~np.isin(analysis.terms, timing.columns) & (
         dependence.autocorrelation < rules.SAME_INFORMATION
     )
     at = int(np.argmax(dependence.dependent * (np.abs(dependence.autocorrelation) + is_measured)))
@@ -94,7 +94,7 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
         *where,
         sample=sample,
         count=int(dependence.dependent.sum()),
-        variable=analysis.variables[at],
+        variable=analysis.terms[at],
         autocorrelation=dependence.autocorrelation[at],
         seasonal=bool(dependence.seasonal[at]),
         resampled="units" if dependence.has_many_units else "blocks",
@@ -120,7 +120,7 @@ def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares:
 
 def _shares(analysis: Analysis, course: Course, timed: bool) -> Iterator[TimeShare]:
     """For the components that may be read, whether or not they are retained."""
-    for at in analysis.rows.focus.read:
+    for at in analysis.focus.read:
         parts = [
             TimeShare(at + 1, "trend", course.trend[at], None),
             TimeShare(at + 1, "season", course.season[at], course.cycles[at]),

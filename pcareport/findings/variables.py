@@ -7,12 +7,16 @@ from typing import Literal
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED, basis, named
+from pcareport.findings.common import MOST_NAMED, basis, named, variables_named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import Pair, observed_correlations
 from pcareport.support.finding import Caution, Finding, Record
 
 _ROWS_RANKED, _MOST_RANKED = 1000, 300
+
+
+Measure = Literal["r", "eta", "V"]
+_MEASURES: tuple[Measure, ...] = ("r", "eta", "V")
 
 
 class Gaps(Record):
@@ -45,6 +49,12 @@ class Correlated(Record):
     rising: bool
     grade: rules.CorrelationGrade
     beyond_chance: bool
+    measure: Measure
+    """With one category it is the correlation ratio, and with two Cramér's V."""
+
+    @property
+    def is_signed(self) -> bool:
+        return self.measure == "r"
 
 
 class StrongestPair(Finding, Correlated):
@@ -61,6 +71,7 @@ class StrongestPair(Finding, Correlated):
     def near_copies(self) -> bool:
         return (
             self.beyond_chance
+            and self.is_signed
             and self.without_outliers is None
             and abs(self.correlation) >= rules.SAME_INFORMATION
         )
@@ -95,16 +106,13 @@ class CorrelationReverses(Finding):
 
 
 def judge_variables(analysis: Analysis) -> Iterator[Finding]:
-    yield from _gaps(analysis)
-    yield from _skew(analysis)
-    yield from _pairs(analysis)
-    yield from _same_order(analysis)
-    yield from _reversal(analysis)
+    for judge in (_gaps, _skew, _pairs, _same_order, _reversal) if analysis.row_side else (_pairs,):
+        yield from judge(analysis)
 
 
 def _gaps(analysis: Analysis) -> Iterator[Finding]:
     rows = analysis.table.rows_used
-    missing = rows - analysis.rows.margins.count
+    missing = analysis.gap_counts
     if not missing.any():
         return
     worst = np.argsort(-missing, kind="stable")[: min(np.count_nonzero(missing), MOST_NAMED)]
@@ -132,13 +140,14 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     if not len(skewed):
         return
     skewed = skewed[np.argsort(-np.abs(skew[skewed]), kind="stable")]
-    after = np.abs(analysis.rows.skewness_after_log)
+    is_number = ~analysis.axes.encoding.is_level
+    after, lows = np.where(is_number, np.abs(analysis.rows.skewness_after_log), 0), margins.low[is_number]
     cured, spoilt = (after[skewed] < rules.SYMMETRIC_SKEW).sum(), (after >= rules.MARKED_SKEW).sum()
-    helps = (margins.low >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
-    suggestion: Literal["log", "log1p"] = "log" if (margins.low > 0).all() else "log1p"
+    helps = (lows >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
+    suggestion: Literal["log", "log1p"] = "log" if (lows > 0).all() else "log1p"
     yield SkewedVariables(
         level="warning"
-        if abs(skew[skewed[0]]) >= rules.SEVERE_SKEW or len(skewed) > len(skew) / 2
+        if abs(skew[skewed[0]]) >= rules.SEVERE_SKEW or len(skewed) > len(analysis.variables) / 2
         else "info",
         sample=basis(analysis, analysis.structure.noise.rows),
         count=len(skewed),
@@ -148,10 +157,17 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     )
 
 
+def pair_measure(analysis: Analysis, first: int, second: int) -> Measure:
+    return _MEASURES[int((analysis.axes.encoding.widths[[first, second]] > 1).sum())]
+
+
 def _pairs(analysis: Analysis) -> Iterator[Finding]:
     relationships = analysis.structure.relationships
 
-    seen = ~np.isnan(analysis.rows.scored.sample.values)
+    widths = analysis.axes.encoding.widths
+    seen = (
+        ~np.isnan(analysis.rows.scored.by_variable) if analysis.row_side else np.ones((1, len(widths)), bool)
+    )
 
     def by_chance(variables: Iterable[int]) -> float:
         """A pair that few rows have reaches further by chance."""
@@ -161,12 +177,12 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     def described(pair: Pair) -> Correlated:
         r = pair.correlation
         grade = rules.grade(abs(r), rules.CORRELATION_GRADES)
-        return Correlated(
-            named(analysis, pair.variables), r, r > 0, grade, abs(r) > by_chance(pair.variables)
-        )
+        names, measure = variables_named(analysis, pair.variables), pair_measure(analysis, *pair.variables)
+        return Correlated(names, r, r > 0, grade, abs(r) > by_chance(pair.variables), measure)
 
     strongest, negative = relationships.strongest, relationships.most_negative
-    opposed = negative != strongest and negative.correlation < -by_chance(negative.variables)
+    least = by_chance(negative.variables) if analysis.is_tested else rules.SALIENT_CORRELATION
+    opposed = negative != strongest and negative.correlation < -least
     yield StrongestPair(
         **vars(described(strongest)),
         by_chance=by_chance(strongest.variables),
@@ -175,8 +191,12 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
         of_all=analysis.structure.moments is not None
         or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,
-        without_outliers=_without_outliers(analysis, strongest),
+        without_outliers=None
+        if analysis.mixed or not analysis.row_side
+        else _without_outliers(analysis, strongest),
     )
+    if analysis.mixed or not analysis.row_side:
+        return
     places = np.searchsorted(relationships.tabulated, relationships.featured)
     drawn = np.abs([relationships.correlation[pair] for pair in combinations(places, 2)])
     real = drawn[drawn > np.array([by_chance(pair) for pair in combinations(relationships.featured, 2)])]

@@ -8,6 +8,7 @@ from pcareport.findings.changes import judge_changes
 from pcareport.findings.components import judge_components
 from pcareport.findings.groups import judge_groups
 from pcareport.findings.influence import ComponentFromFewRows, judge_influence
+from pcareport.findings.levels import judge_levels
 from pcareport.findings.meaning import (
     ComponentRead,
     PlaneRead,
@@ -25,23 +26,23 @@ from pcareport.support.finding import Finding
 
 
 def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
-    """`labels` are the variables' names as the reader will see them."""
-    influence = list(judge_influence(analysis))
+    """`labels` are the terms' names as the reader will see them."""
+    influence = list(judge_influence(analysis)) if analysis.row_side else []
     unsound = [one.component - 1 for one in influence if isinstance(one, ComponentFromFewRows)]
     meaning = list(judge_meaning(analysis, labels, unsound))
     described = [one.components for one in meaning if isinstance(one, ComponentRead | PlaneRead)]
+    of_rows = (judge_time, judge_groups, judge_outliers) if analysis.row_side else ()
     return (
         *judge_changes(analysis),
         *analysis.table.findings,
         *judge_variables(analysis),
         *judge_components(analysis),
+        *judge_levels(analysis),
         *influence,
         *meaning,
-        first_plane(analysis, np.arange(len(analysis.variables))),
+        first_plane(analysis, np.arange(len(analysis.terms))),
         *judge_rotation(analysis, labels),
-        *judge_time(analysis),
-        *judge_groups(analysis),
-        *judge_outliers(analysis),
+        *(finding for judge_rows in of_rows for finding in judge_rows(analysis)),
         *judge_sensitivity(analysis, described),
         *judge_other_scaling(analysis, labels),
     )

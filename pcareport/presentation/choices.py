@@ -15,8 +15,9 @@ from pcareport.presentation.words import read_words
 RowLabels = Iterable[str | int] | int | str
 
 _PLANES = ("summary", "scores", "biplot", "drift")
+_MAPS = ("circle", "levels")
 _TAKEN_BY = {
-    "components": (*_PLANES, "circle", "score_pairs", "loadings", "boxplots", "timeline"),
+    "components": (*_PLANES, *_MAPS, "score_pairs", "loadings", "links", "boxplots", "timeline"),
     "colour": (*_PLANES, "outliers", "pairs", "score_pairs", "boxplots"),
     "label": (*_PLANES, "outliers"),
 }
@@ -32,7 +33,7 @@ def choose_view(
     chosen = [choice for choice, value in given.items() if value is not None]
     view = _default(content, name, bool(chosen))
     for choice in chosen:
-        if name not in _TAKEN_BY[choice]:
+        if view.kind not in _TAKEN_BY[choice]:
             takers = ", ".join(figure for figure in _TAKEN_BY[choice] if figure in content.display.figures)
             raise InputError(f"The figure {name!r} takes no {choice}. These do: {takers}.")
     if components is not None:
@@ -48,7 +49,11 @@ def choose_view(
 def _default(content: Content, name: str, chosen: bool) -> View:
     analysis, display, kind = content.analysis, content.display, name
     if name == "summary" and not chosen:  # Whoever chooses its axes, colours or labels wants the rows.
-        kind = "changes" if analysis.rows.drift else name if analysis.structure.noise.count else "scree"
+        kind = "changes" if analysis.drift else name if analysis.structure.noise.count else "scree"
+    if kind == "summary" and not analysis.row_side:
+        kind = "circle"
+    elif kind == "summary" and not chosen and display.leads_with_levels:
+        kind = "levels"
     leading = {
         "drift": 2,
         "scaling": 2,
@@ -57,7 +62,7 @@ def _default(content: Content, name: str, chosen: bool) -> View:
         "clusters": min(analysis.retained, _MOST_CLUSTER_COMPONENTS),
     }
     plane = display.plane if kind == "summary" else FIRST_PLANE
-    usual = plane if kind in (*_PLANES, "circle") else display.components
+    usual = plane if kind in (*_PLANES, *_MAPS) else display.components
     components = tuple(range(leading[kind])) if kind in leading else usual
     by_cluster = kind in ("clusters", "summary") and "clusters" in display.figures
     colour = analysis.table.group if analysis.levels and not by_cluster else None
@@ -71,9 +76,13 @@ def _is_whole(value: object) -> bool:
 
 def _components(view: View, given: Any) -> tuple[int, ...]:
     numbers = list(given) if isinstance(given, Iterable) else [given]
-    last = sum(column.startswith("PC") for column in view.points.columns)
-    fewest = 1 if view.kind in ("loadings", "boxplots", "timeline") else 2
-    most = 2 if view.kind in (*_PLANES, "circle") else last
+    last = (
+        sum(str(column).startswith("PC") for column in view.points)
+        if view.analysis.row_side
+        else view.axes.count
+    )
+    fewest = 1 if view.kind in ("loadings", "links", "boxplots", "timeline") else 2
+    most = 2 if view.kind in (*_PLANES, *_MAPS) else last
     known = all(_is_whole(number) and 1 <= number <= last for number in numbers)
     if not known or not fewest <= len(set(numbers)) == len(numbers) <= most:
         wanted = "two" if fewest == most else f"at least {'one' if fewest == 1 else 'two'}"

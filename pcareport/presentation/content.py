@@ -1,14 +1,11 @@
 """The one input to figures, prose and JSON, so that they cannot disagree."""
 
 import json
-from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-import pandas as pd
-
-from pcareport.data.source import Column
+from pcareport.data.source import Column, Term
 from pcareport.presentation.display import Display
 from pcareport.presentation.labels import Labels
 from pcareport.presentation.words import filled_in, read_words
@@ -36,7 +33,14 @@ class Content:
         return [finding for finding in self.findings if isinstance(finding, kind)]
 
     def label(self, column: str) -> str:
+        """Also of a level's term."""
+        if term := self.level_terms.get(column):
+            return f"{self.label(term.variable)}: {term.level}"
         return self.labels.names.get(column, column)
+
+    @cached_property
+    def level_terms(self) -> dict[str, Term]:
+        return {term.name: term for term in self.analysis.table.recipe.terms if term.level is not None}
 
     def label_with_unit(self, column: str) -> str:
         """A transformed variable has lost its unit."""
@@ -55,21 +59,24 @@ class Content:
 
     def user_text(self) -> str:
         """All of the user's own text that a report can show, for choosing fonts."""
-        options, table, scored = self.analysis.options, self.analysis.table, self.analysis.rows.scored
-        ids = pd.concat(
-            [scored.points.loc[scored.points["drawn"], "id"], scored.ends["id"], scored.points["id"][:10]]
-        )
+        options, table, ids = self.analysis.options, self.analysis.table, []
+        if self.analysis.row_side:
+            scored = self.analysis.rows.scored
+            ids = [
+                scored.points.loc[scored.points["drawn"], "id"],
+                scored.ends["id"],
+                scored.points["id"][:10],
+            ]
         texts = [
             *(text or "" for text in (options.title, options.author, options.date, table.file, table.name)),
             *(self.label_with_unit(column.name) + column.name for column in table.columns),
-            *(level for category in table.categories for level in category.levels),
-            *ids.dropna(),
+            *(
+                level
+                for category in (*table.categories, *table.recipe.categories)
+                for level in category.levels
+            ),
+            *(name for some in ids for name in some.dropna()),
             *options.arguments(),
             json.dumps([finding.evidence for finding in table.findings], ensure_ascii=False),
         ]
         return " ".join(texts)
-
-
-def unused_name(name: str, taken: Container[str]) -> str:
-    """A column's name, changed only if it is taken."""
-    return unused_name(f"{name}_", taken) if name in taken else name

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from pcareport import rules
 from pcareport.presentation.timeline import timeline_lines
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.diagnostics.description import telling_variables
-from pcareport.support.arrays import Ints
+from pcareport.stats.diagnostics.description import most_telling
+from pcareport.support.arrays import Floats, Ints
 
 FIRST_PLANE = (0, 1)
 _ALL_BARS = 30
@@ -18,6 +18,7 @@ _TOP_BARS = 20
 _ALL_ARROWS = 14
 _TOP_ARROWS = 10
 _ORDERED_ARROWS = 6
+_MOST_LEVELS = 30
 _MOST_POINTS = 3000
 _HEAT_MAP_VARIABLES = range(7, 61)
 _SCREE_COMPONENTS = 15
@@ -36,6 +37,7 @@ class Display:
     paired_components: int
     bar_variables: Ints
     arrow_variables: Ints
+    """Both are positions among the terms. Only numbers have arrows."""
     arrow_scale: float
     """A biplot arrow is a variable's correlations with the plane's components, times this."""
     dense: bool
@@ -43,16 +45,19 @@ class Display:
     drawn_rows: int
     associations: int
     """The heat map shows this many of the highest-ranked columns."""
+    leads_with_levels: bool
+    """Whether the map of the levels says more than the rows do, which have no groups to show."""
 
 
 def plan_display(analysis: Analysis) -> Display:
-    focus = analysis.rows.focus
+    focus = analysis.focus
     spare = [at for at in focus.leading if at not in focus.compared]
     components = tuple(sorted([*{*focus.compared, *focus.later}, *spare][: rules.MOST_READINGS]))
     paired = min(max(analysis.retained, 3), 4, int(np.count_nonzero(analysis.axes.variances)))
-    drawn_rows = int(analysis.rows.scored.points["drawn"].sum())
+    drawn_rows = int(analysis.rows.scored.points["drawn"].sum()) if analysis.row_side else 0
+    figures = _figures(analysis, paired)
     return Display(
-        figures=_figures(analysis, paired),
+        figures=figures,
         plane=focus.plane,
         components=components,
         scree_components=min(
@@ -61,50 +66,63 @@ def plan_display(analysis: Analysis) -> Display:
         paired_components=paired,
         bar_variables=bar_variables(analysis, components),
         arrow_variables=arrow_variables(analysis, FIRST_PLANE),
-        arrow_scale=arrow_scale(analysis, FIRST_PLANE),
+        arrow_scale=arrow_scale(analysis, FIRST_PLANE) if analysis.row_side else 1.0,
         dense=drawn_rows > _MOST_POINTS,
         drawn_rows=drawn_rows,
-        associations=min(len(analysis.rows.associations), _MOST_ASSOCIATIONS),
+        associations=min(len(analysis.associations), _MOST_ASSOCIATIONS),
+        leads_with_levels=analysis.axes.encoding.method == "MCA"
+        and not {"boxplots", "clusters"} & {*figures},
     )
 
 
 def bar_variables(analysis: Analysis, components: Sequence[int]) -> Ints:
-    count = len(analysis.variables)
-    return _heaviest(analysis, components, count if count <= _ALL_BARS else _TOP_BARS, ordered=False)
+    return _heaviest(np.abs(analysis.axes.eigenvectors[:, components]), _ALL_BARS, _TOP_BARS)
+
+
+def linked_variables(analysis: Analysis, components: Sequence[int]) -> Ints:
+    """Positions among the variables, and not the terms."""
+    return _heaviest(analysis.axes.links[:, components], _ALL_BARS, _TOP_BARS)
 
 
 def arrow_variables(analysis: Analysis, plane: Sequence[int]) -> Ints:
-    count, ordered = len(analysis.variables), analysis.structure.ordered
-    most = _ORDERED_ARROWS if ordered else _TOP_ARROWS
-    return _heaviest(analysis, plane, count if count <= _ALL_ARROWS else most, ordered)
+    numbers, ordered = np.flatnonzero(~analysis.axes.encoding.is_level), analysis.structure.ordered
+    weights = np.abs(analysis.axes.eigenvectors[numbers][:, plane])
+    return numbers[_heaviest(weights, _ALL_ARROWS, _ORDERED_ARROWS if ordered else _TOP_ARROWS, ordered)]
 
 
-def _heaviest(analysis: Analysis, components: Sequence[int], count: int, ordered: bool) -> Ints:
-    axes = replace(analysis.axes, eigenvectors=analysis.axes.eigenvectors[:, components])
-    return np.sort(telling_variables(axes, len(components), count, ordered))
+def mapped_levels(analysis: Analysis, plane: Sequence[int], most: int = _MOST_LEVELS) -> Ints:
+    levels = np.flatnonzero(analysis.axes.encoding.is_level)
+    return levels[_heaviest(np.abs(analysis.axes.correlations[levels][:, plane]), most, most)]
+
+
+def _heaviest(strength: Floats, all_up_to: int, most: int, ordered: bool = False) -> Ints:
+    return np.sort(most_telling(strength, len(strength) if len(strength) <= all_up_to else most, ordered))
 
 
 def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
+    structure, rows, count = analysis.structure, analysis.row_side, len(analysis.variables)
     has = {
         "summary": True,
-        "drift": analysis.rows.drift is not None,
-        "changes": analysis.rows.drift is not None,
-        "missing": len(analysis.rows.gaps.counts) > 0,
-        "heatmap": analysis.structure.moments is not None and len(analysis.variables) in _HEAT_MAP_VARIABLES,
-        "pairs": True,
+        "drift": analysis.drift,
+        "changes": analysis.drift,
+        "missing": rows and len(rows.gaps.counts),
+        "heatmap": structure.relationships.every is not None and count in _HEAT_MAP_VARIABLES,
+        "pairs": rows,
         "scree": True,
         "loadings": True,
-        "circle": True,
-        "rotation": analysis.structure.rotation is not None,
-        "scores": True,
-        "score_pairs": paired > 2,
-        "biplot": True,
-        "timeline": timeline_lines(analysis) is not None,
+        "links": analysis.mixed,
+        "levels": analysis.mixed,
+        "circle": analysis.axes.encoding.method != "MCA",
+        "rotation": structure.rotation is not None,
+        "scores": rows,
+        "score_pairs": rows and paired > 2,
+        "biplot": rows,
+        "timeline": rows and timeline_lines(analysis),
         "boxplots": len(analysis.levels) > 1,
-        "associations": len(analysis.rows.associations) > bool(analysis.table.group),
-        "clusters": bool(analysis.rows.clusters and analysis.rows.clusters.count),
-        "scaling": True,
-        "outliers": analysis.model.limits is not None and not analysis.options.anonymous,
+        "associations": len(analysis.associations) > bool(analysis.table.group),
+        "clusters": rows and rows.clusters and rows.clusters.count,
+        "scaling": structure.other,
+        "outliers": rows and rows.model.limits and not analysis.options.anonymous,
     }
     return tuple(name for name, present in has.items() if present)
 
@@ -112,7 +130,9 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
 def arrow_scale(analysis: Analysis, plane: Sequence[int]) -> float:
     """A round number that makes the arrows about as long as the rows are spread."""
     axes, points = analysis.axes, analysis.rows.scored.points
-    longest = np.linalg.norm(axes.correlations[arrow_variables(analysis, plane)][:, plane], axis=1).max()
+    longest = np.linalg.norm(axes.correlations[arrow_variables(analysis, plane)][:, plane], axis=1).max(
+        initial=0
+    )
     reach = 1.8 * axes.sdev[list(plane)].max()
     # A long tail widens the frame far more than it does the standard deviations.
     usual = points.loc[points["drawn"] & ~points["outlier"], [f"PC{at + 1}" for at in plane]].to_numpy()

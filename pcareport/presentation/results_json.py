@@ -13,6 +13,7 @@ from pcareport.findings.groups import GroupsCompared, PairGrade
 from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.presentation.content import Content
 from pcareport.stats.analysis import Analysis
+from pcareport.stats.model.encoding import Method
 from pcareport.support.finding import Record
 from pcareport.support.jsonable import jsonable
 from pcareport.version import __version__
@@ -37,6 +38,8 @@ class Input(Record):
 
 
 class RowCounts(Record):
+    """For a correlation or covariance matrix, all are --observations, or 0 if that was not given."""
+
     read: int
     used: int
     complete: int
@@ -54,7 +57,7 @@ class ColumnRole(Record):
 
 class Pca(Record):
     variables: tuple[str, ...]
-    """In file order. Every matrix has one row for each."""
+    """In file order, with a category as its levels: "Tea: green". Every matrix has one row for each."""
     transform: str | None
     scaled: bool
     center: Vector
@@ -70,6 +73,16 @@ class Pca(Record):
     """R's rotation."""
     correlations: Matrix
     """Of each variable with each component."""
+    method: Method = "PCA"
+
+
+class AnalysedCategory(Record):
+    name: str
+    levels: tuple[str, ...]
+    shares: Vector
+    mean_scores: Matrix
+    """Levels by components."""
+    eta2: Vector
 
 
 class Noise(Record):
@@ -188,6 +201,9 @@ class ResultsFile(Record):
     rotation: Rotation | None
     baseline: Baseline | None
     separation: Separation | None = None
+    communalities: Vector | None = None
+    """The share of each variable's variance that the retained components hold. A category counts once."""
+    categories: list[AnalysedCategory] | None = None
 
 
 def versions() -> dict[str, str]:
@@ -197,15 +213,23 @@ def versions() -> dict[str, str]:
 
 def results_dict(content: Content) -> dict[str, Any]:
     analysis = content.analysis
-    table, axes, rows, kept = analysis.table, analysis.axes, analysis.rows, analysis.retained
-    noise, limits, stable = analysis.structure.noise, analysis.model.limits, analysis.structure.stability
+    table, axes, rows, kept = analysis.table, analysis.axes, analysis.row_side, analysis.retained
+    noise, limits, stable = (
+        analysis.structure.noise,
+        rows.model.limits if rows else None,
+        analysis.structure.stability,
+    )
     adequacy, rotation = analysis.structure.adequacy, analysis.structure.rotation
     file = ResultsFile(
         schema_version=1,
         input=Input(table.name, table.file, table.sha256),
         options=analysis.options.to_dict(),
         versions=versions(),
-        rows=RowCounts(table.rows_read, table.rows_used, rows.complete_rows, rows.sample_rows),
+        rows=RowCounts(
+            table.rows_read,
+            table.rows_used,
+            *((rows.complete_rows, rows.sample_rows) if rows else [table.rows_used] * 2),
+        ),
         columns=[ColumnRole(**one.to_dict()) for one in table.columns],
         pca=_pca(analysis),
         retained=kept,
@@ -218,16 +242,16 @@ def results_dict(content: Content) -> dict[str, Any]:
         ],
         supplementary=[
             (Category if one.categorical else Number)(one.name, one.strength, one.p_values)
-            for one in rows.associations
+            for one in analysis.associations
         ],
-        outliers=[described_outlier(analysis, outlier) for outlier in rows.scored.outliers],
+        outliers=[described_outlier(analysis, outlier) for outlier in (rows.scored.outliers if rows else ())],
         outlier_screen=Limits(
             rows.scored.outlier_count,
             len(limits.subspace.variances),
             limits.score_limit,
             limits.orthogonal_limit,
         )
-        if limits
+        if rows and limits
         else None,
         stability=Intervals(
             stable.rows,
@@ -238,13 +262,17 @@ def results_dict(content: Content) -> dict[str, Any]:
         if stable
         else None,
         adequacy=Sphericity(
-            adequacy.rows, adequacy.kmo, Bartlett(adequacy.chi_square, adequacy.degrees, adequacy.p_value)
+            adequacy.rows,
+            adequacy.kmo,
+            Bartlett(adequacy.chi_square, adequacy.degrees, adequacy.p_value) if analysis.is_tested else None,
         )
         if adequacy
         else Sphericity(),
         rotation=None if rotation is None else Rotation("varimax", rotation),
         baseline=_baseline(analysis),
         separation=_separation(content.find(GroupsCompared)),
+        communalities=axes.cos2[:, :kept].sum(axis=1),
+        categories=_categories(analysis),
     )
     return dict(jsonable(file))
 
@@ -252,18 +280,32 @@ def results_dict(content: Content) -> dict[str, Any]:
 def _pca(analysis: Analysis) -> Pca:
     axes, table = analysis.axes, analysis.table
     return Pca(
-        variables=analysis.variables,
+        variables=analysis.terms,
         transform=table.recipe.transform,
         scaled=axes.scaled,
         center=axes.center,
         scale=axes.scale,
-        missing=table.rows_used - analysis.rows.margins.count,
+        missing=table.rows_used - analysis.rows.margins.count
+        if analysis.row_side
+        else np.zeros(len(axes.sd), int),
         total_variance=axes.variances.sum(),
         sdev=axes.sdev[: axes.count],
         proportion=axes.proportion[: axes.count],
         eigenvectors=axes.eigenvectors,
         correlations=axes.correlations,
+        method=axes.encoding.method,
     )
+
+
+def _categories(analysis: Analysis) -> list[AnalysedCategory]:
+    axes = analysis.axes
+    scores, links = axes.level_scores, axes.links
+    return [
+        AnalysedCategory(
+            one.name, one.levels, axes.center[block], scores[block], links[axes.encoding.owners[block.start]]
+        )
+        for one, block in zip(analysis.table.recipe.categories, axes.encoding.blocks, strict=True)
+    ]
 
 
 def _separation(compared: GroupsCompared | None) -> Separation | None:
@@ -274,7 +316,7 @@ def _separation(compared: GroupsCompared | None) -> Separation | None:
 
 
 def _baseline(analysis: Analysis) -> Baseline | None:
-    if (drift := analysis.rows.drift) is None:
+    if (drift := analysis.drift) is None:
         return None
     return Baseline(
         rows=drift.baseline.reference.rows,

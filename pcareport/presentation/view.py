@@ -9,18 +9,21 @@ import pandas as pd
 from pcareport import rules
 from pcareport.findings.meaning import ComponentRead
 from pcareport.presentation import display
-from pcareport.presentation.content import Content, unused_name
+from pcareport.presentation.content import Content
 from pcareport.presentation.timeline import Lines, timeline_lines
 from pcareport.presentation.words import filled_in
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats, Ints
+from pcareport.support.names import unused_name
 
 MOST_RINGS = 100
 MOST_GROUPS = 56
 """Eight colours and seven shapes tell this many apart."""
 MOST_FILLED_GROUPS = 8
+_BY_VARIABLE = ("pairs", "heatmap", "missing", "links")
+_MOST_BIPLOT_LEVELS = 10
 _MOST_VARIABLES = {"changes": 20, "missing": 20, "rotation": 30, "scaling": 14}
 
 
@@ -61,12 +64,12 @@ class View:
 
     @property
     def axes(self) -> Axes:
-        drift = self.analysis.rows.drift
+        drift = self.analysis.drift
         return drift.baseline.axes if drift and self.kind == "drift" else self.analysis.axes
 
     @property
     def points(self) -> pd.DataFrame:
-        drift = self.analysis.rows.drift
+        drift = self.analysis.drift
         return drift.points if drift and self.kind == "drift" else self.analysis.rows.scored.points
 
     @property
@@ -107,16 +110,29 @@ class View:
 
     @cached_property
     def variables(self) -> Ints:
-        """Those that it may show, as positions."""
+        """Those that it may show, as positions in `names`."""
         if self.kind in ("circle", "biplot"):
             return display.arrow_variables(self.analysis, self.components)
+        if self.kind == "levels":
+            return display.mapped_levels(self.analysis, self.components)
+        if self.kind == "links":
+            return display.linked_variables(self.analysis, self.components)
         if self.kind == "loadings" and not self.analysis.structure.ordered:
             return display.bar_variables(self.analysis, self.components)
         if self.kind == "pairs":
             return self.analysis.structure.relationships.featured
         if self.kind == "missing":
-            return np.flatnonzero(self.analysis.rows.margins.count < self.analysis.table.rows_used)
-        return np.arange(len(self.analysis.variables))
+            return np.flatnonzero(self.analysis.gap_counts)
+        return np.arange(len(self.names))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The terms, except in the figures that take a category as a whole."""
+        return self.analysis.variables if self.kind in _BY_VARIABLE else self.analysis.terms
+
+    @property
+    def biplot_levels(self) -> Ints:
+        return display.mapped_levels(self.analysis, self.components, _MOST_BIPLOT_LEVELS)
 
     @property
     def variable_count(self) -> int:
@@ -125,10 +141,16 @@ class View:
         return min(len(self.variables), _MOST_VARIABLES.get("" if curves else self.kind, len(self.variables)))
 
     @property
+    def possible_count(self) -> int:
+        """How many it would show, given room."""
+        levels = int(self.analysis.axes.encoding.is_level.sum())
+        numbers = len(self.analysis.terms) - levels
+        counts = {"missing": len(self.variables), "levels": levels, "circle": numbers, "biplot": numbers}
+        return counts.get(self.kind, len(self.names))
+
+    @property
     def omits_variables(self) -> bool:
-        return self.variable_count < len(
-            self.variables if self.kind == "missing" else self.analysis.variables
-        )
+        return self.variable_count < self.possible_count
 
     @property
     def omits_components(self) -> bool:
@@ -136,7 +158,7 @@ class View:
 
     @property
     def omits_columns(self) -> bool:
-        return self.content.display.associations < len(self.analysis.rows.associations)
+        return self.content.display.associations < len(self.analysis.associations)
 
     @property
     def omits_groups(self) -> bool:
@@ -171,7 +193,7 @@ class View:
         table, scored = self.analysis.table, self.analysis.rows.scored
         values = pd.Series(scored.observed(table, name), scored.points["row"])
         values = values.reindex(self.points["row"]).set_axis(self.points.index)
-        for category in table.categories:
+        for category in (*table.categories, *table.recipe.categories):
             if category.name == name:
                 codes = values.fillna(-1).astype(int)
                 return pd.Series(pd.Categorical.from_codes(codes, pd.Index(category.levels)))
@@ -179,7 +201,7 @@ class View:
 
     @property
     def gradient(self) -> bool:
-        return self.colour in (*self.analysis.variables, *self.analysis.table.numbers)
+        return self.colour in (*self.analysis.terms, *self.analysis.table.numbers)
 
     @cached_property
     def groups(self) -> pd.Series | None:

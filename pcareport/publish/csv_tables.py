@@ -43,15 +43,13 @@ def _escape_formulas(column: pa.Array) -> pa.Array:
 
 def _tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     """A table with a line per row of the data must also be listed in report.PER_ROW_TABLES."""
-    # The files count rows as the report does. A frame's index could also name people.
-    analysis = replace(results.analysis, rows=replace(results.analysis.rows, index=None))
-    results = replace(results, content=replace(results.content, analysis=analysis))
+    analysis, moments = results.analysis, results.analysis.structure.moments
     yield "columns", results.columns
-    yield "statistics", results.statistics
-    if analysis.structure.moments and len(results.variables) <= _MOST_VARIABLES_IN_A_MATRIX:
-        names = pd.Index(results.variables, name="variable")
-        yield "covariance", pd.DataFrame(analysis.structure.moments.covariance, names, names)
-        yield "correlation", pd.DataFrame(analysis.structure.moments.correlation, names, names)
+    if moments and len(analysis.terms) <= _MOST_VARIABLES_IN_A_MATRIX:
+        names, pairs_of = pd.Index(results.variables, name="variable"), analysis.structure.relationships.every
+        if not analysis.mixed:
+            yield "covariance", pd.DataFrame(moments.covariance, names, names)
+        yield "association" if analysis.mixed else "correlation", pd.DataFrame(pairs_of, names, names)
     yield "variance", results.variance
     yield "eigenvectors", results.eigenvectors
     yield "variable-correlations", results.correlations
@@ -59,7 +57,19 @@ def _tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "variable-cos2", results.cos2
     if results.rotated_loadings is not None:
         yield "varimax", results.rotated_loadings
-    if analysis.rows.associations:
+    if analysis.mixed:
+        yield "variable-links", results.links
+        yield "levels", results.levels
+    if analysis.row_side:
+        # The files count rows as the report does. A frame's index could also name people.
+        analysis = replace(analysis, row_side=replace(analysis.rows, index=None))
+        yield from _row_tables(replace(results, content=replace(results.content, analysis=analysis)))
+
+
+def _row_tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    analysis = results.analysis
+    yield "statistics", results.statistics
+    if analysis.associations:
         yield "supplementary", results.supplementary
     if compared := results.content.find(GroupsCompared):
         pairs = [(*pair.groups, pair.overlap, pair.grade) for pair in compared.pairs]

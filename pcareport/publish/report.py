@@ -131,7 +131,8 @@ def write_report(results: "Results", folder: Path) -> list[str]:
 
     figures = write_document(results, folder)
     (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
-    (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")
+    if results.analysis.row_side:
+        (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")
     write_tables(results, folder / "tables")
     return figures
 

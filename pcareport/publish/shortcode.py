@@ -58,7 +58,14 @@ def expand(call: Call, tell: Tell) -> str:
     keys = [_key(part, choices) for part in parts]
     content = fingerprint(data)
     # The folder's name is published, and must not let a reader guess at an excluded id.
-    slot = json.dumps([data, repr(options), call.word, options.anonymous and options.exclude and content])
+    slot = json.dumps(
+        [
+            data,
+            repr(options),
+            call.word,
+            options.anonymous and (options.exclude or options.withheld) and content,
+        ]
+    )
     folder = CACHE / (ANONYMOUS * options.anonymous + hashlib.sha256(slot.encode()).hexdigest()[:12])
     current = stamp(Path(data).name, content, options)
     CACHE.mkdir(exist_ok=True)

@@ -7,54 +7,32 @@ import pandas as pd
 
 from pcareport.data.margins import Margins
 from pcareport.data.source import Chunk, Table
+from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.stats.diagnostics.adequacy import Adequacy
 from pcareport.stats.diagnostics.association import Association
 from pcareport.stats.diagnostics.clusters import Clusters
 from pcareport.stats.diagnostics.description import (
     GapPatterns,
-    Relationships,
 )
-from pcareport.stats.diagnostics.dimension import Dimension
 from pcareport.stats.diagnostics.drift import Drift
 from pcareport.stats.diagnostics.focus import Focus
 from pcareport.stats.diagnostics.influence import Influence
 from pcareport.stats.diagnostics.overlap import Overlap
 from pcareport.stats.diagnostics.refits import Refit
 from pcareport.stats.diagnostics.scoring import Scored
-from pcareport.stats.diagnostics.stability import Stability
+from pcareport.stats.diagnostics.structure import Structure
 from pcareport.stats.diagnostics.time.course import Course
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import FittedModel, component_names
-from pcareport.stats.moments import Moments
 from pcareport.support.arrays import Floats, Ints
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Structure:
-    """The variable side: what is known of the variables and the components, without a word on any row."""
-
-    ordered: bool
-    """Whether the variables trace a curve, as a spectrum's do."""
-    moments: Moments | None
-    relationships: Relationships
-    adequacy: Adequacy | None
-    noise: Dimension
-    stability: Stability | None
-    other_axes: Axes
-    """Under the scaling that was not chosen."""
-    other_above_noise: int
-    other_stability: Stability | None
-    """Of its PC1 and PC2, where the variables are few enough to put both into words."""
-    rotation: Floats | None
-    """Varimax loadings: eigenvectors times standard deviations, rotated."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Rows:
     """The row side: values, gaps, scores, outliers and groups."""
 
+    model: FittedModel
     head: Chunk | None
     """The first rows. None in an anonymous run."""
     sample_rows: int
@@ -68,15 +46,14 @@ class Rows:
     index: pd.Index | None
     """The data frame's own labels for the rows of `scored.points`."""
     associations: tuple[Association, ...]
-    focus: Focus
     influences: tuple[Influence, ...]
     variable_effects: tuple[Floats, Floats] | None
     """Each variable's eta squared by the group, and its p-value."""
     overlaps: tuple[Overlap, ...]
     clusters: Clusters | None
     """None when there was no search for them."""
-    refits: tuple[Refit, ...]
-    """The last is the other scaling."""
+    arch: float
+    """The share of PC2 that a parabola in PC1 explains."""
     drift: Drift | None
     course: Course | None
     """None without a time column."""
@@ -96,25 +73,66 @@ class Rows:
 class Analysis:
     options: Options
     table: Table
-    model: FittedModel
+    axes: Axes
+    retained: int
     structure: Structure
-    rows: Rows
+    focus: Focus
+    refits: tuple[Refit, ...]
+    """The other scaling is the last, if there is one."""
+    row_side: Rows | None
+    """None for a correlation or covariance matrix."""
 
     @property
-    def axes(self) -> Axes:
-        return self.model.axes
+    def rows(self) -> Rows:
+        if self.row_side is None:
+            raise InputError("A correlation or covariance matrix has no rows, and so no scores and no model.")
+        return self.row_side
 
     @property
-    def retained(self) -> int:
-        return self.model.retained
+    def model(self) -> FittedModel:
+        return self.rows.model
+
+    @property
+    def drift(self) -> Drift | None:
+        return self.row_side.drift if self.row_side else None
+
+    @property
+    def associations(self) -> tuple[Association, ...]:
+        return self.row_side.associations if self.row_side else ()
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether the rows depend on one another."""
+        course = self.row_side.course if self.row_side else None
+        return course is not None and course.timeline.dependence is not None
 
     @property
     def shown(self) -> int:
-        return shown_of(self.model)
+        return shown_of(self.retained)
 
     @property
     def variables(self) -> tuple[str, ...]:
         return self.table.recipe.variables
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The names of the columns that are decomposed. Without categories, they are the variables."""
+        return self.table.recipe.term_names
+
+    @property
+    def gap_counts(self) -> Ints:
+        """By variable."""
+        return self.table.rows_used - self.rows.margins.count[self.axes.encoding.starts]
+
+    @property
+    def is_tested(self) -> bool:
+        """Not so for a matrix without its number of observations."""
+        return self.table.rows_used > 0
+
+    @property
+    def mixed(self) -> bool:
+        """Whether any variable is a category."""
+        return bool(self.table.recipe.categories)
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -128,13 +146,14 @@ class Analysis:
     @property
     def both_scalings(self) -> tuple[Axes, Axes]:
         """Scaled, then unscaled, with their components in one order."""
-        other = self.structure.other_axes.reordered(self.axes.ranks)
+        assert self.structure.other is not None
+        other = self.structure.other.axes.reordered(self.axes.ranks)
         return (self.axes, other) if self.axes.scaled else (other, self.axes)
 
 
-def shown_of(model: FittedModel) -> int:
+def shown_of(retained: int) -> int:
     """PC1 and PC2 are shown whatever is retained."""
-    return max(model.retained, 2)
+    return max(retained, 2)
 
 
 def as_correlations(loadings: Floats, axes: Axes) -> Floats:

@@ -8,12 +8,13 @@ import pandas as pd
 from pcareport import rules
 from pcareport.data.source import Source
 from pcareport.options import Options
-from pcareport.stats.analysis import Analysis, Rows, Structure, as_correlations, shown_of
+from pcareport.stats.analysis import Analysis, Rows, as_correlations, shown_of
 from pcareport.stats.diagnostics.adequacy import Adequacy, measure_adequacy
 from pcareport.stats.diagnostics.association import associate, variable_effects
-from pcareport.stats.diagnostics.clusters import Clusters, find_clusters, smallest_cluster
+from pcareport.stats.diagnostics.clusters import MOST_ROWS, Clusters, find_clusters, smallest_cluster
 from pcareport.stats.diagnostics.description import (
     Relationships,
+    arch_share,
     gap_patterns,
     is_ordered,
     relate,
@@ -26,12 +27,12 @@ from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.refits import Refit, Refitter
 from pcareport.stats.diagnostics.scoring import Scored, score_rows
 from pcareport.stats.diagnostics.stability import Resampling, Stability, bootstrap
+from pcareport.stats.diagnostics.structure import Structure
 from pcareport.stats.diagnostics.time.course import trace
 from pcareport.stats.diagnostics.time.relations import allow_for_time, effects_in_time
-from pcareport.stats.fitting import Fit
+from pcareport.stats.fitting import Fit, rotation_of
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import FittedModel, Placed
-from pcareport.stats.model.rotation import varimax
 from pcareport.stats.moments import Moments
 from pcareport.stats.randomness import generator, row_keys
 from pcareport.stats.summary import Summary
@@ -43,57 +44,54 @@ def diagnose(
     source: Source, summary: Summary, fit: Fit, options: Options, baseline: FittedModel | None
 ) -> Analysis:
     report_progress("Testing the conclusions")
-    model, ordered, observed = fit.model, is_ordered(fit.filled), summary.sample.values
+    model, observed, seed = fit.model, summary.sample.values, options.seed
+    ordered, shown = not model.recipe.categories and is_ordered(fit.filled), shown_of(model.retained)
+    independent = fit.dependence.effective_rows.min() if fit.dependence else summary.rows
     relationships = relate(
         fit.moments,
         fit.filled,
         observed,
         fit.groups,
         model.axes,
-        shown_of(model),
+        shown,
         ordered,
         fit.pair_by_chance,
+        independent,
     )
-    scored = score_rows(source, summary, model, relationships.featured, options.seed)
+    scored = score_rows(source, summary, model, relationships.featured, seed)
     reference = replace(model.reference, outlier_share=scored.outlier_count / summary.rows)
     model, drift = replace(model, reference=reference), None
     if baseline:
-        on_baseline = score_rows(source, summary, baseline, relationships.featured, options.seed)
+        on_baseline = score_rows(source, summary, baseline, relationships.featured, seed)
         drift = compare(baseline, model, on_baseline, source.table, options)
-    rows = _rows(source, summary, fit, options, scored, drift)
-    structure = _structure(summary, fit, options, relationships, ordered, max(rows.focus.read) + 1)
-    return Analysis(options, source.table, model, structure, rows)
+    rows, focus, refits = _rows(source, summary, replace(fit, model=model), options, scored, drift)
+    structure = _structure(summary, fit, options, relationships, ordered, max(focus.read) + 1)
+    return Analysis(options, source.table, model.axes, model.retained, structure, focus, refits, rows)
 
 
 def _structure(
     summary: Summary, fit: Fit, options: Options, relationships: Relationships, ordered: bool, covered: int
 ) -> Structure:
-    model, seed, rotation = fit.model, options.seed, None
-    axes, names = model.axes, model.recipe.variables
-    if options.rotate and model.retained > 1:
-        rotation = varimax(axes.eigenvectors[:, : model.retained] * axes.sdev[: model.retained], names)
-    read_both = len(names) <= rules.MOST_VARIABLES_READ_TWICE and fit.other_above_noise > 0
-    return Structure(
-        ordered,
-        fit.moments,
-        relationships,
-        _adequacy(summary, fit),
-        fit.noise,
-        _stability(summary, fit, axes, model.retained, covered, rotation, seed),
-        fit.other_scaling.leading(axes.count),
-        fit.other_above_noise,
-        _stability(summary, fit, fit.other_scaling, 0, 2, None, seed) if read_both else None,
-        rotation,
-    )
+    model, seed, other = fit.model, options.seed, fit.other
+    rotation = rotation_of(options, model.axes, model.retained, model.recipe.term_names)
+    stability = _stability(summary, fit, model.axes, model.retained, covered, rotation, seed)
+    if other:
+        of_other = _stability(summary, fit, other.axes, 0, 2, None, seed) if other.is_readable else None
+        other = replace(other, axes=other.axes.leading(model.axes.count), stability=of_other)
+    adequacy = None if model.recipe.categories else _adequacy(summary, fit)
+    return Structure(ordered, fit.moments, relationships, adequacy, fit.noise, stability, other, rotation)
 
 
 def _rows(
     source: Source, summary: Summary, fit: Fit, options: Options, scored: Scored, drift: Drift | None
-) -> Rows:
+) -> tuple[Rows, Focus, tuple[Refit, ...]]:
     sample, seed, placed = summary.sample, options.seed, fit.model.place(fit.filled)
     tested, scores = sample.take(np.arange(len(sample))[fit.resampled]), placed.scores[fit.resampled]
-    levels, shown = len(summary.group_sizes), shown_of(fit.model)
-    associations = associate(source.table, scored.totals, tested, scores, shown, generator(seed, "groups"))
+    levels, shown, encoding = len(summary.group_sizes), shown_of(fit.model.retained), fit.model.axes.encoding
+    by_variable = replace(tested, values=encoding.collapsed(tested.values))
+    associations = associate(
+        source.table, scored.totals, by_variable, scores, shown, generator(seed, "groups")
+    )
     effects = None if fit.groups is None else variable_effects(sample.values, fit.groups, levels)
     if fit.dependence:
         associations = allow_for_time(associations, tested, scores, shown)
@@ -102,7 +100,9 @@ def _rows(
     refitter = Refitter(
         sample.values, fit.filled, fit.groups, fit.model, shown, focus.compared, fit.dependence
     )
-    return Rows(
+    fewest = rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1
+    rows = Rows(
+        model=fit.model,
         head=None if options.anonymous else summary.head,
         sample_rows=len(sample),
         complete_rows=summary.complete_rows,
@@ -110,20 +110,24 @@ def _rows(
         margins=summary.margins,
         skewness=fit.skewness,
         skewness_after_log=skew_after_log(tested.values[~placed.flagged[fit.resampled]], summary.margins.low),
-        gaps=gap_patterns(sample.values, rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1),
+        gaps=gap_patterns(encoding.collapsed(sample.values), fewest),
         scored=scored,
         index=source.index(scored.points["row"].to_numpy()),
         associations=associations,
-        focus=focus,
         influences=_influences(summary, fit, refitter, scored, focus, seed),
         variable_effects=effects,
         overlaps=_overlaps(fit, scored, focus.compared, seed),
         clusters=_clusters(fit, placed, seed),
-        refits=_refits(summary, fit, refitter, ~placed.flagged if scored.outlier_count else None, seed),
+        arch=arch_share(scores),
         drift=drift,
         course=trace(fit.timeline, placed.scores, fit.model.axes, fit.serial_counts)
         if fit.timeline
         else None,
+    )
+    return (
+        rows,
+        focus,
+        _refits(summary, fit, refitter, ~placed.flagged if scored.outlier_count else None, seed),
     )
 
 
@@ -159,7 +163,7 @@ def _stability(
         data = Resampling(fit.filled, gaps, data.uncertainty, len(gaps), None, fit.dependence.resample)
     target = None if rotation is None else as_correlations(rotation, axes)
     return bootstrap(
-        data, axes, retained, covered, fit.model.recipe.variables, target, generator(seed, "bootstrap")
+        data, axes, retained, covered, fit.model.recipe.term_names, target, generator(seed, "bootstrap")
     )
 
 
@@ -171,9 +175,13 @@ def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
     if fit.groups is not None or not fit.noise.count or typical.sum() < rules.FEWEST_ROWS_TO_CLUSTER:
         return None
 
+    has_levels, first = bool(fit.model.recipe.categories), fit.filled[:MOST_ROWS]
+    if has_levels and len(np.unique(first, axis=0)) < rules.DISTINCT_ROWS_TO_CLUSTER * len(first):
+        return None
+
     def search(rows: Mask | slice) -> Clusters:
         scores = placed.scores[rows, : fit.model.retained]
-        return find_clusters(scores, fit.filled[rows], generator(seed, "clusters"))
+        return find_clusters(scores, fit.filled[rows], generator(seed, "clusters"), has_levels)
 
     if placed.flagged.sum() >= smallest_cluster(len(typical)) and (found := search(slice(None))).count:
         return found
@@ -212,7 +220,8 @@ def _refits(
     if summary.has_gaps:
         complete = np.asarray(~np.isnan(observed).any(axis=1))
         refits.append(refitter.on_rows("complete_rows", complete, generator(seed, "complete rows")))
-    other = refitter.described(
-        "other_scaling", summary.rows, fit.other_scaling, fit.other_above_noise, slice(None)
-    )
-    return (*filter(None, refits), other)
+    if other := fit.other:
+        refits.append(
+            refitter.described("other_scaling", summary.rows, other.axes, other.above_noise, slice(None))
+        )
+    return tuple(filter(None, refits))

@@ -1,5 +1,6 @@
 """From the summary of pass one to the model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,14 +12,17 @@ from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.stats.diagnostics.dimension import Dimension, find_dimension
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
+from pcareport.stats.diagnostics.structure import OtherScaling
 from pcareport.stats.diagnostics.time.autocorrelation import pair_by_chance
 from pcareport.stats.diagnostics.time.dependence import Dependence, Timeline, follow_in_time, richest
 from pcareport.stats.linalg import skewness
 from pcareport.stats.model.axes import Axes, from_moments, from_rows
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.model.imputation import Imputer, fit_imputer
 from pcareport.stats.model.reference import describe_batch
 from pcareport.stats.model.robust_pca import fit_limits
+from pcareport.stats.model.rotation import varimax
 from pcareport.stats.moments import Moments
 from pcareport.stats.randomness import generator, resampling_size
 from pcareport.stats.summary import Summary
@@ -32,8 +36,7 @@ _CELLS_OF_ALL_COMPONENTS = 40_000
 class Fit:
     model: FittedModel
     noise: Dimension
-    other_scaling: Axes
-    other_above_noise: int
+    other: OtherScaling | None
     moments: Moments | None
     """Of all rows, gaps filled. None for a wide table."""
     pair_by_chance: float | None
@@ -54,34 +57,40 @@ class Fit:
 
 def fit_model(source: Source, summary: Summary, options: Options, baseline: FittedModel | None) -> Fit:
     table, observed = source.table, summary.sample.values
-    names = table.recipe.variables
+    recipe, names, encoding = table.recipe, table.recipe.term_names, Encoding.of(table.recipe)
     resampled = slice(resampling_size(summary.rows, len(names)))
     groups = summary.sample.codes[:, 0] if table.group else None
 
-    tested, rng = observed[resampled], generator(options.seed, "noise")
-    shuffles = shuffle(tested, summary.margins.sd, table.recipe.transform, rng)
-    standardised, unscaled = (find_dimension(tested, shuffles, sd, rng) for sd in (None, summary.margins.sd))
-    imputer = fit_imputer(observed[resampled], summary.margins, standardised.count)
+    # The first is standardised. Categories have no units, and so no other scaling.
+    units = [None] if encoding.blocks else [None, summary.margins.sd]
+    rng = generator(options.seed, "noise")
+    shuffles = shuffle(observed[resampled], units[-1], recipe, rng)
+    dimensions = [find_dimension(shuffles, sd, rng) for sd in units]
+    imputer = fit_imputer(observed[resampled], summary.margins, dimensions[0].count, encoding)
     timeline, counts = follow_in_time(table, summary.sample, options.seed), tuple[int, ...]()
-    if dependence := timeline and timeline.dependence:
+    if dependence := timeline.dependence if timeline else None:
         # The gaps were filled from the levels, whose correlations predict them even where time is the cause.
-        every, transform = np.ones(len(observed), bool), table.recipe.transform
         both = [
-            dependence.dimensions(observed, every, sd, transform, rng) for sd in (None, summary.margins.sd)
+            dependence.dimensions(observed, np.ones(len(observed), bool), sd, recipe, rng) for sd in units
         ]
-        standardised, unscaled = map(richest, both)
+        dimensions = list(map(richest, both))
         counts = tuple(one.count for one in both[not options.scale])
     imputer = imputer.with_rounded_range() if options.anonymous else imputer
     filled = imputer.fill(observed)
     lost = imputer.lost_squares(summary.rows - summary.margins.count)
     moments = _moments_of_all_rows(source, summary, imputer, lost)
-    axes, other = (
-        from_moments(moments, names, scaled) if moments else from_rows(filled, lost, names, scaled)
-        for scaled in (options.scale, not options.scale)
+
+    def decomposed(scaled: bool) -> Axes:
+        return from_moments(moments, recipe, scaled) if moments else from_rows(filled, lost, recipe, scaled)
+
+    axes = decomposed(options.scale)
+    noise = dimensions[not options.scale].beside(axes)
+    other = (
+        None
+        if encoding.blocks
+        else OtherScaling(decomposed(not options.scale), dimensions[options.scale].count)
     )
-    noise = (standardised if options.scale else unscaled).beside(axes)
-    other_above_noise = (unscaled if options.scale else standardised).count
-    retained = _retained(options, axes, noise)
+    retained = retained_of(options, axes, noise)
     if len(names) * axes.count > _CELLS_OF_ALL_COMPONENTS:
         axes = axes.leading(max(_FEWEST_COMPONENTS_KEPT, retained + 2))
     if baseline:
@@ -93,7 +102,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
         strata = None if groups is None else groups[resampled]
         rng = generator(options.seed, "outliers")
         gaps = np.isnan(observed[resampled])
-        robust = fit_limits(filled[resampled], gaps, strata, summary.rows, axes.scaled, rng)
+        robust = fit_limits(filled[resampled], gaps, strata, summary.rows, axes, rng)
         limits, skew = robust.limits, robust.skewness
     loadings = axes.correlations[:, : max(retained, 1)]
     reference = describe_batch(table, summary.margins, filled[resampled], loadings)
@@ -107,7 +116,6 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
         model,
         noise,
         other,
-        other_above_noise,
         moments,
         by_chance,
         skew,
@@ -119,7 +127,13 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     )
 
 
-def _retained(options: Options, axes: Axes, noise: Dimension) -> int:
+def rotation_of(options: Options, axes: Axes, retained: int, names: Sequence[str]) -> Floats | None:
+    if not options.rotate or retained < 2:
+        return None
+    return varimax(axes.eigenvectors[:, :retained] * axes.sdev[:retained], names)
+
+
+def retained_of(options: Options, axes: Axes, noise: Dimension) -> int:
     available = int(np.count_nonzero(axes.variances))
     if options.components is not None and options.components > available:
         raise InputError(
@@ -133,7 +147,7 @@ def _moments_of_all_rows(source: Source, summary: Summary, imputer: Imputer, los
     if summary.complete is None or not summary.has_gaps:
         return summary.complete
     filled = source.fold(partial(_of_filled_rows, imputer), Moments.merge, "Filling the gaps")
-    return summary.complete.merge(filled).widened(lost)
+    return imputer.encoding.restored(summary.complete.merge(filled).widened(lost))
 
 
 def _of_filled_rows(imputer: Imputer, chunk: Chunk) -> Moments:

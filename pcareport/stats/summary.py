@@ -37,7 +37,7 @@ class Summary:
 
 def summarise(source: Source, seed: int) -> Summary:
     table = source.table
-    rows, variables = table.rows_used, len(table.recipe.variables)
+    rows, variables = table.rows_used, len(table.recipe.terms)
     size = sample_size(rows, variables)
     # Eight standard deviations of slack: enough rows fall under this share, whatever the seed.
     share = 1.0 if size == rows else (size + 8 * np.sqrt(size)) / rows

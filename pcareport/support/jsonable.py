@@ -11,6 +11,7 @@ def jsonable(value: Any) -> Any:
     """Whatever is undefined becomes None, since JSON has no NaN.
 
     A field may name its own `key`, and is left out while it is None if it is `optional`.
+    One that is `derived` from other fields is always left out.
     """
     if value is None or type(value) in (str, int, bool):
         return value
@@ -24,8 +25,7 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
     if is_dataclass(value):
-        kept = [
-            f for f in fields(value) if not f.metadata.get("optional") or getattr(value, f.name) is not None
-        ]
+        stored = (f for f in fields(value) if not f.metadata.get("derived"))
+        kept = [f for f in stored if not f.metadata.get("optional") or getattr(value, f.name) is not None]
         return {f.metadata.get("key", f.name): jsonable(getattr(value, f.name)) for f in kept}
     return value

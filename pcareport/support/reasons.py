@@ -11,6 +11,7 @@ class Reason(StrEnum):
     # What the column holds.
     MEASUREMENT = auto()
     SCORE = auto()
+    ANSWERS = auto()
     CATEGORY = auto()
     CODES = auto()
     NAMES = auto()
@@ -43,6 +44,11 @@ class Reason(StrEnum):
     NOT_TOP_VARIABLE = auto()
     TOTAL = auto()
     BESIDE_CURVE = auto()
+    BESIDE_BATTERY = auto()
+    COORDINATES = auto()
+    NO_COMMON_LEVELS = auto()
+    IN_MATRIX = auto()
+    BESIDE_MATRIX = auto()
     SINGLE_LABEL = auto()
     TOO_RARE_FOR_ANONYMITY = auto()
 

@@ -176,7 +176,7 @@ def test_supplementary_arrows_are_dashed(case, layers):
     results = case("awkward")
     (arrows,) = layers(results.figure("circle"), geom_arrow)
     dashed = arrows.loc[arrows["linetype"] == "dashed", ["xend", "yend"]]
-    np.testing.assert_allclose(dashed, [results.analysis.rows.associations[1].strength[:2]])
+    np.testing.assert_allclose(dashed, [results.analysis.associations[1].strength[:2]])
     assert len(arrows) == 9
 
 
@@ -208,7 +208,7 @@ def test_boxes_mark_the_medians_and_tiny_groups_are_points(case, layers, points)
 def test_associations_print_their_strength_and_star_the_real_ones(case, read):
     results = case("awkward")
     texts = read(results.figure("associations")).texts
-    for found in results.analysis.rows.associations:
+    for found in results.analysis.associations:
         for at in results.display.components:
             assert fixed(found.strength[at]) + "*" * (at in found.real) in texts
 
@@ -266,7 +266,7 @@ def test_drift_shows_the_responsible_variable_first_and_rows_on_the_old_axes(cas
     assert (changes["variable"][0], changes["variable"].nunique()) == ("v21", 20)
     assert changes["new"][0] == pytest.approx(2, abs=0.4)
     plane = ["PC1", "PC2"]
-    np.testing.assert_allclose(results.figure("drift").data[plane], results.analysis.rows.drift.points[plane])
+    np.testing.assert_allclose(results.figure("drift").data[plane], results.analysis.drift.points[plane])
 
 
 def test_changes_are_drawn_when_nothing_drifted(case, read):

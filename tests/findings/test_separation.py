@@ -57,7 +57,7 @@ def test_only_what_could_be_a_batch_is_called_one(name, is_batch):
 
 def test_many_levels_are_not_credited_with_what_chance_gives_them():
     frame = blocks(60, [5]).assign(g=[f"level {row % 20}" for row in range(60)])
-    association = analyze(frame, group="g").analysis.rows.associations[0]
+    association = analyze(frame, group="g").analysis.associations[0]
     assert association.strength[0] > 0.2 > association.explained[0]
 
 

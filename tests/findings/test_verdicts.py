@@ -4,13 +4,16 @@ import pytest
 import pcareport
 from pcareport.findings.components import rules_of_thumb
 from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.encoding import Encoding
 from tests.simulated import analyze, blocks, evidence, noise
 
 READINGS = ("component_read", "plane_read")
 
 
 def test_the_rules_of_thumb():
-    axes = Axes(True, np.zeros(5), np.ones(5), np.array([2.5, 1.1, 0.7, 0.4, 0.3]), np.eye(5))
+    axes = Axes(
+        True, np.zeros(5), np.ones(5), np.array([2.5, 1.1, 0.7, 0.4, 0.3]), np.eye(5), Encoding.of_numbers(5)
+    )
     assert rules_of_thumb(axes) == {"kaiser": 2, "broken_stick": 1, "cumulative": 3}
 
 

@@ -28,7 +28,7 @@ def test_every_row_counts_and_the_sample_is_fair(frame, monkeypatch):
     scores = results.axes.scores(values.to_numpy(), 1)[:, 0]
     means = frame.assign(score=scores).groupby("site")["score"].mean()
     assert_allclose(
-        results.analysis.rows.associations[0].means[:, 0], means[list(results.analysis.levels)], atol=1e-10
+        results.analysis.associations[0].means[:, 0], means[list(results.analysis.levels)], atol=1e-10
     )
     assert results.analysis.rows.scored.outliers[0].row == ROWS
     assert results.finding("component_read").evidence["highest"]["rows"][0] == scores.argmax() + 1
@@ -54,7 +54,7 @@ def test_chunk_size_changes_no_verdict(frame, monkeypatch):
         atol=1e-5,
     )
     assert_allclose(
-        cut.analysis.rows.associations[0].strength, whole.analysis.rows.associations[0].strength, atol=1e-10
+        cut.analysis.associations[0].strength, whole.analysis.associations[0].strength, atol=1e-10
     )
     assert cut.analysis.rows.scored.ends["row"].tolist() == whole.analysis.rows.scored.ends["row"].tolist()
     assert cut.outliers.index.tolist() == whole.outliers.index.tolist()

@@ -52,7 +52,7 @@ def test_related_changes_are_counted_and_eras_are_no_clusters():
     results = pcareport.analyze(dated(values))
     assert results.retained == results.finding("changes_related").in_changes == 1
     assert results.analysis.rows.clusters is None
-    assert {refit.above_noise for refit in results.analysis.rows.refits} == {1}
+    assert {refit.above_noise for refit in results.analysis.refits} == {1}
 
 
 def test_a_date_changes_nothing_for_independent_rows():
@@ -73,7 +73,7 @@ def test_a_season_is_named_though_no_component_is_kept():
 
 def test_a_pattern_between_units_counts_and_its_intervals_rest_on_the_units():
     frame = dated(shared(30).repeat(10, axis=0) + 0.3 * noise(seed=2), units=30)
-    results, naive = (pcareport.analyze(frame, exclude=names) for names in ([], ["date", "unit"]))
+    results, naive = (pcareport.analyze(frame, exclude=names) for names in ([], ["date", "subject"]))
     found = results.finding("changes_related")
     assert (results.retained, found.in_changes, found.between_units) == (1, 0, 1)
     wide, narrow = (
@@ -86,7 +86,7 @@ def test_eras_of_random_walks_seldom_differ_but_a_real_step_does():
     def differ(seed, step=0, **options):
         values = noise(100, seed).cumsum(axis=0) + step * (np.arange(100) >= 50)[:, None]
         frame = dated(values, era=np.repeat(["early", "late"], 50))
-        return bool(pcareport.analyze(frame, **options).analysis.rows.associations[0].real)
+        return bool(pcareport.analyze(frame, **options).analysis.associations[0].real)
 
     assert differ(0, exclude=["date"])
     assert sum(map(differ, range(5))) <= 1

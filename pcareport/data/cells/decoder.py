@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcareport.data import limits
+from pcareport.data.cells.answers import answer_key, is_no_answer
 from pcareport.data.cells.block import Block, flags
 from pcareport.data.cells.characters import with_points
+from pcareport.data.cells.qualifiers import read_qualified
 from pcareport.data.cells.spelling import MISSING, TRUTH, clean, read_number
 from pcareport.data.raw_table import Cells, as_text, holds_numbers
 from pcareport.support.arrays import Floats, Ints, Mask
@@ -36,7 +38,8 @@ def cleaned(texts: pa.Array) -> pa.Array:
 class _Style(NamedTuple):
     unit: str
     thousands: str
-    truths: bool
+    qualified: bool
+    scores: tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ class Decoder:
     verbatim: tuple[int, ...] = ()
     truths: frozenset[int] = frozenset()
     """The columns in which yes and no count as 1 and 0."""
+    words: dict[int, dict[str, float]] = field(default_factory=dict)
+    """By column, the number that each answer stands for."""
+    qualified: frozenset[int] = frozenset()
+    """The columns in which a number may have a flag, or be a limit."""
     units: dict[int, str] = field(default_factory=dict)
     thousands: dict[int, str] = field(default_factory=dict)
     """The columns in which the mark of 1,234 or 1.234 separates thousands."""
@@ -65,7 +72,10 @@ class Decoder:
             if holds_numbers(column):
                 numbers[at] = _as_numbers(column)
             else:
-                style = _Style(self.units.get(at, ""), self.thousands.get(at, ""), at in self.truths)
+                scores = tuple(self.scores_in(at).items())
+                style = _Style(
+                    self.units.get(at, ""), self.thousands.get(at, ""), at in self.qualified, scores
+                )
                 groups.setdefault(style, []).append(at)
         width = max(_BATCH_CELLS // max(rows, 1), 1)
         for style, columns in groups.items() if rows else ():
@@ -83,6 +93,9 @@ class Decoder:
         block.numbers.flags.writeable = False
         return block
 
+    def scores_in(self, column: int) -> dict[str, float]:
+        return self.words.get(column) or (TRUTH if column in self.truths else {})
+
     def _parse(self, text: pa.Array, batch: list[int], found: "_Words", style: _Style) -> Floats:
         """By the quickest way that will do. What is no number goes to `found`."""
         if not style.thousands and (values := _cast(text)) is not None:
@@ -93,15 +106,19 @@ class Decoder:
             raise limits.long_cell()
         distinct = cleaned(encoded.dictionary)
         numbers, unread = _plain_numbers(distinct, style)
-        hopeful = style.truths | flags(pc.match_substring_regex(distinct, _MAYBE_NUMBER))
+        scores = dict(style.scores)
+        hopeful = bool(scores or style.qualified) | flags(pc.match_substring_regex(distinct, _MAYBE_NUMBER))
         odd = np.flatnonzero(unread & hopeful)
         for at, cell in zip(odd.tolist(), distinct.take(odd).to_pylist(), strict=True):
             number = read_number(cell, style.thousands)
+            if style.qualified and not (number and number.unit == style.unit):
+                number = qualified.number if (qualified := read_qualified(cell, style.thousands)) else number
             if number and number.unit in ("", style.unit) and cell not in self.na:
                 numbers[at] = number.value
                 found.commas |= "," in cell
-            elif style.truths:
-                numbers[at] = TRUTH.get(cell.lower(), np.nan)
+            elif scores:
+                numbers[at] = scores.get(answer_key(cell), np.nan)
+                unread[at] = scores == TRUTH or not is_no_answer(cell)
         indices = encoded.indices.to_numpy()
         values[rest] = numbers[indices]
         if (is_text := unread & np.isnan(numbers)).any():

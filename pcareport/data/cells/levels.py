@@ -8,9 +8,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from pcareport import rules
 from pcareport.data.cells.spelling import ALWAYS_MISSING, clean, is_missing, unique_names
 from pcareport.data.paths import natural_key
+from pcareport.data.source import Category
+from pcareport.support.arrays import Ints
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,27 @@ class Levels:
     names: tuple[str, ...]
     positions: dict[str, int]
     """Each spelling's position in `names`."""
+    pooled: bool = False
+    """Whether the last name stands for several rare levels."""
+
+    def codes(self, labels: pa.Array) -> Ints:
+        """Each label's position, or -1."""
+        spellings = pc.index_in(labels, pa.array(list(self.positions), pa.string()))
+        return np.asarray(np.array([*self.positions.values(), -1])[spellings.fill_null(-1).to_numpy()])
+
+    def sizes(self, counts: dict[str, int]) -> Counter[int]:
+        sizes: Counter[int] = Counter()
+        for label, position in self.positions.items():
+            sizes[position] += counts[label]
+        return sizes
+
+    def keeping(self, kept: list[int], names: list[str], pool: bool) -> "Levels":
+        """The levels `kept`, under these names. The others become one last level, or else gaps."""
+        moved = dict.fromkeys(range(len(self.names)) if pool else (), len(kept)) | {
+            old: at for at, old in enumerate(kept)
+        }
+        positions = {label: moved[old] for label, old in self.positions.items() if old in moved}
+        return Levels(tuple(unique_names([*names, "Other"]) if pool else names), positions, pool)
 
 
 def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str]) -> dict[str, int]:
@@ -68,18 +95,26 @@ def anonymous_levels(levels: Levels, counts: dict[str, int], secret: bytes | Non
     Labels could be people's names. The secret settles ties in size, so that the numbers do not give away
     their alphabetical order. Also returns how many levels are rare.
     """
-    sizes: Counter[int] = Counter()
-    for label, position in levels.positions.items():
-        sizes[position] += counts[label]
+    sizes = levels.sizes(counts)
     rare = {position for position, size in sizes.items() if size < rules.FEWEST_ANONYMOUS_ROWS}
     kept = [position for position in range(len(levels.names)) if position not in rare]
     names = [levels.names[position] for position in kept]
     if secret is not None:
         kept.sort(key=lambda at: (-sizes[at], hashlib.sha256(secret + levels.names[at].encode()).digest()))
         names = [f"Masked {number}" for number in range(1, len(kept) + 1)]
-    moved = {position: at for at, position in enumerate(kept)}
-    if sum(sizes[position] for position in rare) >= rules.FEWEST_ANONYMOUS_ROWS:
-        moved |= dict.fromkeys(rare, len(kept))
-        names = unique_names([*names, "Other"])
-    positions = {label: moved[position] for label, position in levels.positions.items() if position in moved}
-    return Levels(tuple(names), positions), len(rare)
+    pool = sum(sizes[position] for position in rare) >= rules.FEWEST_ANONYMOUS_ROWS
+    return levels.keeping(kept, names, pool), len(rare)
+
+
+def saved_levels(saved: Category, labels: Collection[str], real: Collection[str]) -> tuple[Levels, list[str]]:
+    """A batch's labels as a model's levels, and the `real` ones that it does not know.
+
+    Those join its pool.
+    """
+    known = {unicodedata.normalize("NFKC", name): at for at, name in enumerate(saved.levels)}
+    positions = {
+        label: known[form] for label in labels if (form := unicodedata.normalize("NFKC", label)) in known
+    }
+    unseen = [label for label in real if label not in positions]
+    positions |= dict.fromkeys(unseen if saved.pooled else (), len(saved.levels) - 1)
+    return Levels(saved.levels, positions, saved.pooled), unseen

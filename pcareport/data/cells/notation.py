@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 
 from pcareport.data.cells.block import flags
 from pcareport.data.cells.characters import shapes
-from pcareport.data.cells.spelling import is_missing, read_number
+from pcareport.data.cells.qualifiers import read_qualified
+from pcareport.data.cells.spelling import UNIT, is_missing, read_number
 from pcareport.data.fold import Passes
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.profile import Profile, positions
@@ -50,6 +51,9 @@ def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[
         seen: Counter[str | None] = Counter()
         for label, count in labels[:: len(labels) // th.UNIT_LABELS + 1]:
             number = read_number(label)
+            cell = read_qualified(label) if profile.numbers[column] or column in measured else None
+            if cell and not (number and UNIT.fullmatch(number.unit)):  # The letter is a flag, and no unit.
+                number = cell.number
             if not number or number.unit:
                 seen[number.unit if number else None] += count
         unit, count = seen.most_common(1)[0] if seen else (None, 0)

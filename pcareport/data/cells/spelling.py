@@ -11,8 +11,10 @@ ALWAYS_MISSING = frozenset(["n/a", "#n/a", "#na", "<na>", "nan", "-nan", "nat", 
 # These are gaps among numbers, but each can also be the name of a group.
 MISSING = ALWAYS_MISSING | {
     *("na", "n.a.", "n.a", "null", "(null)", "none", "nil", "missing", "unknown", "(blank)", "not available"),
-    *("-", "--", "---", "–", "—", "...", "…", "*", "k.a."),
+    *(":", "-", "--", "---", "–", "—", "...", "…", "*", "k.a."),
 }
+ROW_NAMES = "row name"
+"""What a first column without a name is called."""
 TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
@@ -44,7 +46,12 @@ _NUMBER = re.compile(
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([., '])\d{3}(?:\2\d{3})*|(?:,\d\d)+,\d{3}))(?:(?!\2)[.,](\d+))?")
 _PLAIN = re.compile(r"-?[0-9]{1,99}(\.[0-9]+)?")
 _UNGROUPED = re.compile(r"\d*[.,]?\d*")
-_FAULT = re.compile(r"(?i:[<>≤≥~]=? ?(-?[\d.,]+|lo[dq]|[dr]l)|#[A-Z/0]+[!?]|[-+]?inf(inity)?|n\.d\.?|bdl)|ND")
+# Stars and daggers, the letters of statistical offices, and those of laboratories. None is a common unit.
+FLAG = r" ?[*†‡]{1,3}| [bcdefinprsuz]{1,3}| ?[(\[][a-z][)\]]| [BEJU]"
+_FAULT = re.compile(
+    r"(?i:[<>≤≥~]=? ?(-?[\d.,]+|lo[dq]|[dr]l)|#[A-Z/0]+[!?]|[-+]?inf(inity)?|n\.d\.?|bdl)|ND|"
+    rf"-?\d*[.,]\d+({FLAG})"
+)
 _SIGNS = str.maketrans("−–‒’٫", "---'.")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff\ud800-\udfff]")
 
@@ -103,7 +110,7 @@ def read_number(text: str, thousands: str = "") -> Number | None:
 
 def unique_names(names: Iterable[str]) -> list[str]:
     """Readable names, all different: a blank one is "column 3", and a repeat is "mass (2)"."""
-    given = [clean(name) or f"column {at}" for at, name in enumerate(names, 1)]
+    given = [clean(name) or (f"column {at}" if at > 1 else ROW_NAMES) for at, name in enumerate(names, 1)]
     taken = set(given)
     repeats: dict[str, int] = {}
     result = []

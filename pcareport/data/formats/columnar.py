@@ -1,8 +1,9 @@
-"""Parquet and Feather files, and Arrow tables."""
+"""Parquet files, and Arrow's files, streams and tables."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -35,13 +36,23 @@ def read_parquet(path: Path) -> RawTable:
 
 
 def read_feather(path: Path) -> RawTable:
+    """Arrow's file or stream format. Of a stream, only the rows of the first batch are known ahead."""
     with reading(path), pa.OSFile(str(path)) as file:
-        reader = pa.ipc.open_file(file)
-        first = [reader.get_batch(0)] if reader.num_record_batches else []
-        sample = pa.Table.from_batches(first, reader.schema)
-    kept = _kept_columns(sample.schema)
+        schema, count, batches = _opened(file)
+        sample = pa.Table.from_batches(list(islice(batches, 1)), schema)
+    kept = _kept_columns(schema)
     part = partial(_feather_pieces, path.absolute(), kept, chunk_rows(len(kept)))
-    return _described(sample.schema, kept, [part], len(sample) * reader.num_record_batches, sample)
+    return _described(schema, kept, [part], len(sample) * count, sample)
+
+
+def _opened(file: pa.OSFile) -> tuple[pa.Schema, int, Iterator[pa.RecordBatch]]:
+    signature = file.read(6)
+    file.seek(0)
+    if signature != b"ARROW1":
+        stream = pa.ipc.open_stream(file)
+        return stream.schema, 1, iter(stream)
+    reader = pa.ipc.open_file(file)
+    return reader.schema, reader.num_record_batches, map(reader.get_batch, range(reader.num_record_batches))
 
 
 def read_arrow(table: pa.Table) -> RawTable:
@@ -96,6 +107,5 @@ def _parquet_pieces(path: Path, groups: range, kept: list[int], rows: int, step:
 
 def _feather_pieces(path: Path, kept: list[int], step: int) -> Iterator[Piece]:
     with reading(path), pa.OSFile(str(path)) as file:
-        reader = pa.ipc.open_file(file)
-        for at in range(reader.num_record_batches):
-            yield from HeldPart(_columns(reader.get_batch(at), kept), step)()
+        for batch in _opened(file)[2]:
+            yield from HeldPart(_columns(batch, kept), step)()

@@ -19,7 +19,12 @@ from pcareport.options import Options
 
 _SELF_DESCRIBING = {"parquet": columnar.read_parquet, "feather": columnar.read_feather}
 _READERS = {"workbook": workbooks.read_workbook, "json": json_records.read_json, "text": text.read_text}
-_SIGNATURES = {b"PAR1": "parquet", b"ARROW1": "feather", b"\xd0\xcf\x11\xe0": "workbook"}
+_SIGNATURES = {
+    b"PAR1": "parquet",
+    b"ARROW1": "feather",
+    b"\xff\xff\xff\xff": "feather",
+    b"\xd0\xcf\x11\xe0": "workbook",
+}
 _PICTURES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 _OTHER_DATA = (b"SQLite format", b"\x89HDF", b"\x93NUMPY", b"RDX")
 _MARKUP = (b"<?xml", b"<!doctype", b"<html", b"<table")

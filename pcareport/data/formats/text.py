@@ -25,6 +25,8 @@ from pcareport.support.finding import Finding
 
 _HEAD_BYTES, _FEWEST_HEAD_LINES = 1 << 20, 12
 _BYTES_PER_CELL = 5
+_JUMBLE = re.compile(r"[^\x00-\x7f\xa0]{4,}|(?<![a-zA-Z])[À-ÿ]{3}(?![a-zA-Z])|[a-z]{1,9}[³¹¿¡¤¥][a-z]+")
+
 SPACE = " "
 NAMES = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACE: "space"}
 
@@ -33,6 +35,8 @@ def read_text(path: Path, options: Options, expected: Collection[str]) -> RawTab
     encoding = options.encoding or encoding_of(path)
     head = _head(path, encoding, th.HEAD_ROWS + (options.header or 0))
     lines = [line.decode(errors="replace").lstrip("\ufeff") for line in head]
+    if not options.encoding and codecs.lookup(encoding).name == "cp1252":
+        _require_legible(path, "".join(lines))
     declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0].strip("\r\n ")) if lines else None
     # Neither Excel's sep= line nor a code fence is a row.
     lines = [
@@ -57,6 +61,17 @@ def read_text(path: Path, options: Options, expected: Collection[str]) -> RawTab
     estimate = max((path.stat().st_size - start) * len(body) // max(sum(map(len, body)), 1), 0)
     found += table.findings
     return replace(table, parts=[part], rows=estimate, delimiter=delimiter, findings=tuple(found))
+
+
+def _require_legible(path: Path, text: str) -> None:
+    """Any bytes are valid in the Western code page, so another script comes out as a jumble of accents."""
+    if jumble := next((word for word in _JUMBLE.findall(text) if len(set(word)) > 1), None):
+        raise InputError(
+            f"{path.name!r} is not UTF-8, and as Western European text it has words such as {jumble[:12]!r}. "
+            "Name its encoding: --encoding cp1251 for Cyrillic, cp1250 for Central European, cp1253 for "
+            "Greek, "
+            "gbk for Chinese, cp932 for Japanese, cp949 for Korean, or cp1252 if that word is right."
+        )
 
 
 def _head(path: Path, encoding: str, count: int) -> list[bytes]:
@@ -101,6 +116,11 @@ def _find_delimiter(lines: list[str]) -> str:
     fits = {delimiter: _fit(sample, delimiter) for delimiter in NAMES}
     space_digits, space_evenness = fits.pop(SPACE)
     best = max(fits, key=fits.__getitem__)
+    # Lists inside cells can hold more digits than the cells do, but only the real separator is in every line
+    # alike.
+    steady = [mark for mark in fits if fits[mark][0] and _is_steady(sample, mark)]
+    if steady and (best not in steady or (best == ";" and "\t" in steady)):
+        best = max(steady, key=lambda mark: (mark == "\t", fits[mark]))
     digits, evenness = fits[best]
     # Spaces also split labels such as "Site 1", so they must do much better, or even out ragged tabs.
     ragged_tabs = best == "\t" and space_digits >= digits and space_evenness == 1 > evenness
@@ -109,6 +129,11 @@ def _find_delimiter(lines: list[str]) -> str:
     if ragged_tabs or space_digits > to_beat:
         return SPACE
     return best if evenness else ","
+
+
+def _is_steady(lines: list[str], delimiter: str) -> bool:
+    counts = {line.count(delimiter) for line in lines if not line.startswith("#")}
+    return len(counts) == 1 and counts.pop() > 1
 
 
 def _fit(lines: list[str], delimiter: str) -> tuple[int, float]:

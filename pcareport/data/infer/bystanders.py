@@ -1,12 +1,12 @@
 """Numeric columns that would distort the components: a total of others, or a response beside a spectrum."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.dependence import Relation, suspect_dependence
+from pcareport.data.infer.hints import name_stem
 from pcareport.support.arrays import Floats, Ints
 
 
@@ -78,12 +78,14 @@ def beside_curve(head: Floats, names: list[str]) -> list[int]:
 
     A spectrum's ends are often noisy, so such a column must also differ in its scale or its kind of name.
     """
-    if not is_curve(head):
+    stems = list(map(name_stem, names))
+    # Noise can hide a curve's shape, but not that its columns are called by their wavelengths.
+    is_numbered = stems.count("0") >= th.CURVE_COLUMNS and len(head) >= th.FEWEST_ROWS_FOR_TOTAL
+    if not is_numbered and not is_curve(head):
         return []
     (z, mean, sd), count = _standardised(head[: th.CURVE_ROWS]), len(names)
     most = min(th.MOST_RESPONSES, count // 5)
     inner, links = slice(most, count - most), _unlikeness(z, 1)
-    stems = [re.sub(r"[-+]?\d[\d.,]*", "0", name) for name in names]
     curve_stems, span = set(stems[inner]), np.ptp(mean[inner]) + sd[inner].max()
     is_foreign = (
         (np.abs(mean - mean[inner].mean()) > th.OFF_SCALE * span)
@@ -93,7 +95,7 @@ def beside_curve(head: Floats, names: list[str]) -> list[int]:
     found: list[int] = []
     for order, inward in ((np.arange(count), links), (np.arange(count)[::-1], links[::-1])):
         size = int(is_foreign[order[: most + 1]].argmin())
-        if size and inward[size - 1] > th.CURVE_BREAK * np.median(links):
+        if size and (is_numbered or inward[size - 1] > th.CURVE_BREAK * np.median(links)):
             found += order[:size].tolist()
     return sorted(found)
 

@@ -63,6 +63,21 @@ class Head:
             first -= 1
         return first
 
+    def triangle(self) -> int | None:
+        """The first row of the lower half of a matrix, where each row has one number more than the last."""
+        counts = [len(row.numbers) for row in self.rows]
+        for start, count in enumerate(counts[: th.TRIANGLE_TITLES]):
+            steps = counts[start : start + th.TRIANGLE_ROWS]
+            # Without its diagonal, the first row has only a name.
+            may_start = (
+                count <= th.TRIANGLE_LEAD
+                if count
+                else start and len(self.rows[start].texts) == 1 < len(self.rows[start - 1].texts)
+            )
+            if may_start and len(steps) > 2 and steps == list(range(count, count + len(steps))):
+                return start
+        return None
+
     def find_header(self, expected: Collection[str]) -> int | None:
         rows, numeric = self.rows, self.numeric
         wanted = {name.casefold() for name in expected}
@@ -72,6 +87,13 @@ class Head:
         if not numeric:
             return max(range(len(rows)), key=lambda at: len(rows[at].texts))
         first = self._past_preamble(self.first_data_row())
+        # Over numbered rows of text, only the empty corner shows a header.
+        if (
+            numeric == {0}
+            and first
+            and rows[first - 1].texts.keys() == set(range(1, len(rows[first].cells))) != set()
+        ):
+            return first - 1
         # A title fills one cell, so a header must fill two, or the only one that there is.
         named = [
             at
@@ -125,7 +147,8 @@ class Head:
         return [word for at, word in row.words.items() if at in self.numeric and is_name(word)]
 
     def _names_all(self, row: Line) -> bool:
-        return len(set(self._names(row))) == len(self.numeric)
+        """The corner above the rows' own names may be empty."""
+        return len(set(self._names(row))) == len(self.numeric if 0 in row.texts else self.numeric - {0})
 
     def _past_preamble(self, first: int) -> int:
         """Settings above a table can be numbers too. They end where a row names every column."""

@@ -42,6 +42,7 @@ _COUNTING = _words("n of per to count counts total sum mean avg num number")
 _CLASSING = _words("group grp class category type cluster batch site")
 NEVER_MEASURED = _words("group class cluster batch plate site country region hospital lab district operator")
 _GROUPS = _words(
+    "groups classes labels disease "
     "group grp class species treatment trt treat condition diagnosis label target category cultivar "
     "variety cluster type genotype phenotype arm outcome cohort strain breed subtype segment gruppe "
     "groupe grupo gruppo klasse classe clase espèce especie sorte"
@@ -95,7 +96,7 @@ def hint(name: str) -> Hint | None:
 
 def first_hint(name: str) -> Hint | None:
     """Ids stand first, so there a weaker sign will do: no name, "Roll No" or "mouseid"."""
-    found, words = hint(name), _split(name)
+    found, words = hint(name), words_of(name)
     if not name.strip():
         return "index"
     if not words or found not in (None, "measure"):
@@ -108,12 +109,12 @@ def first_hint(name: str) -> Hint | None:
 
 def label_hint(name: str) -> Hint | None:
     """What sort of category the name suggests, be it "site" or "site_id"."""
-    return next(filter(None, map(_label_hint, reversed(_split(name)))), None) or hint(name)
+    return next(filter(None, map(_label_hint, reversed(words_of(name)))), None) or hint(name)
 
 
 def names_subjects(name: str) -> bool:
     """Whether the column says that the rows are samples or people, as "Patient ID" does."""
-    return bool(_ENTITIES.difference(["name", "row"]).intersection(_split(name)))
+    return bool(_ENTITIES.difference(["name", "row"]).intersection(words_of(name)))
 
 
 def calendar_part(name: str) -> str | None:
@@ -127,16 +128,21 @@ def names_elapsed_time(name: str) -> bool:
 
 def dates_an_origin(name: str) -> bool:
     """A date of birth describes the row's subject, and does not say when it was measured."""
-    return not _ORIGINS.isdisjoint(_split(name))
+    return not _ORIGINS.isdisjoint(words_of(name))
 
 
-def _split(name: str) -> list[str]:
+def name_stem(name: str) -> str:
+    """The name with a 0 for each number in it."""
+    return re.sub(r"[-+]?\d[\d.,]*", "0", name)
+
+
+def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name.removesuffix(" (0)"))]
 
 
 @lru_cache(maxsize=4096)
 def _hint(name: str) -> Hint | None:
-    if not (words := _split(name)):
+    if not (words := words_of(name)):
         return None
     last, only, counting = words[-1], len(words) == 1, bool(_COUNTING.intersection(words))
     if last in _IDS:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from pcareport.data import limits
 from pcareport.data.cells.levels import real_labels
@@ -22,6 +23,7 @@ Kind = Reason
 """What a column holds is also the reason for its role, until an option or a later step gives another."""
 
 _NOT_DETECTED = ("nd", "n.d.", "bdl")
+_WORD_OR_BAND = re.compile(r"[^\W\d_]|[<>≤≥]=? ?\d+$|\d+ ?\+$")
 _NUMBER_LIKE = re.compile(r"[<>≤≥~]=? ?[-+]?\d|[-+$€£]?\d+([.,]\d+| [^\W\d]+$)|[-+]?\d*[.,]\d")
 
 
@@ -34,6 +36,8 @@ class ColumnFacts:
     hints: list[Hint | None]
     measured: Collection[int]
     """The columns that are analysed whatever they look like."""
+    scored: Collection[int] = ()
+    """Those whose numbers stand for answers in words."""
 
     def worth_counting(self) -> set[int]:
         """The columns with numbers whose kind depends on how often each value occurs."""
@@ -43,10 +47,10 @@ class ColumnFacts:
         consecutive = (profile.high - profile.low + 1 == profile.rows) & (
             profile.total == profile.rows * (profile.low + profile.high) / 2
         )
-        may_be_labels = profile.whole & (hinted | consecutive | self._counters)
+        may_be_labels = profile.whole & (hinted | consecutive | self._counters | self._long_numbers)
         found = (profile.numbers > 0) & (self._mixed | may_be_labels)
         declared = [at for at in (*self.raw.orders, *self.raw.row_labels) if profile.numbers[at]]
-        return {*positions(found), *self._lone_scales, *declared} - set(self.measured)
+        return {*positions(found), *self._lone_scales, *declared} - {*self.measured, *self.scored}
 
     @cached_property
     def _mixed(self) -> Mask:
@@ -83,9 +87,30 @@ class ColumnFacts:
     @cached_property
     def _lone_scales(self) -> set[int]:
         """Small whole numbers that stand among other measurements, and not in a questionnaire."""
+        profile = self.profile
         unnamed = {at for at in self._scales if self.hints[at] in (None, "measure")}
-        others = int(self.profile.is_numeric.sum()) - len(self._scales)
-        return unnamed if len(unnamed) <= th.LONE_SCALES and others > len(unnamed) else set()
+        others = int(profile.is_numeric.sum()) - len(self._scales)
+        most = max(th.LONE_SCALES, self._fractional // th.MEASUREMENTS_PER_CODE)
+        lone = unnamed if len(unnamed) <= most and others > len(unnamed) else set()
+        # More classes than a rating has points, in the order of the file.
+        rising = (
+            (np.diff(profile.head, axis=0) >= 0).all(axis=0) & np.isin(profile.low, (0, 1)) & profile.whole
+        )
+        is_alone = self._fractional == profile.is_numeric.sum() - 1
+        return lone | {at for at in positions(rising & (profile.high <= limits.INFERRED_LEVELS)) if is_alone}
+
+    @cached_property
+    def _fractional(self) -> int:
+        return int((self.profile.is_numeric & ~self.profile.whole).sum())
+
+    @cached_property
+    def _long_numbers(self) -> Mask:
+        """Whole numbers with many digits, where few columns have such."""
+        profile = self.profile
+        long = profile.is_numeric & profile.whole & (profile.low >= th.LEAST_RECORD_NUMBER)
+        return np.asarray(
+            long & (2 * long.sum() < profile.is_numeric.sum()) & (long.sum() <= th.POSSIBLE_IDS)
+        )
 
     @cached_property
     def _tops(self) -> Counter[float]:
@@ -114,10 +139,12 @@ class ColumnFacts:
         for at, hint in enumerate(self.hints):
             if at in self.measured:
                 kind = Kind.MEASUREMENT
+            elif at in self.scored:
+                kind = Kind.SPARSE if sparse[at] else Kind.ANSWERS
             elif not numeric[at] or (
                 at in self.raw.orders and len(self.labels(at)) <= limits.INFERRED_LEVELS
             ):
-                kind = self._of_text(at)
+                kind = self.of_text(at)
             elif sparse[at]:
                 kind = Kind.SPARSE
             elif constant[at]:
@@ -131,7 +158,7 @@ class ColumnFacts:
             kinds.append(kind)
         return kinds
 
-    def _of_text(self, at: int) -> Kind:
+    def of_text(self, at: int) -> Kind:
         profile, hint, labels = self.profile, self.hints[at], self.labels(at)
         if not labels:
             return Kind.EMPTY
@@ -183,10 +210,7 @@ class ColumnFacts:
         unique = len(labels) == counted
         repeats = 0 < len(labels) <= limits.INFERRED_LEVELS and 2 * len(labels) <= counted
         consecutive = whole and unique and high - low + 1 == profile.rows == profile.numbers[at]
-        # A first column without a name is a saved index, unless it reads like any other measurement.
-        runs = bool((steps > 0).all() or 2 * (steps == 1).sum() > len(steps))
-        is_index = at == 0 and not self.raw.names[at].strip() and (runs or (whole and unique))
-        if at in self.raw.row_labels or is_index:
+        if at in self.raw.row_labels or (at == 0 and not self.raw.names[at].strip()):
             return Kind.CODES if repeats else Kind.ROW_NUMBERS if consecutive else Kind.IDENTIFIERS
         if not whole or not labels:
             return Kind.MEASUREMENT
@@ -195,6 +219,8 @@ class ColumnFacts:
                 return Kind.YEARS if hint == "year" else Kind.ROW_NUMBERS
             if (steps == 1).all() and (hint or (at == 0 and profile.rows >= 2 * th.FEWEST_ROW_NUMBERS)):
                 return Kind.YEARS if within(th.COUNTED_YEARS) else Kind.ROW_NUMBERS
+        if hint is None and self._long_numbers[at] and self._looks_issued(at, unique):
+            return Kind.CODES if repeats else Kind.IDENTIFIERS
         if hint == "index" and unique:
             return Kind.IDENTIFIERS
         if self._counters[at] and hint in (None, "index", "entity"):
@@ -206,14 +232,18 @@ class ColumnFacts:
         name = self.raw.names[at]
         if hint == "year" and repeats and name.lower().endswith("year") and within(th.SHORT_YEARS):
             return Kind.YEARS
-        if name.strip().lower() in NEVER_MEASURED or (hint == "design" and (steps >= 0).all()):
+        if (name.strip().lower() in NEVER_MEASURED and not self._is_item(at)) or (
+            hint == "design" and (steps >= 0).all()
+        ):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         # A count of species or the grade of a house has a category's name, but more values.
         is_unbroken = low in (0, 1) and high - low + 1 == len(labels) <= counted / th.ROWS_PER_CODE
         is_few = len(labels) <= th.FEW_CODES or hint == "design" or is_unbroken
         if hint in ("group", "category", "design") and repeats and is_few and not self._is_item(at):
             return Kind.CODES
-        words = (label for label in labels if label[0].isalpha() and label.lower() not in _NOT_DETECTED)
+        words = (
+            label for label in labels if _WORD_OR_BAND.match(label) and label.lower() not in _NOT_DETECTED
+        )
         if self._mixed[at] and repeats and len(labels) <= th.FEW_CODES and hint != "measure" and any(words):
             return Kind.CATEGORY
         if at in self._lone_scales:
@@ -225,6 +255,22 @@ class ColumnFacts:
         top = self._scales.get(at, 0)
         return top >= th.ITEM_TOP and self._tops[top] >= th.ITEM_COLUMNS
 
+    def _looks_issued(self, at: int, unique: bool) -> bool:
+        """Record numbers and codes begin alike or are equally long, are not rounded, and follow nothing."""
+        head = pd.DataFrame(self.profile.head[:, : th.COMPARED_COLUMNS]).assign(own=self.profile.head[:, at])
+        own = head.pop("own").dropna()
+        if len(own) < th.FEWEST_RATINGS or (own % 10 == 0).mean() > 0.5:
+            return False
+        if at == 0 and self.raw.nameless and unique:
+            return True
+        texts = own.map("{:.0f}".format)
+        lengths, starts = texts.str.len().nunique(), texts.str[0].nunique()
+        # A quantity of five or six digits, such as a salary, often has one length.
+        is_patterned = starts == 1 < lengths or (lengths == 1 and own.min() >= th.LEAST_LONG_CODE)
+        others = head.drop(columns=at, errors="ignore").loc[own.index]
+        strongest = others.loc[:, others.nunique() > 1].rank().corrwith(own.rank()).abs().max()
+        return is_patterned and not strongest > th.CHANCE_ERRORS / np.sqrt(len(own))
+
     def _looks_designed(self, at: int, labels: dict[str, int], steps: np.ndarray) -> bool:
         low, high, counts = self.profile.low[at], self.profile.high[at], list(labels.values())
         is_thin = min(counts) < 2 or sum(counts) < th.ROWS_PER_DESIGN_CODE * len(labels)
@@ -233,5 +279,7 @@ class ColumnFacts:
         in_blocks = bool((steps >= 0).all())
         in_turn = len(labels) > 2 and bool(np.isin(steps, [1, low - high]).all())
         balanced = max(counts) - min(counts) <= 1
-        is_short = low == 1 and high <= th.DESIGN_CODES
+        # Among finely graded measurements, a count from zero that stops at one or two is a class too.
+        stands_out = self._fractional >= th.MEASUREMENTS_PER_CODE * len(self._lone_scales)
+        is_short = len(labels) <= th.DESIGN_CODES and (low == 1 or stands_out)
         return is_short or in_turn or (in_blocks and (balanced or self.raw.nameless))

@@ -10,6 +10,7 @@ from pcareport.data.cells.spelling import clean
 from pcareport.data.findings import DescriptionRow, NoHeader, NumericHeader, RowNames, TitleRows, UnitsRow
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.header import BRACKETED, DASHES, Head
+from pcareport.data.infer.hints import label_hint
 from pcareport.data.raw_table import RawTable, numbered_names
 from pcareport.errors import InputError
 from pcareport.options import Options
@@ -33,6 +34,8 @@ def find_layout(
     numbers = [lines[row.at] for row in rows]
     if header and header not in numbers:
         raise InputError(f"Line {header} is empty or past the end of the file. Check --header.")
+    if (first := head.triangle()) is not None and header in (None, numbers[first - 1] if first else 0):
+        return _triangle(head, first, delimiter), rows[first].at, frozenset()
     top = head.find_header(expected) if header is None else numbers.index(header) if header else None
     below = [] if top is None else head.subheaders(top)
     if options.transpose:  # There, a row of words is a variable that labels the samples.
@@ -59,9 +62,25 @@ def find_layout(
             units |= _units(rows[at].cells)
     above = rows[top - 1].cells if top and rows[top - 1].at == rows[top].at - 1 else []
     names = _names(rows[top].cells, above, delimiter)
-    table = RawTable(names, [], 0, hand_made=True, units=units, findings=tuple(findings))
+    labelled = any(_labels_samples(rows[at].words) for at in below if not head.is_units_row(at))
+    table = RawTable(names, [], 0, hand_made=True, units=units, labelled=labelled, findings=tuple(findings))
     table = _fit_to_width(table, body, width, numbers[top], delimiter)
     return table, rows[start - 1].at + 1, head.numeric
+
+
+def _triangle(head: Head, first: int, delimiter: str) -> RawTable:
+    """Its rows may stop at the diagonal, and its header may lack the corner."""
+    width = max(len(row.cells) for row in head.rows[first:])
+    if not first or len(head.rows[first - 1].texts) < 2:
+        return RawTable(numbered_names(width), [], 0, hand_made=True, nameless=True)
+    names = _names(head.rows[first - 1].cells, [], delimiter)
+    return RawTable([""] * (width - len(names)) + names, [], 0, hand_made=True)
+
+
+def _labels_samples(words: dict[int, str]) -> bool:
+    """Whether a row under the header begins with a name such as "Class", and then repeats a few labels."""
+    labels = [word for at, word in words.items() if at]
+    return label_hint(words.get(0, "")) in ("group", "design") and 2 * len(set(labels)) <= len(labels)
 
 
 def _units(cells: Sequence[str]) -> dict[int, str]:

@@ -6,8 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.profile import Profile
+from pcareport.data.infer.profile import CODES, Profile, positions
 
 Verdict = Literal["code", "doubtful"] | None
 Codes = dict[int, tuple[float, ...]]
@@ -40,6 +42,36 @@ class _Rest:
         return 0 <= self.low < th.SKEWED_LOW_SHARE * self.high and not self.is_scale
 
 
+def unusual_codes(profile: Profile, columns: Collection[int]) -> tuple[float, ...]:
+    """Round numbers such as -200 or 8888 that repeat at one end of a column, far from its first rows."""
+    found: list[float] = []
+    for ends in (profile.low, profile.high):
+        round_ = [
+            at
+            for at in positions(np.abs(ends) >= th.LEAST_UNUSUAL_CODE)
+            if at in columns and _is_round(ends[at])
+        ]
+        sharing = Counter(ends[round_].tolist())
+        for at in round_:
+            head = profile.head[~np.isnan(profile.head[:, at]), at]
+            rest = head[(head != ends[at]) & ~np.isin(head, CODES)]
+            may_repeat = (
+                (head == ends[at]).sum() > 1 or sharing[ends[at]] > 1 or len(profile.head) < profile.rows
+            )
+            if len(rest) >= th.FEWEST_OTHER_VALUES and may_repeat:
+                reach = th.CLEAR_REACH if ends[at] < 0 else th.OTHER_CODE_REACH
+                # A code below zero is plain to see even beside values that run into the thousands.
+                is_apart = (
+                    np.abs(rest - ends[at]).min() > reach * np.ptp(rest) > 0 or ends[at] < 0 < rest.min()
+                )
+                found += [float(ends[at])] * bool(is_apart)
+    return tuple(sorted(set(found) - set(CODES)))
+
+
+def _is_round(value: float) -> bool:
+    return value % 50 == 0 or (value.is_integer() and len(set(f"{abs(value):.0f}")) == 1)
+
+
 def find_missing_codes(
     profile: Profile, columns: Collection[int], real: Collection[float]
 ) -> tuple[list[Suspect], list[Suspect]]:
@@ -47,8 +79,13 @@ def find_missing_codes(
     outside = [
         Suspect(column, value, count)
         for (column, value), count in sorted(profile.codes.items())
-        if column in columns and value not in real and _gap(profile, column, value) > 0
+        if column in columns and value not in real and not _gap(profile, column, value) <= 0
     ]
+    # Only repeating shows that a round number is not simply a wild value.
+    cells: Counter[float] = Counter()
+    for suspect in outside:
+        cells[suspect.value] += suspect.cells
+    outside = [suspect for suspect in outside if suspect.value in CODES or cells[suspect.value] > 1]
     coded: Counter[int] = Counter()
     for suspect in outside:
         coded[suspect.column] += suspect.cells
@@ -59,7 +96,15 @@ def find_missing_codes(
     }
     doubts = Counter(suspect.value for suspect, verdict in verdicts.items() if verdict == "doubtful")
     proven = {suspect.value for suspect, verdict in verdicts.items() if verdict == "code"}
-    codes, doubtful = [], []
+    # A column that a code nearly fills has no other values to judge it by.
+    codes = [
+        suspect
+        for suspect in outside
+        if suspect not in verdicts
+        and 2 * suspect.cells > profile.numbers[suspect.column] > suspect.cells
+        and (suspect.value in proven or (suspect.value <= -99 and _is_nines(suspect.value)))
+    ]
+    doubtful = []
     for suspect, verdict in verdicts.items():
         # A doubtful value is settled by the same value in other columns.
         seen = doubts[suspect.value]

@@ -14,7 +14,7 @@ from pcareport.data.source import Role
 from pcareport.errors import InputError
 from pcareport.support.reasons import Reason
 
-_NUMERIC_KINDS = (Kind.MEASUREMENT, Kind.SCORE)
+_NUMERIC_KINDS = (Kind.MEASUREMENT, Kind.SCORE, Kind.ANSWERS)
 _ID_KINDS = (Kind.NAMES, Kind.IDENTIFIERS, Kind.ROW_NUMBERS)
 _GROUP_RANK = {"group": 0, "category": 1, "design": 2, "id": 3, "entity": 3, "calendar": 3, "year": 3}
 
@@ -55,6 +55,17 @@ class Roles:
     def numeric(self) -> list[int]:
         """The columns whose numbers are used."""
         return sorted({*self.having("active"), *self.having("supplementary")} - self.categorical)
+
+    def measurements(self) -> list[int]:
+        return [at for at in self.having("active") if at not in self.categorical]
+
+    def active_categories(self) -> list[int]:
+        return [at for at in self.having("active") if at in self.categorical]
+
+    def activating(self, columns: Collection[int]) -> "Roles":
+        """A copy in which these columns are categories among the variables, for the reasons that they had."""
+        roles = tuple("active" if at in columns else role for at, role in enumerate(self.roles))
+        return replace(self, roles=roles, categorical=self.categorical.union(columns))
 
     def one(self, role: Role) -> int | None:
         return self.roles.index(role) if role in self.roles else None

@@ -37,6 +37,9 @@ ORDERED_HEADER_CELLS, UNEVEN_HEADER_OUTSIDE = 10, 0.8  # Likewise for uneven ste
 ORDERED_HEADER_REACH, WHOLE_HEADER_REACH = 3, 1  # How far out of range, in ranges of the column below.
 RARE_WHOLE_SHARE = 0.25  # Over fewer whole numbers, the row "0, 1" is pandas' header.
 
+TRIANGLE_ROWS, TRIANGLE_TITLES = 8, 6  # The rows that must each be one longer, and the most above them.
+TRIANGLE_LEAD = 4  # Numbers in the first of them: the diagonal, and a number, a mean and an SD.
+
 # What a column holds.
 DISTINCT_SHARE = 0.9  # Of names, ids and the cells of a header: a few may repeat.
 CATEGORY_DISTINCT_SHARE = 2 / 3  # At most, of a column of text.
@@ -49,6 +52,15 @@ GROUP_LEVELS = 20
 SCALE_TOP = 10  # Of a rating.
 LONE_SCALES = 2  # More columns of ratings are a questionnaire.
 ITEM_TOP, ITEM_COLUMNS = 4, 4  # So many ratings with one top, this or higher, are items whatever their names.
+MEASUREMENTS_PER_CODE = 4  # Columns with fractions, for each column of 0, 1, 2 that is taken for a class.
+THIRD_ANSWERS = 0.02  # Of the rows. More cells than this that are neither yes nor no are no typing errors.
+FEWEST_MEASUREMENTS, FEWEST_CATEGORIES = 3, 3  # With fewer of the first, so many categories are analysed too.
+RARE_LEVEL_ROWS, RARE_LEVEL_SHARES = 5, (0.01, 0.05)  # A level is rare below so many rows, kept within these.
+ANSWER_LABELS = 24  # At most, in a column of answers on a scale, counting each spelling.
+SIGNED_SCALE_TOP = 5  # Of a rating that runs from minus this.
+FEWEST_ITEMS, ITEMS_PER_OUTSIDER = 5, 2  # For a battery to be what the table is about.
+LEAST_RECORD_NUMBER, LEAST_LONG_CODE = 1e4, 1e6
+CHANCE_ERRORS = 3  # Standard errors of a correlation, within which a code follows no other column.
 FEWEST_ROW_NUMBERS = 6  # Twice as many where no name supports them.
 COUNTER_STEP_SHARE = 0.8  # Of steps by one: rows may have been deleted.
 CLOCK_STEP_ERROR = 1e-3
@@ -77,6 +89,7 @@ STEADY_SUM_VARIANCE, ROUNDED_SUM_ROWS = 0.01, 5  # Of the parts' variances; on s
 
 # Missing codes. A reach is a value's distance from the rest of its column, in ranges of that rest.
 FEWEST_OTHER_VALUES, FEWEST_RATINGS = 4, 20
+LEAST_UNUSUAL_CODE = 100  # In size, for a round number that is no conventional code.
 CODED_SCALE_TOP, SHORT_SCALE_TOP = 11, 5  # Beside the short scale, even 9 is doubtful.
 SKEWED_LOW_SHARE = 0.1  # Of the highest value.
 MANY_COLUMNS = 100  # Among this many skewed columns, some largest value will be 99 by chance.
@@ -134,3 +147,17 @@ NAMED_AGREEMENT, TALL_AGREEMENT, WIDE_AGREEMENT = 0.5, 0.8, 0.9
 TALL_ROWS, TALL_ROWS_PER_COLUMN = 100, 10
 WIDE_LEVEL_RATIO = 20  # Of the largest row's median to the smallest's.
 AXIS_STEPS, AXIS_STEP_ERROR = 5, 0.2  # For a first column of wavelengths.
+FEWEST_SAMPLES, FEWEST_FEATURES = 5, 20  # To tell an annotation from a sample by its values.
+OTHER_MAGNITUDE, OTHER_QUANTITY = 1.3, 2  # Powers of ten from the samples, and between blocks of them.
+BLOCK_SAMPLES = 3
+
+# Long tables.
+KEY_DISTINCT_SHARE = 0.75  # At most, of a column that names the observations: each has several rows.
+LONG_NUMERIC_COLUMNS = 3  # At most. The others may be a time or a limit.
+LONG_REPEATS = 0.4  # The share of rows that repeat an observation, once the variable's name is left out.
+LONG_LEVEL_RATIO = 10  # Of the largest variable's median to the smallest's.
+
+# Correlation and covariance matrices.
+MATRIX_MARGIN = 4  # Further rows or columns, such as names, means and standard deviations.
+ASYMMETRY = 0.0051  # Between the two halves, in correlation: one may have been rounded to two decimals.
+NEGATIVE_EIGENVALUE = -0.1  # Rounding and pairwise deletion seldom go further below zero.

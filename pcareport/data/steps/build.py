@@ -11,8 +11,20 @@ from collections.abc import Callable, Iterable
 from pcareport.data.chunks import ChunkedSource
 from pcareport.data.differences import differenced
 from pcareport.data.fold import Passes
-from pcareport.data.source import Source, T
-from pcareport.data.steps import checks, cleaning, labels, repetition, selection, timing
+from pcareport.data.source import Matrix, Source, T
+from pcareport.data.steps import (
+    bystanders,
+    categories,
+    checks,
+    cleaning,
+    labels,
+    matrix,
+    repetition,
+    selection,
+    subset,
+    timing,
+    wording,
+)
 from pcareport.data.steps.description import describe_table
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
 from pcareport.support.finding import Finding
@@ -24,31 +36,46 @@ def check(function: Callable[[Request, Selected], Iterable[Finding] | None]) -> 
     return lambda request, state: (state, list(function(request, state) or ()))
 
 
-CLEANING: list[Step[Cleaned]] = [
+SPELLING: list[Step[Cleaned]] = [
     cleaning.read_units,
+    wording.keep_third_answers,
+    wording.read_qualifiers,
+    wording.score_answers,
     cleaning.settle_marks,
+]
+CLEANING: list[Step[Cleaned]] = [
     cleaning.skip_summary_rows,
     # Before the roles, so that a -999 neither hides a constant column nor becomes a level.
     cleaning.remove_missing_codes,
     cleaning.remove_coded_zeros,
     cleaning.count_values,
 ]
-_CELL_CHECKS = [check(checks.notation), check(checks.missing_codes), check(checks.unparsed_cells)]
+_CELL_CHECKS = [
+    check(checks.notation),
+    check(checks.remarks),
+    check(checks.missing_codes),
+    check(checks.unparsed_cells),
+]
 _LABELS = [labels.find_categories, labels.anonymise_categories, labels.choose_group, labels.attach_ids]
 TO_FIT: list[Step[Selected]] = [
-    check(selection.require_numeric_columns),
     timing.find_time,
     check(checks.columns_set_aside),
     *_CELL_CHECKS,
     check(selection.require_rows),
     selection.drop_constant_columns,
     check(selection.require_range),
-    repetition.set_aside_responses,
+    bystanders.set_aside_coordinates,
+    bystanders.set_aside_responses,
     repetition.set_aside_totals,
+    bystanders.set_aside_non_items,
+    categories.activate_categories,
+    check(selection.require_variables),
     # Variables come before rows where they can, so that gaps in a column that is left out cost no row.
     selection.keep_top_variables,
     selection.drop_rows,
     selection.drop_constant_columns,
+    categories.settle_levels,
+    check(selection.require_variables),
     selection.fix_variables,
     check(selection.require_size),
     check(checks.constant_columns),
@@ -56,14 +83,15 @@ TO_FIT: list[Step[Selected]] = [
     check(repetition.redundant_columns),
     check(repetition.duplicate_rows),
     check(checks.orientation),
+    check(checks.long_table),
 ]
 TO_COMPARE_WITH_BASELINE: list[Step[Selected]] = [
-    check(selection.require_numeric_columns),
     *_CELL_CHECKS,
     check(selection.require_rows),
     check(selection.require_range),
     selection.drop_rows,
     check(selection.require_size),
+    categories.use_saved_levels,
     selection.use_saved_variables,
     timing.find_time,
     *_LABELS,
@@ -73,6 +101,7 @@ TO_COMPARE_WITH_BASELINE: list[Step[Selected]] = [
 TO_SCORE: list[Step[Selected]] = [
     selection.drop_supplementary_columns,
     *_CELL_CHECKS,
+    categories.use_saved_levels,
     selection.use_saved_variables,
     timing.find_time,
     labels.attach_ids,
@@ -81,23 +110,30 @@ TO_SCORE: list[Step[Selected]] = [
 
 def build_source(
     request: Request, passes: Passes, name: str, file: str | None, sha256: Callable[[], str] | None
-) -> Source:
+) -> Source | Matrix:
     """Without `sha256`, the cells themselves are hashed."""
     first = cleaning.first_pass(request, passes, digest=sha256 is None)
-    cleaned, earlier = _run(CLEANING, request, first)
-    steps = TO_SCORE if request.every_row else TO_COMPARE_WITH_BASELINE if request.recipe else TO_FIT
-    selected, later = _run(steps, request, selection.first_roles(request, cleaned))
     cells = (request.names, first.profile.digests)
-    digest = sha256() if sha256 else hashlib.sha256(repr(cells).encode()).hexdigest()
-    table = describe_table(request, selected, name, file, digest, (*request.raw.findings, *earlier, *later))
-    source = ChunkedSource(table, cleaned.blocks, selected.chunker)
+    digest = sha256 or (lambda: hashlib.sha256(repr(cells).encode()).hexdigest())
+    spelt, _ = outcome = _run(SPELLING, request, first)
+    if found := matrix.read_matrix(request, spelt, name, file, digest):
+        return found
+    cleaned, earlier = _run(CLEANING, request, *outcome)
+    steps = TO_SCORE if request.every_row else TO_COMPARE_WITH_BASELINE if request.recipe else TO_FIT
+    selected, later = _run(
+        [categories.mark_named_categories, subset.keep_chosen_rows, *steps],
+        request,
+        selection.first_roles(request, cleaned),
+    )
+    table = describe_table(request, selected, name, file, digest(), (*request.raw.findings, *earlier, *later))
+    source = ChunkedSource(table, selected.cleaned.blocks, selected.chunker)
     if selected.chunker.transform.differences:
         return differenced(source, every_row=request.every_row, fitting=request.recipe is None)
     return source
 
 
-def _run(steps: list[Step[T]], request: Request, state: T) -> Outcome[T]:
-    findings: list[Finding] = []
+def _run(steps: list[Step[T]], request: Request, state: T, before: Iterable[Finding] = ()) -> Outcome[T]:
+    findings = list(before)
     for step in steps:
         state, found = step(request, state)
         findings += found

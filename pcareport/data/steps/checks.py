@@ -1,5 +1,6 @@
 """The checks: each tells the user something about the table or how it was read, and changes nothing."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +12,8 @@ from pcareport.data.cells.block import Block
 from pcareport.data.cells.notation import ambiguous_mark
 from pcareport.data.cells.spelling import is_name
 from pcareport.data.findings import SHOWN
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.long_form import long_form
 from pcareport.data.infer.orientation import seems_transposed
 from pcareport.data.steps.state import Request, Selected
 from pcareport.errors import InputError
@@ -43,6 +46,50 @@ def notation(request: Request, state: Selected) -> Iterator[Finding]:
         grouped = [at for at, found in marks.thousands.items() if found == mark and at in numeric]
         yield from findings.ThousandsSeparator.if_any(names, grouped, mark=mark)
     yield from findings.UnitsInCells.if_any(names, sorted(numeric & state.cleaned.units_found.keys()))
+
+
+def remarks(request: Request, state: Selected) -> Iterator[Finding]:
+    """The limits and flags that were read as numbers."""
+    used = {at: own for at in state.roles.numeric() if (own := state.cleaned.remarks.get(at))}
+    below, unstated, above = (
+        sum(getattr(own, kind) for own in used.values()) for kind in ("below", "unstated", "above")
+    )
+    limited = [at for at, own in used.items() if own.below or own.above]
+    yield from findings.LimitsSubstituted.if_any(
+        request.names, limited, below=below, unstated=unstated, above=above
+    )
+    flagged = [at for at, own in used.items() if own.flags]
+    flags = sum((Counter(own.flags) for own in used.values()), Counter[str]())
+    yield from findings.FlaggedValues.if_any(
+        request.names, flagged, cells=flags.total(), flags=sorted(flags)[:SHOWN]
+    )
+
+
+def long_table(request: Request, state: Selected) -> Iterator[Finding]:
+    if not request.named.columns and (found := seems_long(request, state, sure=True)):
+        yield found
+
+
+def seems_long(request: Request, state: Selected, *, sure: bool) -> findings.SuspectedLongTable | None:
+    kinds, numeric = (
+        state.facts.kinds,
+        state.roles.measurements(),
+    )
+    if request.options.names_from or request.options.transpose or len(numeric) > th.LONG_NUMERIC_COLUMNS:
+        return None
+    labels = [
+        at for at, kind in enumerate(kinds) if at not in numeric and kind not in (Reason.EMPTY, Reason.SPARSE)
+    ]
+    judge = partial(
+        long_form, names=request.names, numeric=numeric, labels=labels[: th.POSSIBLE_UNITS], sure=sure
+    )
+    # The first chunk that has rows is evidence enough.
+    (found,) = next(
+        state.cleaned.blocks.summaries(
+            lambda block: [judge(block)], lambda first, _: first, "Reading the data"
+        )
+    )
+    return None if found is None else findings.SuspectedLongTable(*(request.names[at] for at in found))
 
 
 def missing_codes(request: Request, state: Selected) -> Iterator[Finding]:
@@ -120,6 +167,8 @@ def constant_columns(request: Request, state: Selected) -> Iterator[Finding]:
 def orientation(request: Request, state: Selected) -> Iterator[Finding]:
     """Whether the variables seem to be in the rows."""
     used, active, id_ = state.used, state.roles.having("active"), state.roles.one("id")
+    if state.chunker.indicated:
+        return
     # A first column of wavelengths passes for a measurement.
     label = active.pop(0) if id_ is None and active[0] == 0 else id_
     if label is None or request.options.transpose:
@@ -127,5 +176,7 @@ def orientation(request: Request, state: Selected) -> Iterator[Finding]:
     ids, names = list(used.tally.of(label)), [request.names[at] for at in active]
     named_only = id_ is None or state.facts.kinds[label] is Reason.ROW_NUMBERS
     head = used.head[:, active]
-    if seems_transposed(request.names[label], ids, names, head, used.rows, named_only=named_only):
+    if request.raw.labelled or seems_transposed(
+        request.names[label], ids, names, head, used.rows, named_only=named_only
+    ):
         yield findings.SuspectedTransposed(used.rows, len(active))

@@ -15,7 +15,6 @@ from pcareport.data.fold import Passes
 from pcareport.data.infer import missing_codes, zeros
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING
-from pcareport.data.infer.kinds import ColumnFacts
 from pcareport.data.infer.missing_codes import Suspect
 from pcareport.data.infer.profile import Profile, positions, profile_block
 from pcareport.data.infer.summary_rows import Marked, find_summary_rows
@@ -37,17 +36,18 @@ def first_pass(request: Request, passes: Passes, *, digest: bool) -> Cleaned:
         verbatim=tuple(ids[: th.POSSIBLE_IDS] if named.id is None else [named.id]),
         truths=frozenset(at for at in named.columns if not request.recipe or request.names[at] in truths),
         units={at: recipe.units[name] for at, name in request.fitted.items() if name in recipe.units},
+        words={at: own for at, name in request.fitted.items() if (own := recipe.notation.words.get(name))},
         extend=raw.join,
     )
     codes = {
         at: tuple(code for code in recipe.missing_codes[name] if code not in _real_values(request))
-        for at, name in request.fitted.items()
-        if name in recipe.missing_codes
+        for at, name in enumerate(request.names)
+        if name in recipe.missing_codes and (at in request.fitted or at in request.saved_categories)
     }
     # Counting the likely ones from the start saves a pass.
     hinted = [at for at, hint in enumerate(hints) if hint not in (None, "measure", "time", "date")]
     counted = {*hinted[:SHOWN], *named.labels, *named.supplementary} - {*named.columns, *named.exclude}
-    blocks = CleanBlocks(passes, decoder, tuple(sorted(counted)), codes)
+    blocks = CleanBlocks(passes, decoder, tuple(sorted({*counted, *request.saved_categories})), codes)
     return Cleaned(blocks, _profile(blocks, _size_checking_merge(request), digest=digest))
 
 
@@ -56,8 +56,8 @@ def read_units(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     named, decoder = request.named, state.blocks.decoder
     wanted = set(range(len(request.names))) - named.exclude - named.labels - request.raw.row_labels
     measured = {*named.columns, *request.fitted}
-    if units := find_units(state.profile, wanted | measured, measured):
-        state = _reread(state, decoder=replace(decoder, units=decoder.units | units))
+    if units := find_units(state.profile, (wanted | measured) - request.saved_categories.keys(), measured):
+        state = reread(state, decoder=replace(decoder, units=decoder.units | units))
     for at, name in request.fitted.items():
         own = decoder.units.get(at)
         stated = units.get(at) or (own and request.raw.units.get(at))
@@ -89,7 +89,7 @@ def settle_marks(request: Request, state: Cleaned) -> Outcome[Cleaned]:
         return replace(state, marks=Marks(dict.fromkeys(columns, mark) if mark else known)), []
     marks = find_marks(blocks.passes, request.raw, columns, decimal, fitted)
     if marks.thousands:
-        state = _reread(state, decoder=replace(blocks.decoder, thousands=marks.thousands))
+        state = reread(state, decoder=replace(blocks.decoder, thousands=marks.thousands))
     return replace(state, marks=marks), []
 
 
@@ -106,14 +106,17 @@ def skip_summary_rows(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     if notes:
         found.append(findings.FooterRows(len(notes)))
     skipped = tuple(sorted({*totals, *notes}))
-    return _reread(state, skipped=skipped) if skipped else state, found
+    return reread(state, skipped=skipped) if skipped else state, found
 
 
 def remove_missing_codes(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     """Turn numbers such as -999 into gaps. They are reported later, once it is known which columns count."""
     if request.every_row:
         return state, []
-    found = missing_codes.find_missing_codes(state.profile, _judged(request, state), _real_values(request))
+    judged = _judged(request, state)
+    if unusual := missing_codes.unusual_codes(state.profile, judged):
+        state = reread(state, unusual_codes=unusual)
+    found = missing_codes.find_missing_codes(state.profile, judged, _real_values(request))
     return _without_codes(request, state, *found), []
 
 
@@ -135,7 +138,8 @@ def _judged(request: Request, state: Cleaned) -> set[int]:
     # An id may well be 999, but not -999 or 12.5.
     plausible = positions(profile.whole & (profile.low >= 0))
     ids = {at for at in plausible if request.hints[at] in IDENTIFYING} | request.raw.row_labels
-    return set(positions(profile.is_numeric)) - named.exclude - named.labels - (ids - set(named.columns))
+    labels = {*named.labels, *request.saved_categories}
+    return set(positions(profile.is_numeric)) - named.exclude - labels - (ids - set(named.columns))
 
 
 def _without_codes(request: Request, state: Cleaned, sure: list[Suspect], doubted: list[Suspect]) -> Cleaned:
@@ -145,7 +149,7 @@ def _without_codes(request: Request, state: Cleaned, sure: list[Suspect], doubte
         codes = dict(state.blocks.codes)
         for suspect in removed:
             codes[suspect.column] = (*codes.get(suspect.column, ()), suspect.value)
-        state = _reread(state, codes=codes)
+        state = reread(state, codes=codes)
     return replace(
         state, codes_removed=[*state.codes_removed, *removed], codes_doubted=[*state.codes_doubted, *doubted]
     )
@@ -153,20 +157,20 @@ def _without_codes(request: Request, state: Cleaned, sure: list[Suspect], doubte
 
 def count_values(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     """Have the profile count each value of the numeric columns that may be categories or ids."""
-    facts = ColumnFacts(request.raw, state.profile, request.hints, frozenset(request.named.columns))
-    if more := facts.worth_counting() - request.named.exclude - set(state.blocks.counted):
-        state = _reread(state, counted=tuple(sorted({*state.blocks.counted, *more})))
+    if more := state.facts(request).worth_counting() - request.named.exclude - set(state.blocks.counted):
+        state = reread(state, counted=tuple(sorted({*state.blocks.counted, *more})))
     return state, []
 
 
-def _reread(state: Cleaned, **changes: Any) -> Cleaned:
+def reread(state: Cleaned, **changes: Any) -> Cleaned:
     """The state with these changes to its blocks, and a profile to match. That costs a pass."""
     blocks = replace(state.blocks, **changes)
     return replace(state, blocks=blocks, profile=_profile(blocks))
 
 
 def _profile(blocks: CleanBlocks, merge: Any = Profile.merge, *, digest: bool = False) -> Profile:
-    if profile := blocks.fold(partial(profile_block, counted=blocks.counted, digest=digest), merge):
+    summarise = partial(profile_block, counted=blocks.counted, digest=digest, unusual=blocks.unusual_codes)
+    if profile := blocks.fold(summarise, merge):
         return profile
     raise InputError("The table is empty: it has a header but no rows.")
 

@@ -24,6 +24,10 @@ def describe_table(
     units, group = request.raw.units | state.cleaned.blocks.decoder.units, roles.one("group")
     # Under a row-wise transform, one gap takes the whole row's values with it.
     most_present = state.used.rows if chunker.transform.row_wise else profile.rows
+    present = [
+        sum(labels_in_use(request, state, at).values()) if at in chunker.indicated else profile.numbers[at]
+        for at in chunker.variables
+    ]
     return Table(
         name=name,
         file=file,
@@ -36,7 +40,8 @@ def describe_table(
             if kind is not Reason.EMPTY or request.raw.names[at].strip()
         ),
         recipe=request.recipe if request.recipe and request.every_row else _recipe(request, state, units),
-        present=tuple(np.minimum(profile.numbers[chunker.variables], most_present).tolist()),
+        present=tuple(np.minimum(present, most_present).repeat(chunker.widths).tolist()),
+        novelties=state.novelties,
         departures=() if request.every_row else _departures(request, state.cleaned),
         numbers=tuple(names[at] for at in chunker.numbers),
         categories=tuple(Category(names[at], found.names) for at, found in chunker.categories.items()),
@@ -45,6 +50,16 @@ def describe_table(
         units={names[at]: units[at] for at in roles.numeric() if at in units},
         findings=findings,
     )
+
+
+def labels_in_use(request: Request, state: Selected, at: int) -> dict[str, int]:
+    """A category's labels that are not gaps, with their counts in the rows read.
+
+    A model's level is no gap.
+    """
+    profile, saved = state.cleaned.profile, request.saved_categories.get(at)
+    known = {label: count for label, count in profile.tally.of(at).items() if saved and label in saved.levels}
+    return known | state.facts.labels(at, profile)
 
 
 def _timing(names: list[str], chunker: Chunker) -> Timing | None:
@@ -67,18 +82,22 @@ def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:
         variables=tuple(names[at] for at in chunker.variables),
         id=None if id_ is None else names[id_],
         transform=chunker.transform.name,
-        inputs=() if chunker.kept is None else tuple(names[at] for at in chunker.inputs),
+        inputs=()
+        if chunker.kept is None
+        else tuple(names[at] for at in (chunker.order if chunker.indicated else chunker.inputs)),
         na=blocks.decoder.na,
-        missing_codes={names[at]: codes[at] for at in known if codes.get(at)},
+        missing_codes={names[at]: codes[at] for at in (*known, *chunker.indicated) if codes.get(at)},
         units={names[at]: units[at] for at in known if at in units},
         notation=Notation(
             request.raw.delimiter,
             {names[at]: marks.decimal[at] for at in known if at in marks.decimal},
             {names[at]: whole_digits(largest[at]) for at in known},
             tuple(names[at] for at in chunker.inputs if binary[at] or at in blocks.decoder.truths),
+            {names[at]: blocks.decoder.words[at] for at in chunker.inputs if at in blocks.decoder.words},
         ),
         constants={names[at]: float(used.low[at]) for at in constants},
         timing=_timing(names, chunker) if chunker.transform.differences else None,
+        categories=tuple(Category(names[at], own.names, own.pooled) for at, own in chunker.indicated.items()),
     )
 
 
@@ -86,7 +105,7 @@ def _constant_measurements(request: Request, state: Selected) -> list[int]:
     """Not a batch's own number or date, which is constant too, and changes with every batch."""
     named, used, facts = request.named, state.used, state.facts
     candidates = {*named.columns, *request.fitted} or set(range(request.raw.joined.start))
-    candidates -= {*named.exclude, *named.supplementary, *named.labels}
+    candidates -= {*named.exclude, *named.supplementary, *named.labels, *state.chunker.indicated}
 
     def is_measurement(at: int) -> bool:
         is_duration = facts.hints[at] == "time" and used.low[at] < th.EPOCH_SECONDS

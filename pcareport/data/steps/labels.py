@@ -18,7 +18,8 @@ from pcareport.support.reasons import Reason
 def find_categories(request: Request, state: Selected) -> Outcome[Selected]:
     """List each category's levels in the rows used, and ignore one that has fewer than two."""
     levels, found = {}, list[Finding]()
-    for at in sorted(state.roles.categorical):
+    others = state.roles.categorical - state.chunker.indicated.keys()
+    for at in sorted(others):
         own = find_levels(state.facts.labels(at, state.used), request.raw.orders.get(at, ()))
         if len(own.names) >= 2:
             levels[at] = own
@@ -26,7 +27,7 @@ def find_categories(request: Request, state: Selected) -> Outcome[Selected]:
             found.append(findings.SingleGroup(request.names[at]))
         if similar := similar_levels(own.names):
             found.append(findings.SimilarLabels(request.names[at], request.examples(similar), len(similar)))
-    roles = state.roles.ignoring(state.roles.categorical - levels.keys(), Reason.SINGLE_LABEL)
+    roles = state.roles.ignoring(others - levels.keys(), Reason.SINGLE_LABEL)
     chunker = replace(state.chunker, categories=levels)
     return replace(state, roles=roles, levels=levels, chunker=chunker), found
 

@@ -10,7 +10,7 @@ from pcareport.data import findings
 from pcareport.data.chunks import Chunker
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.bystanders import beside_curve, is_curve, suspect_totals
+from pcareport.data.infer.bystanders import is_curve, suspect_totals
 from pcareport.data.infer.dependence import (
     Misfit,
     Relation,
@@ -26,21 +26,10 @@ from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
 
 
-def set_aside_responses(request: Request, state: Selected) -> Outcome[Selected]:
-    """Make the columns beside a spectrum supplementary."""
-    active = [] if request.named.columns else state.roles.having("active")
-    beside = [
-        active[at] for at in beside_curve(state.used.head[:, active], [request.names[at] for at in active])
-    ]
-    roles = state.roles.supplementing(beside, Reason.BESIDE_CURVE)
-    found = findings.ResponsesSetAside.if_any(request.names, beside, curve=len(active) - len(beside))
-    return replace(state, roles=roles), found
-
-
 def set_aside_totals(request: Request, state: Selected) -> Outcome[Selected]:
     """Make a sum or a mean of other columns supplementary."""
-    head, names, active = state.used.head, request.names, state.roles.having("active")
-    if request.named.columns or not (totals := suspect_totals(head, active)):
+    head, names, active = state.used.head, request.names, state.roles.measurements()
+    if request.named.columns or len(active) < 3 or not (totals := suspect_totals(head, active)):
         return state, []
     misfit = _misfit(state, Chunker(list(range(len(names)))), [total.relation for total in totals], head)
     held: dict[int, findings.TotalColumn] = {}
@@ -55,7 +44,9 @@ def set_aside_totals(request: Request, state: Selected) -> Outcome[Selected]:
 
 def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
     """Copies, sums and rows that all have the same sum; then whatever relations those do not account for."""
-    variables, used, blocks = state.chunker.variables, state.used, state.cleaned.blocks
+    variables, used, blocks = state.chunker.measurements, state.used, state.cleaned.blocks
+    if len(variables) < 2:
+        return
     names, head = [request.names[at] for at in variables], used.head[:, variables]
     relations = suspect_relations(head, used.total[variables], used.numbers[variables])
     if state.chunker.transform.row_wise:
@@ -74,7 +65,7 @@ def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
 
 
 def _dependence(state: Selected, names: list[str], columns: list[int]) -> Iterator[Finding]:
-    transform, head = state.chunker.transform, state.used.head[:, state.chunker.variables]
+    transform, head = state.chunker.transform, state.used.head[:, state.chunker.measurements]
     head = transform(head, np.arange(len(head)))
     suspects: list[tuple[Relation, bool]] = []
     for relation in suspect_dependence(head, columns):
@@ -84,7 +75,10 @@ def _dependence(state: Selected, names: list[str], columns: list[int]) -> Iterat
             suspects.append((relation, False))
     if not suspects:
         return
-    misfit, found = _misfit(state, state.chunker, [relation for relation, _ in suspects], head), []
+    misfit, found = (
+        _misfit(state, replace(state.chunker, indicated={}), [relation for relation, _ in suspects], head),
+        [],
+    )
     for (relation, is_sum), low, high, determined in zip(
         suspects, misfit.low, misfit.high, misfit.determined, strict=True
     ):
@@ -115,6 +109,8 @@ def _misfit(state: Selected, chunker: Chunker, relations: list[Relation], head: 
 
 def duplicate_rows(request: Request, state: Selected) -> Iterator[Finding]:
     """Rows that agree in every variable. The search stops early, so a huge file is not read once more."""
+    if state.chunker.indicated:  # Rows of categories agree all the time.
+        return
     summarise = partial(Chunker(state.chunker.inputs, rows=state.chunker.rows).then, Fingerprints.of)
     seen = None
     for part in state.cleaned.blocks.summaries(summarise, Fingerprints.merge, "Reading the data"):

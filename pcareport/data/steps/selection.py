@@ -1,17 +1,22 @@
 """The steps that choose the rows and the variables of the PCA, and refuse a table that has too few."""
 
+import shlex
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from pcareport.data import findings, limits
 from pcareport.data.cells.block import Block
 from pcareport.data.chunks import Chunker, RowFilter
 from pcareport.data.fold import merged
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.kinds import ColumnFacts
 from pcareport.data.infer.profile import Profile, positions, profile_block
 from pcareport.data.infer.roles import assign_roles
 from pcareport.data.margins import Margins
+from pcareport.data.steps.categories import possible_categories
+from pcareport.data.steps.checks import seems_long
+from pcareport.data.steps.description import labels_in_use
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
 from pcareport.data.transforms import TRANSFORMS
 from pcareport.errors import InputError
@@ -23,24 +28,16 @@ _Used = tuple[Profile | None, list[int]]
 
 def first_roles(request: Request, cleaned: Cleaned) -> Selected:
     """Every row in use, and each column in the role that the options or its values call for."""
-    facts = ColumnFacts(request.raw, cleaned.profile, request.hints, frozenset(request.named.columns))
+    facts = cleaned.facts(request)
     roles = assign_roles(request.names, facts, request.named, saved=bool(request.recipe))
     transform = TRANSFORMS[(request.recipe or request.options).transform]
     return Selected(cleaned, facts, roles, cleaned.profile, Chunker([], transform))
 
 
-def require_numeric_columns(request: Request, state: Selected) -> None:
-    profile = state.cleaned.profile
-    if textual := set(request.named.columns).intersection(positions(~profile.is_numeric)):
-        at, remedy = min(textual), "The model needs it" if request.recipe else "Leave it out of --columns"
-        raise InputError(
-            f"The column {request.names[at]!r} is not numeric: {profile.numbers[at]:,} of its "
-            f"{profile.rows:,} cells are numbers. {remedy}."
-        )
-
-
 def require_rows(request: Request, state: Selected) -> None:
-    if state.used.is_numeric.sum() >= 2:  # Otherwise the lack of variables is the better message.
+    if (
+        state.used.is_numeric.sum() + len(state.roles.categorical) >= 2
+    ):  # Otherwise the lack of variables is the better message.
         _require_rows(state.used.rows)
 
 
@@ -58,7 +55,9 @@ def require_range(request: Request, state: Selected) -> None:
 
 
 def require_size(request: Request, state: Selected) -> None:
-    limits.check_shape(state.used.rows, len((request.recipe or state.chunker).variables))
+    limits.check_shape(
+        state.used.rows, len(request.recipe.terms) if request.recipe else sum(state.chunker.widths)
+    )
 
 
 def drop_supplementary_columns(request: Request, state: Selected) -> Outcome[Selected]:
@@ -69,14 +68,12 @@ def drop_supplementary_columns(request: Request, state: Selected) -> Outcome[Sel
 def drop_constant_columns(request: Request, state: Selected) -> Outcome[Selected]:
     constant = set(positions(state.used.is_constant)).intersection(state.roles.numeric())
     reason = Reason.CONSTANT_IN_ROWS_USED if state.chunker.rows else Reason.CONSTANT
-    state = replace(state, roles=state.roles.ignoring(constant, reason))
-    _require_variables(request, state)
-    return state, []
+    return replace(state, roles=state.roles.ignoring(constant, reason)), []
 
 
 def keep_top_variables(request: Request, state: Selected) -> Outcome[Selected]:
     """Apply --top-variable, unless the transform is row-wise: that must wait for the rows to be chosen."""
-    top, active = request.options.top_variable, state.roles.having("active")
+    top, active = request.options.top_variable, state.roles.measurements()
     if top and state.chunker.transform.differences:
         raise InputError("--top-variable cannot rank changes. With --transform diff, choose with --columns.")
     if not top or top >= len(active) or state.chunker.transform.row_wise:
@@ -87,14 +84,26 @@ def keep_top_variables(request: Request, state: Selected) -> Outcome[Selected]:
 def drop_rows(request: Request, state: Selected) -> Outcome[Selected]:
     """Leave out the rows with no value, or with any gap if --missing drop or the transform says so."""
     profile, blocks, transform = state.cleaned.profile, state.cleaned.blocks, state.chunker.transform
-    rows = RowFilter(state.roles.having("active"), request.options.missing == "drop" or transform.row_wise)
-    full = profile.numbers[rows.columns] == profile.rows
+    drops = request.options.missing == "drop"
+    columns = state.roles.measurements() if transform.row_wise and not drops else state.roles.having("active")
+    counts = {
+        at: labels_in_use(request, state, at) for at in state.roles.active_categories() if at in columns
+    }
+    rows = RowFilter(columns, drops or transform.row_wise, {at: list(own) for at, own in counts.items()})
+    full = (
+        np.array([sum(counts[at].values()) if at in counts else profile.numbers[at] for at in columns])
+        == profile.rows
+    )
     if full.all() if rows.complete else full.any():
         return state, []
     used, dropped = blocks.fold(partial(_used_rows, rows, blocks.counted), _merge_used) or (None, [])
     found = findings.RowsDropped(
         count=profile.rows - (used.rows if used else 0),
-        reason="transform" if transform.row_wise else "incomplete" if rows.complete else "empty",
+        reason="transform"
+        if transform.row_wise and not counts
+        else "incomplete"
+        if rows.complete
+        else "empty",
         rows=request.examples(dropped),
     )
     causes = {
@@ -110,22 +119,28 @@ def drop_rows(request: Request, state: Selected) -> Outcome[Selected]:
 
 def fix_variables(request: Request, state: Selected) -> Outcome[Selected]:
     """Make the active columns the transform's inputs. A row-wise one may read more of them than it keeps."""
-    state = _with_inputs(request, state, state.roles.having("active"))
+    state = _with_inputs(request, state, state.roles.measurements())
     return _keep_most_variable(request, state) if state.chunker.transform.row_wise else (state, [])
 
 
 def use_saved_variables(request: Request, state: Selected) -> Outcome[Selected]:
     """Take the variables that the model has, in its order."""
     assert request.recipe is not None
-    chunker = _with_inputs(request, state, list(request.named.columns)).chunker
+    chunker = _with_inputs(
+        request, state, [at for at in request.named.columns if at in request.fitted]
+    ).chunker
     if request.recipe.inputs:
-        places = {name: at for at, name in enumerate(request.recipe.inputs)}
-        chunker = replace(chunker, kept=[places[name] for name in request.recipe.variables])
+        places = {request.names[column]: at for at, column in enumerate(chunker.inputs)}
+        chunker = replace(chunker, kept=[places[name] for name in request.recipe.variables if name in places])
     roles = state.roles.ignoring(set(chunker.inputs) - set(chunker.variables), Reason.TRANSFORM_INPUT)
     return replace(state, roles=roles, chunker=chunker), []
 
 
 def _with_inputs(request: Request, state: Selected, inputs: list[int]) -> Selected:
+    if state.chunker.transform.name and not inputs:
+        raise InputError(
+            "--transform is for numeric variables, and all of these are categories. Leave it out."
+        )
     state.chunker.transform.check_domain([request.names[at] for at in inputs], state.used.low[inputs])
     return replace(state, chunker=replace(state.chunker, inputs=inputs, kept=None))
 
@@ -134,7 +149,7 @@ def _keep_most_variable(request: Request, state: Selected) -> Outcome[Selected]:
     """Ignore the inputs that are constant once transformed, and those beyond --top-variable."""
     chunker, inputs = state.chunker, state.chunker.inputs
     top = request.options.top_variable or len(inputs)
-    summarise = partial(chunker.then, lambda chunk: Margins.of(chunk.values))
+    summarise = partial(replace(chunker, indicated={}).then, lambda chunk: Margins.of(chunk.values))
     spread = state.cleaned.blocks.fold(summarise, Margins.merge)
     assert spread is not None, "there are rows in use"
     flat = spread.variance <= (th.FLAT_VARIANCE if chunker.transform.row_wise else 0)
@@ -143,7 +158,7 @@ def _keep_most_variable(request: Request, state: Selected) -> Outcome[Selected]:
     roles = state.roles.ignoring(set(inputs) - set(chunker.variables), Reason.NOT_TOP_VARIABLE)
     roles = roles.ignoring([inputs[at] for at in positions(flat)], Reason.CONSTANT_AFTER_TRANSFORM)
     state = replace(state, roles=roles, chunker=chunker)
-    _require_variables(request, state)
+    require_variables(request, state)
     return state, [findings.TopVariable(len(kept), of=len(inputs))] if top < len(inputs) else []
 
 
@@ -152,7 +167,7 @@ def _require_rows(rows: int, cause: str = "") -> None:
         raise InputError(f"A PCA needs at least three rows, and the table has {rows}{cause}.")
 
 
-def _require_variables(request: Request, state: Selected) -> None:
+def require_variables(request: Request, state: Selected) -> None:
     names, reasons, top = request.names, state.roles.reasons, request.options.top_variable
     if len(active := state.roles.having("active")) >= 2:
         return
@@ -161,6 +176,11 @@ def _require_variables(request: Request, state: Selected) -> None:
     remedy = "If any of these is a measurement, name the variables with --columns."
     if len(names) == 1:
         remedy = "If the file has more columns, check --delimiter and --header."
+    elif long := seems_long(request, state, sure=False):
+        options = shlex.join(["--names-from", long.names_from, "--values-from", long.values_from])
+        remedy = f"The table looks long, with one value in each row. If it is, add {options}."
+    elif not request.named.columns and len(active) + len(possible_categories(request, state)) >= 2:
+        remedy = "To analyse the categories too, add --mixed."
     found = f"only {names[active[0]]!r}" if active else "none"
     raise InputError(f"A PCA needs at least two numeric columns, and there is {found}.{listed} {remedy}")
 

@@ -1,6 +1,6 @@
 """What the steps are given: a fixed Request, and a state that each step returns anew."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from pcareport.data.infer.named_columns import NamedColumns, find_named_columns
 from pcareport.data.infer.profile import Profile
 from pcareport.data.infer.roles import Roles
 from pcareport.data.raw_table import RawTable
-from pcareport.data.source import Recipe, T
+from pcareport.data.source import Category, Novelty, Recipe, T
 from pcareport.options import Options
 from pcareport.support.finding import Finding
 
@@ -62,12 +62,36 @@ class Request:
 
     @cached_property
     def fitted(self) -> dict[int, str]:
-        """The columns that the model knows, and that are read as it read them."""
-        return {at: self.names[at] for at in (*self.named.columns, *self.constants)} if self.recipe else {}
+        """The numeric columns that the model knows, and that are read as it read them."""
+        known = (*self.named.columns, *self.constants) if self.recipe else ()
+        return {at: self.names[at] for at in known if at not in self.saved_categories}
+
+    @cached_property
+    def saved_categories(self) -> dict[int, Category]:
+        return {self.names.index(one.name): one for one in (self.recipe.categories if self.recipe else ())}
+
+    def readable(self, columns: list[int]) -> list[int]:
+        """Those of `columns` whose cells may be taken for numbers."""
+        labels = self.named.exclude | self.named.labels | self.raw.row_labels
+        return [
+            at
+            for at in columns
+            if (at not in labels or at in self.named.columns) and at not in self.saved_categories
+        ]
 
     def examples(self, items: list[T]) -> list[T]:
         """The first few ids, rows or cells, for a finding. An anonymous run quotes none."""
         return [] if self.options.anonymous else items[:SHOWN]
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """How many of a column's cells are below a limit (some without saying which), above one, or flagged."""
+
+    below: int
+    unstated: int
+    above: int
+    flags: Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -81,6 +105,14 @@ class Cleaned:
     marks: Marks = field(default_factory=Marks)
     codes_removed: Sequence[Suspect] = ()
     codes_doubted: Sequence[Suspect] = ()
+    remarks: Mapping[int, Remarks] = field(default_factory=dict)
+    scored: frozenset[int] = frozenset()
+    """The columns of answers in words."""
+
+    def facts(self, request: Request) -> ColumnFacts:
+        return ColumnFacts(
+            request.raw, self.profile, request.hints, frozenset(request.named.columns), self.scored
+        )
 
 
 @dataclass(frozen=True)
@@ -95,3 +127,4 @@ class Selected:
     chunker: Chunker
     levels: dict[int, Levels] = field(default_factory=dict)
     """Of each category as the file has them, whatever an anonymous run shows."""
+    novelties: tuple[Novelty, ...] = ()

@@ -10,6 +10,7 @@ import numpy as np
 from pcareport.document.escaping import Markdown, escape
 from pcareport.presentation.content import Content
 from pcareport.presentation.numerals import MISSING, fixed, number
+from pcareport.stats.analysis import Rows as RowSide
 from pcareport.support.arrays import Ints
 
 MOST_COMPONENTS = 6
@@ -28,15 +29,19 @@ class TextTable:
 class Base:
     def __init__(self, content: Content) -> None:
         self._content, self._analysis, self._display = content, content.analysis, content.display
-        self._rows, self._structure = content.analysis.rows, content.analysis.structure
+        self._structure, self._terms = content.analysis.structure, content.analysis.terms
         self._axes, self._table = content.analysis.axes, content.analysis.table
         self._variables, self._anonymous = content.analysis.variables, content.analysis.options.anonymous
+
+    @property
+    def _rows(self) -> RowSide:
+        return self._analysis.rows
 
     @cached_property
     def id_header(self) -> str | None:
         """None where rows are known by their numbers."""
-        name, ids = self._table.recipe.id, self._rows.scored.points["id"]
-        return self._content.label(name) if name and ids.notna().any() else None
+        name = self._table.recipe.id
+        return self._content.label(name) if name and self._rows.scored.points["id"].notna().any() else None
 
     @cached_property
     def group_header(self) -> list[str]:
@@ -44,6 +49,7 @@ class Base:
 
     @property
     def _listed(self) -> Ints:
+        """Positions among the terms."""
         if self._structure.ordered and len(self._display.bar_variables) < len(self._variables):
             return self._structure.relationships.tabulated
         return self._display.bar_variables
@@ -67,7 +73,10 @@ class Base:
         who = self._who(head.names(), head.codes[:, 0] if self._table.group else [-1] * len(head))
         return [[*row, *values] for row, *values in zip(who, *columns, strict=True)]
 
-    def _labels(self, variables: Iterable[Any]) -> list[str]:
+    def _labels(self, terms: Iterable[Any]) -> list[str]:
+        return [self._content.label(self._terms[at]) for at in terms]
+
+    def _variable_labels(self, variables: Iterable[Any]) -> list[str]:
         return [self._content.label(self._variables[at]) for at in variables]
 
     def _scores(self, scores: Iterable[float], component: int) -> list[str]:

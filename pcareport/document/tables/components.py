@@ -1,16 +1,19 @@
 """Tables of the components and their variables."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from pcareport.document.tables.base import MOST_COMPONENTS, Base, TextTable, bold, headers
+from pcareport.presentation.display import linked_variables, mapped_levels
 from pcareport.presentation.numerals import fixed, number, percent
 from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats, Ints
 
 _FEWEST_VARIANCES, _MOST_VARIANCES = 6, 8
 _MOST_ROTATED = 8
+_MOST_LEVELS = 60
 
 
 class ComponentTables(Base):
@@ -26,7 +29,8 @@ class ComponentTables(Base):
             map(percent, one) for one in (axes.proportion, axes.proportion.cumsum(), limits)
         )
         eigenvalue, sdev = (map(_standard_deviation, one) for one in (axes.variances, axes.sdev))
-        columns = (component_names(count), eigenvalue, sdev, share, ranges, total, limit)
+        columns: list[Iterable[str]] = [component_names(count), eigenvalue, sdev, share]
+        columns += [ranges, total, limit] if self._analysis.is_tested else [total]
         return TextTable([], [list(row) for row in zip(*columns, strict=False)], count < len(axes.variances))
 
     @cached_property
@@ -47,11 +51,37 @@ class ComponentTables(Base):
     @cached_property
     def contributions(self) -> TextTable:
         count = min(self._analysis.shown, MOST_COMPONENTS // 2)
-        weights, held = self._analysis.model.contributions[:, :count], self._analysis.model.cos2[:, :count]
+        weights, held = self._analysis.axes.contributions[:, :count], self._analysis.axes.cos2[:, :count]
+        listed = (
+            linked_variables(self._analysis, self._display.components)
+            if self._analysis.mixed
+            else self._listed
+        )
         rows = [
-            [*self._labels([at]), *map(percent, weights[at]), *map(fixed, held[at])] for at in self._listed
+            [*self._variable_labels([at]), *map(percent, weights[at]), *map(fixed, held[at])] for at in listed
         ]
         return TextTable(component_names(count), rows, len(rows) < len(self._variables))
+
+    @cached_property
+    def levels(self) -> TextTable:
+        components, terms, scores = (
+            self._display.components,
+            self._table.recipe.terms,
+            self._axes.level_scores,
+        )
+        shown, margins = mapped_levels(self._analysis, components, _MOST_LEVELS), self._rows.margins
+        means = [self._scores(scores[shown, component], component) for component in components]
+        rows = [
+            [
+                self._content.label(terms[at].variable),
+                str(terms[at].level),
+                f"{margins.mean[at] * margins.count[at]:,.0f}",
+                percent(margins.mean[at]),
+                *own,
+            ]
+            for at, *own in zip(shown, *means, strict=True)
+        ]
+        return TextTable(headers(components), rows, len(shown) < self._axes.encoding.is_level.sum())
 
     @cached_property
     def rotated(self) -> TextTable:

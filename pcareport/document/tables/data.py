@@ -7,11 +7,12 @@ import numpy as np
 
 from pcareport.data.source import Column, Role
 from pcareport.document.tables.base import Base, Rows, TextTable, bold
-from pcareport.presentation.numerals import aligned, fixed, number
+from pcareport.presentation.numerals import MISSING, aligned, fixed, number, percent
 
 _MOST_ROLES = 25
 _LONGEST_HEADER = 14
 _MOST_CHANGES = 14
+_MOST_NUMBERS = 30
 
 
 class DataTables(Base):
@@ -19,9 +20,18 @@ class DataTables(Base):
     def first_rows(self) -> TextTable:
         head, shown = self._rows.head, self._structure.relationships.featured
         assert head is not None
-        cells = [aligned(head.values[:, at], 5, self._rows.margins.sd[at] * 10) for at in shown]
+        encoding, levels = (
+            self._axes.encoding,
+            {one.name: one.levels for one in self._table.recipe.categories},
+        )
+        values, cells = encoding.collapsed(head.values), []
+        for at in shown:
+            if own := levels.get(self._variables[at]):
+                cells.append([MISSING if np.isnan(code) else own[int(code)] for code in values[:, at]])
+            else:
+                cells.append(aligned(values[:, at], 5, self._rows.margins.sd[encoding.starts[at]] * 10))
         return TextTable(
-            self._labels(shown), self._beside_first_rows(cells), len(shown) < len(self._variables)
+            self._variable_labels(shown), self._beside_first_rows(cells), len(shown) < len(self._variables)
         )
 
     @cached_property
@@ -43,19 +53,20 @@ class DataTables(Base):
     @cached_property
     def statistics(self) -> TextTable:
         margins, used, rows = self._rows.margins, self._table.rows_used, []
-        for at in self._listed:
+        numbers = np.flatnonzero(~self._axes.encoding.is_level)
+        for at in numbers[:_MOST_NUMBERS] if self._analysis.mixed else self._listed:
             sd = margins.sd[at]
             centre = aligned([margins.mean[at], sd], 3, sd)
             ends = [] if self._anonymous else aligned([margins.low[at], margins.high[at]], 3, sd)
             missing = [f"{used - margins.count[at]:,}"] * (self._rows.complete_rows < used)
-            rows.append([self._content.label_with_unit(self._variables[at]), *centre, *ends, *missing])
-        return TextTable([], rows, len(rows) < len(self._variables))
+            rows.append([self._content.label_with_unit(self._terms[at]), *centre, *ends, *missing])
+        return TextTable([], rows, len(rows) < len(numbers))
 
     @cached_property
     def spread_range(self) -> list[dict[str, Any]]:
         """The variables with the smallest and the largest standard deviation."""
-        sd = self._rows.margins.sd
-        return [{"name": self._variables[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())]
+        sd = self._rows.margins.sd if self._analysis.row_side else self._axes.sd
+        return [{"name": self._terms[at], "sd": sd[at]} for at in (sd.argmin(), sd.argmax())]
 
     @cached_property
     def covariances(self) -> TextTable:
@@ -69,9 +80,9 @@ class DataTables(Base):
 
     @cached_property
     def changes(self) -> TextTable:
-        drift = self._rows.drift
+        drift = self._analysis.drift
         assert drift is not None
-        blamed = np.isin(np.arange(len(self._variables)), drift.responsible)
+        blamed = np.isin(np.arange(len(self._terms)), drift.responsible)
         size = np.abs(drift.mean_shift) + np.abs(drift.link_after - drift.link_before)
         rows = []
         for at in np.lexsort([-size, ~blamed])[:_MOST_CHANGES]:
@@ -82,13 +93,18 @@ class DataTables(Base):
                 strict=True,
             )
             cells = [bold(cell) if moved else cell for cell, moved in tested]
+            if self._axes.encoding.is_level[at]:
+                shares = " → ".join(
+                    percent(one.reference.mean[at], 0) for one in (drift.baseline, self._rows.model)
+                )
+                cells = [bold(shares) if drift.mean_moved[at] else shares, MISSING, MISSING]
             rows.append([*self._labels([at]), *cells, fixed(drift.loading_shift[at])])
-        return TextTable([], rows, len(rows) < len(self._variables))
+        return TextTable([], rows, len(rows) < len(self._terms))
 
     def _triangle(self, cells: Rows) -> TextTable:
         """Many or long names are numbered, and the numbers head the columns."""
         tabulated = self._structure.relationships.tabulated
-        labels = columns = self._labels(tabulated)
+        labels = columns = self._variable_labels(tabulated)
         if sum(map(len, labels)) > 5 * _LONGEST_HEADER:
             columns = [f"({place})" for place in range(1, len(labels) + 1)]
             labels = [f"{place} {label}" for place, label in zip(columns, labels, strict=True)]

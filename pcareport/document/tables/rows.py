@@ -51,7 +51,7 @@ class RowTables(Base):
             shown = np.sort(np.argsort(-np.abs(parts[:, 0]), kind="stable")[: _MOST_WORKED // 2])
         rows = []
         for at in shown:
-            value, mean, sd = aligned([values[at], axes.center[at], axes.sd[at]], 3, axes.sd[at])
+            value, mean, sd = aligned([values[at], axes.center[at], axes.scale[at]], 3, axes.sd[at])
             steps = [value, mean, sd, fixed(z[at])] if axes.scaled else [value, mean, number(z[at])]
             products = [
                 (fixed(axes.eigenvectors[at, component], 3), *self._scores([parts[at, component]], component))
@@ -66,7 +66,7 @@ class RowTables(Base):
             "others": len(z) - len(shown),
             "rest": [self._scores([rest[component]], component)[0] for component in range(2)],
             "scores": [self._scores([totals[component]], component)[0] for component in range(2)],
-            "largest_part": self._variables[int(np.abs(parts[:, 0]).argmax())],
+            "largest_part": self._terms[int(np.abs(parts[:, 0]).argmax())],
         }
 
     @cached_property

@@ -32,7 +32,7 @@ def by_variable(
     **values: Floats,
 ) -> pd.DataFrame:
     """One line for each of `variables` in each panel. The arrays have a row for every variable."""
-    names = [view.analysis.variables[at] for at in variables]
+    names = [view.names[at] for at in variables]
     values |= {} if intervals is None else {"low": intervals[..., 0], "high": intervals[..., 1]}
     return pd.DataFrame(
         {
@@ -55,13 +55,16 @@ def row_pitch(count: int, most: float = 17) -> float:
     return min(most, max(220 / count, 0.7 * most), 415 / count)
 
 
-def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1) -> p9.ggplot:
-    """The axis runs from `-reach` to `reach`. A bar whose interval includes zero is pale."""
+def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1, signed: bool = True) -> p9.ggplot:
+    """The axis runs up to `reach`, from as far below zero if `signed`.
+
+    A bar whose interval includes zero is pale.
+    """
     names, panels, values = list(data["variable"].cat.categories), data["panel"].nunique(), data[value]
     low, high = (data["low"], data["high"]) if "low" in data else (values, values)
     unsure = (low <= 0) & (high >= 0) & ("low" in data)
     # A value stands across the axis from its bar, or past the bar if the interval fills that side.
-    before = np.where(values >= 0, low > -0.45 * reach, high > 0.45 * reach)
+    before = np.where(values >= 0, low > -0.45 * reach, high > 0.45 * reach) & signed
     place = np.where(before, np.minimum(low, 0) - 0.05 * reach, np.maximum(high, 0) + 0.05 * reach)
     sign = in_order(np.where(values >= 0, "positive", "negative"), ["positive", "negative"])
     data = data.assign(sign=sign, **{".alpha": np.where(unsure, 0.35, 1), ".at": place})
@@ -83,8 +86,13 @@ def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1) -> p9
         )
     if panels <= _MOST_PANELS_WITH_VALUES:
         mapping, room = p9.aes(".at", label=".label", ha=".side"), (0.25, 1 / len(names))
-        plot += geom_fitted_text(mapping, lambda bars: bars[bars[".at"].abs() <= 0.55 * reach], room=room)
-    plot += [p9.expand_limits(x=[-reach, reach]), number_axis("x", 5 if panels < 3 else 3, expand=(0.02, 0))]
+        plot += geom_fitted_text(
+            mapping, lambda bars: bars[bars[".at"].abs() <= (0.55 if signed else 0.8) * reach], room=room
+        )
+    plot += [
+        p9.expand_limits(x=[-reach * signed, reach]),
+        number_axis("x", 5 if panels < 3 else 3, expand=(0.02, 0)),
+    ]
     plot += p9.scale_y_discrete(labels=short_labels(view, names, width, min(8.5, 0.9 * pitch)))
     plot += p9.scale_fill_manual({"positive": theme.POSITIVE, "negative": theme.NEGATIVE}, guide=None)
     plot += [p9.scale_alpha_identity(), p9.facet_wrap("panel", nrow=1), theme.named_rows(pitch)]

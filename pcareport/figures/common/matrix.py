@@ -7,11 +7,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, after_scale, facet_grid, geom_blank, geom_polygon, ggplot, labeller
+from plotnine import (
+    aes,
+    after_scale,
+    element_text,
+    facet_grid,
+    geom_blank,
+    geom_polygon,
+    ggplot,
+    labeller,
+    theme,
+)
 
 from pcareport.figures.common.aggregates import aggregate_layers, binned, group_ellipses
 from pcareport.figures.common.axes import NOTE_HEIGHT, fitting_breaks, in_order, number_axis, titles
 from pcareport.figures.common.colours import colour_scales
+from pcareport.figures.common.level_panels import LevelPanels
 from pcareport.figures.common.names import literal, wrap_all
 from pcareport.figures.common.rows import far_out, hover_text, row_frame, with_columns
 from pcareport.figures.common.scatter import point_layers, point_notes
@@ -37,16 +48,26 @@ def matrix_plot(
     above: Callable[[Ranges], list[Any]] | None = None,
 ) -> ggplot:
     """`values` has a column for each variable. `above` makes layers to stand above the diagonal."""
+    levels = {
+        one.name: one.levels for one in view.analysis.table.recipe.categories if above and one.name in values
+    }
     names, count, rows = list(values.columns), values.shape[1], row_frame(view)
-    pairs = [(x, y) for x, y in permutations(names, 2) if not above or names.index(x) < names.index(y)]
+    numbers = [name for name in names if name not in levels]
+    pairs = [(x, y) for x, y in permutations(numbers, 2) if not above or names.index(x) < names.index(y)]
     far = values.apply(lambda column: far_out(view, column.to_numpy()))
     usable = rows[".fair"] & ~(rows["outlier"] & view.anonymous)
     if view.anonymous:
         data, layers, ranges, notes = _aggregates(view, rows[usable], values, pairs)
     else:
         data, layers, ranges, notes = _points(view, rows, values, far, pairs)
-    curves = [_densities(view, rows[usable & ~far[name]], values[name], ranges[name]) for name in names]
-    diagonal = pd.concat([panel(names, name, name, curve) for name, curve in zip(names, curves, strict=True)])
+    panels = LevelPanels(values[usable].mask(far), dict(levels), view.anonymous)
+    ranges |= panels.ranges
+    if levels:
+        boxes, drawn = panels.layers()
+        data, layers, notes = (data, [*layers, *drawn], notes) if pairs else (boxes, drawn, [])
+    curves = {
+        name: _densities(view, rows[usable & ~far[name]], values[name], ranges[name]) for name in numbers
+    }
     corners = [pd.DataFrame({"x_value": ranges[name], "y_value": ranges[name]}) for name in names]
     extent = pd.concat([panel(names, name, name, own) for name, own in zip(names, corners, strict=True)])
     few = view.few_groups
@@ -55,7 +76,7 @@ def matrix_plot(
     mapping = aes() if view.gradient else aes(color=".colour", fill=after_scale("color"), group=".member")
 
     scales, legend_height = colour_scales(view, wide=True)
-    around = legend_height + NOTE_HEIGHT * len(notes) + 42
+    around = legend_height + NOTE_HEIGHT * len(notes) + (82 if levels else 42)
     side = min({2: 110, 3: 90, 4: 80}.get(count, 72), (TALLEST - around) / count)
 
     def strips(room: float) -> Any:
@@ -63,14 +84,22 @@ def matrix_plot(
 
     wrapped: Any = labeller(rows=strips(side).get, cols=strips((WIDTH - 90) / count).get)
     plot = plot_of(data, aes("x_value", "y_value"), count * side + around)
-    plot += [geom_blank(data=extent), *layers, geom_polygon(mapping, diagonal, **look)]
+    plot += [geom_blank(data=extent), *layers]
+    if curves:
+        diagonal = pd.concat([panel(names, name, name, curve) for name, curve in curves.items()])
+        plot += geom_polygon(mapping, diagonal, **look)
     plot += above(ranges) if above else []
-    plot += number_axis("x", 5, breaks=partial(fitting_breaks, room=(WIDTH - 110) / count))
+    across, up = (
+        partial(fitting_breaks, room=(WIDTH - 110) / count),
+        partial(fitting_breaks, room=side, upright=True),
+    )
+    plot += number_axis("x", 5, breaks=partial(panels.breaks, across), labels=panels.labels)
     plot += [
-        number_axis("y", 4, breaks=partial(fitting_breaks, room=side, upright=True)),
+        number_axis("y", 4, breaks=partial(panels.breaks, up), labels=panels.labels),
         *scales,
         titles(notes=notes),
     ]
+    plot += theme(axis_text_x=element_text(rotation=90)) if levels else []
     plot += [facet_grid(*_FACETS, scales="free", labeller=wrapped), framed_panels()]
     return plot
 
@@ -105,11 +134,13 @@ def _points(
         parts.append(
             panel(list(values.columns), x, y, with_columns(seen, own | {".far_x": far[x], ".far_y": far[y]}))
         )
-    data = pd.concat(parts, ignore_index=True)
-    diameter = np.interp(np.log10(drawn * len(pairs)), [2, 3, 4.3], [4.2, 3, 1.6])
+    data = pd.concat(parts or [with_columns(rows, {".far_x": False, ".far_y": False})], ignore_index=True)
+    diameter = np.interp(np.log10(drawn * max(len(pairs), 1)), [2, 3, 4.3], [4.2, 3, 1.6])
     opacity = float(np.interp(drawn, [300, 3000], [0.75, 0.35]))
     ranges = {name: _padded(spread[name][~far[name]]) for name in values.columns}
-    notes = point_notes(view, data) + [view.say("jittered")] * (not spread.equals(values))
+    notes = point_notes(view, data) + [view.say("jittered")] * any(
+        not spread[name].equals(values[name]) for pair in pairs for name in pair
+    )
     return data, point_layers(view, float(diameter), opacity, 60, x=".x", y=".y"), ranges, notes
 
 
@@ -117,7 +148,7 @@ def _aggregates(
     view: View, rows: pd.DataFrame, values: pd.DataFrame, pairs: list[tuple[str, str]]
 ) -> tuple[pd.DataFrame, list[Any], Ranges, list[str]]:
     cells, ellipses = [], []
-    for x, y in pairs:
+    for x, y in pairs or [(values.columns[0], values.columns[1])]:
         own = with_columns(rows, {"x_value": values[x], "y_value": values[y]})
         cells.append(panel(list(values.columns), x, y, binned(own, "x_value", "y_value")))
         ellipses.append(panel(list(values.columns), x, y, group_ellipses(view, own, "x_value", "y_value")))

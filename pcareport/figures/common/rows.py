@@ -11,9 +11,9 @@ import pandas as pd
 
 from pcareport.figures.common.names import literal, plain
 from pcareport.presentation import numerals
-from pcareport.presentation.content import unused_name
 from pcareport.presentation.view import MOST_RINGS, View
 from pcareport.support.arrays import Floats, Ints, Mask
+from pcareport.support.names import unused_name
 
 _MOST_VARIABLES = 30
 _SQUASHED = 3.5
@@ -75,7 +75,7 @@ def hover_text(view: View, wanted: Any) -> pd.Series:
 
 def worst_rows(view: View) -> Ints:
     """The most extreme of the flagged rows, in order. Thousands, each with a ring, would be a blot."""
-    drift, flagged = view.analysis.rows.drift, view.points[view.points["outlier"]]
+    drift, flagged = view.analysis.drift, view.points[view.points["outlier"]]
     if (limits := (drift.baseline if drift and view.kind == "drift" else view.analysis.model).limits) is None:
         return np.zeros(0, dtype=int)
     severity = limits.severity(

@@ -67,7 +67,7 @@ class geom_fitted_text(geom_text):
     def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Axes) -> None:
         data = _in_step_with_theme(coord.transform(data, panel_params))
         inks = zip(data["color"], data["fill"], strict=True)
-        data["color"] = ["white" if lightness(fill) < 0.46 else darkened(colour) for colour, fill in inks]
+        data["color"] = ["white" if lightness(fill) < 0.52 else darkened(colour) for colour, fill in inks]
         texts, sizes = _texts(data, ax, self.params["zorder"]), data["size"].to_numpy()
 
         def shrink(renderer: Any) -> None:

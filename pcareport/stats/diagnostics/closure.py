@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pcareport.data.source import Recipe
 from pcareport.data.transforms import TRANSFORMS
 from pcareport.stats.linalg import nonzero
+from pcareport.stats.model.encoding import Encoding
 from pcareport.support.arrays import Floats
 
 _ROUNDING = 0.02  # Of the spread that the total would have if the parts were independent.
@@ -30,7 +32,19 @@ class Closure:
         return parts / nonzero(np.linalg.norm(parts, axis=1))[:, None]
 
 
-def find_closure(values: Floats, transform: str | None) -> Closure | None:
+def find_closure(values: Floats, recipe: Recipe) -> Closure | None:
+    """Among the numeric variables. It applies to the orthogonal columns of the encoding."""
+    encoding = Encoding.of(recipe)
+    found = _closure(values[:, ~encoding.is_level] if encoding.blocks else values, recipe.transform)
+    if found is None or not encoding.blocks:
+        return found
+    is_number = (encoding.widths == 1).repeat(encoding.degrees)
+    forbidden, spreads = np.zeros((len(is_number), found.forbidden.shape[1])), np.ones(len(is_number))
+    forbidden[is_number], spreads[is_number] = found.forbidden, found.spreads
+    return Closure(forbidden, spreads)
+
+
+def _closure(values: Floats, transform: str | None) -> Closure | None:
     variables = values.shape[1]
     totals = values.sum(axis=1)
     complete = ~np.isnan(totals)

@@ -66,10 +66,13 @@ def smallest_cluster(rows: int) -> float:
     return max(rules.FEWEST_ROWS_FOR_OVERLAP, rules.SMALLEST_CLUSTER_SHARE * rows)
 
 
-def find_clusters(scores: Floats, values: Floats, rng: np.random.Generator) -> Clusters:
-    """`scores` and `values` are of the same rows, in random order."""
+def find_clusters(scores: Floats, values: Floats, rng: np.random.Generator, levels: bool = False) -> Clusters:
+    """`scores` and `values` are of the same rows, in random order. With `levels`, some are categories."""
     searched = scores[:MOST_ROWS]
-    best = next(iter(_accepted(_round, searched, 2, rng)), None)
+    found = _accepted(_round, searched, 2, rng)
+    best = next(
+        (one for one in found if not (levels and _are_steps(one.assign(searched), values[:MOST_ROWS]))), None
+    )
     if 1 < searched.shape[1] <= len(searched) / rules.ROWS_PER_CLUSTER_DIMENSION:
         finer = _accepted(_elongated, searched, len(best.centers) + 1 if best else 2, rng)
         best = next((one for one in finer if not _are_steps(one.assign(searched), values[:MOST_ROWS])), best)

@@ -9,10 +9,12 @@ from scipy import special
 from pcareport import rules
 from pcareport.stats.linalg import skewness, standardised
 from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.moments import Moments
 from pcareport.support.arrays import Floats, Ints, Mask
 
 MOST_FEATURED = 6
+_MOST_FEATURED_WITH_LEVELS = 5
 _MOST_TABULATED = 14
 _MOST_PATTERNS = 12
 _FAR_NEIGHBOUR = 5
@@ -29,7 +31,11 @@ class Relationships:
     tabulated: Ints
     """The variables whose covariances and correlations the report prints, in file order."""
     covariance: Floats
+    """Empty if some variables are categories."""
     correlation: Floats
+    """With a category, the correlation ratio or Cramér's V."""
+    every: Floats | None
+    """The same for all variables, unless the table is wide."""
     featured: Ints
     """The few of them that the scatter-plot matrix shows."""
     within_groups: Floats
@@ -61,12 +67,11 @@ def is_ordered(filled: Floats) -> bool:
     return bool(near >= rules.NEIGHBOUR_CORRELATION and 1 - near < (1 - far) / 1.5)
 
 
-def telling_variables(axes: Axes, components: int, count: int, ordered: bool) -> Ints:
-    """Up to `count` variables, the most telling first: each component in turn names its strongest."""
-    variables = len(axes.sd)
+def most_telling(strength: Floats, count: int, ordered: bool) -> Ints:
+    """Up to `count` rows of `strength`, the most telling first: each column in turn names its strongest."""
+    variables = len(strength)
     if ordered and variables > count:
         return np.linspace(0, variables - 1, count).round().astype(np.intp)
-    strength = np.abs(axes.eigenvectors[:, :components])
     turns = np.argsort(-strength.round(9), axis=0, kind="stable")[:count].ravel().tolist()
     return np.array(list(dict.fromkeys(turns))[:count], dtype=np.intp)
 
@@ -80,40 +85,72 @@ def relate(
     components: int,
     ordered: bool,
     by_chance: float | None,
+    rows: float,
 ) -> Relationships:
-    variables = filled.shape[1]
+    """`by_chance` is what shuffles gave the strongest pair. `rows` are as many as are independent."""
+    encoding, variables = axes.encoding, len(axes.encoding.widths)
     # Two or more variables from each of a few components show more than one from each of many.
     count = variables if variables <= _MOST_TABULATED else 2 * MOST_FEATURED - 1
-    telling = telling_variables(axes, min(components, MOST_FEATURED // 2), count, ordered)
-    tabulated, featured = np.sort(telling), np.sort(telling[::2] if ordered else telling[:MOST_FEATURED])
-    if moments is None:
-        searched, moments = tabulated, Moments.of(filled[:, tabulated])
-        shown = np.ix_(range(count), range(count))
-    else:
-        searched, shown = np.arange(variables), np.ix_(tabulated.tolist(), tabulated.tolist())
-    correlation = moments.correlation
+    telling = most_telling(
+        np.sqrt(axes.contributions[:, : min(components, MOST_FEATURED // 2)]), count, ordered
+    )
+    most = _MOST_FEATURED_WITH_LEVELS if encoding.blocks else MOST_FEATURED
+    tabulated, featured = np.sort(telling), np.sort(telling[::2] if ordered else telling[:most])
+    searched, is_wide = tabulated if moments is None else np.arange(variables), moments is None
+    own = Encoding(encoding.widths[searched])
+    moments = moments or own.restored(Moments.of(filled[:, np.isin(encoding.owners, tabulated)]))
+    shown = np.ix_(*[np.searchsorted(searched, tabulated)] * 2)
+    correlation = _associations(moments, own) if encoding.blocks else moments.correlation
     first, second = np.triu_indices(len(searched), k=1)
     pairs = correlation[first, second]
 
     def pair(at: np.intp) -> Pair:
         return Pair((int(searched[first[at]]), int(searched[second[at]])), float(pairs[at]))
 
-    if by_chance is None:
-        t = special.stdtrit(len(filled) - 2, rules.TEST_LEVEL / (variables * (variables - 1)))
+    strongest, level = np.abs(pairs).round(9).argmax(), rules.TEST_LEVEL / (variables * (variables - 1))
+    if encoding.blocks:
+        # Chance gives more to a pair with more levels, so only those beyond it compete.
+        degrees = own.degrees[first], own.degrees[second]
+        limits = np.sqrt(special.chdtri(np.multiply(*degrees), 2 * level) / np.minimum(*degrees) / (rows - 1))
+        strongest = (np.abs(pairs).round(9) + (np.abs(pairs) > limits)).argmax()
+        by_chance, groups = min(float(limits[strongest]), 1), None
+    elif by_chance is None:
+        t = special.stdtrit(len(filled) - 2, level)
         by_chance = float(-t / np.sqrt(len(filled) - 2 + t**2))
     levels = range(0 if groups is None else int(groups.max()) + 1)
     drawn = observed[:, featured]
     within = [observed_correlations(drawn[groups == level]) for level in levels]
     return Relationships(
         tabulated,
-        moments.covariance[shown],
+        np.zeros((0, 0)) if encoding.blocks else moments.covariance[shown],
         correlation[shown],
+        None if is_wide else correlation,
         featured,
         np.array(within).reshape(len(levels), len(featured), len(featured)),
-        pair(np.abs(pairs).round(9).argmax()),
+        pair(strongest),
         pair(pairs.round(9).argmin()),
         by_chance,
     )
+
+
+def _associations(moments: Moments, encoding: Encoding) -> Floats:
+    """r for two numbers, the correlation ratio for a number and a category, and Cramér's V for two
+    categories.
+    """
+    correlation, shares = moments.correlation, encoding.variances(moments.mean)
+    squares = encoding.by_variable(encoding.by_variable(correlation**2 * shares * shares[:, None]).T)
+    sizes = np.sqrt(squares / np.minimum.outer(encoding.degrees, encoding.degrees)).clip(0, 1)
+    is_number = encoding.widths == 1
+    return np.where(
+        is_number & is_number[:, None], correlation[np.ix_(encoding.starts, encoding.starts)], sizes
+    )
+
+
+def arch_share(scores: Floats) -> float:
+    """How much of the second component a parabola in the first explains."""
+    first, second = standardised(scores[:, :2]).T
+    curve = np.polynomial.polynomial.polyvander(first, 2)
+    return float((curve @ np.linalg.lstsq(curve, second)[0]).var() / (second.var() or 1))
 
 
 def observed_correlations(values: Floats) -> Floats:

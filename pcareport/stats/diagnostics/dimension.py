@@ -16,6 +16,7 @@ from pcareport.stats.diagnostics.closure import Closure
 from pcareport.stats.diagnostics.parallel_analysis import Shuffles, p_values, upper_limit
 from pcareport.stats.linalg import nonzero, principal, standardised
 from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.imputation import fit_imputer
 from pcareport.support.arrays import Floats, Ints, Mask
 
@@ -46,9 +47,16 @@ class Dimension:
     closed: bool
     """Whether the rows have a fixed total, which the simulated rows were given too."""
 
+    @classmethod
+    def by_kaiser(cls, axes: Axes) -> "Dimension":
+        """Without rows to test: the components that are larger than the average variable."""
+        limit = np.full(len(axes.variances), axes.variances.mean() * rules.KAISER_EIGENVALUE)
+        count = int((axes.variances > limit * (1 + _ROUNDING)).sum())
+        return cls(0, 0, axes.variances, limit, limit, limit * np.nan, count, count, False, False)
+
     @property
     def above(self) -> Mask:
-        return self.p_values <= rules.NOISE_LEVEL
+        return self.p_values <= rules.NOISE_LEVEL if self.shuffles else np.arange(len(self.high)) < self.count
 
     def beside(self, axes: Axes) -> "Dimension":
         """With the band in proportion to the whole table's components, of which a part was tested."""
@@ -68,10 +76,9 @@ class Dimension:
         )
 
 
-def find_dimension(
-    values: Floats, shuffles: Shuffles, sd: Floats | None, rng: np.random.Generator
-) -> Dimension:
-    """`values` are the rows that were shuffled, with their gaps. With `sd`, the unscaled table is tested."""
+def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generator) -> Dimension:
+    """With `sd`, the unscaled table is tested."""
+    values = shuffles.values
     spectra = shuffles.scaled if sd is None else shuffles.unscaled
     assert spectra is not None
     tested, null = spectra[0].copy(), spectra[1:]
@@ -83,7 +90,7 @@ def find_dimension(
     unit = 1 if sd is None else sd.max() ** 2
     # A variable with large units is a component of its own, and must not hide the patterns behind it.
     may_hide = sd is not None and shuffles.scaled[:, 0].argmax() == 0
-    table, last = _Table(values, weights), max(min(len(tested), values.shape[1]) - 1, 1)
+    table, last = _Table(values, weights, shuffles.encoding), max(min(len(tested), values.shape[1]) - 1, 1)
     passed: list[int] = []
     slight: list[int] = []
     for at in range(last):
@@ -115,8 +122,8 @@ def find_dimension(
 class _Table:
     """The tested rows, with each variable's length equal to its weight."""
 
-    def __init__(self, values: Floats, weights: Floats) -> None:
-        self._values, self._weights = values, weights
+    def __init__(self, values: Floats, weights: Floats, encoding: Encoding) -> None:
+        self._values, self._weights, self._encoding = values, weights, encoding
         self._decompose(values)
 
     def _decompose(self, values: Floats) -> None:
@@ -125,7 +132,9 @@ class _Table:
         self._variances = variances * (len(values) - 1)
 
     def is_one_variable(self, at: int) -> bool:
-        return bool((self._vectors[:, at] ** 2).max() >= rules.SINGLE_VARIABLE_SHARE)
+        return bool(
+            self._encoding.by_variable(self._vectors[:, at] ** 2).max() >= rules.SINGLE_VARIABLE_SHARE
+        )
 
     def is_slight(self, at: int) -> bool:
         correlations = np.abs(self._vectors[:, at]) * np.sqrt(self._variances[at]) / nonzero(self._weights)
@@ -136,14 +145,22 @@ class _Table:
         """The variances, the null's band and the p-values, where only `kept` components are real."""
         if np.isnan(self._values).any():
             # Filled from the components that are taken as real, the gaps can add no other.
-            self._decompose(fit_imputer(self._values, Margins.of(self._values), kept).fill(self._values))
-        z, leading = self._z, self._vectors[:, :kept]
-        loadings, unique = _principal_axes(z, self._vectors[:, : kept + 2], kept)
+            plain = Encoding.of_numbers(len(self._weights))
+            self._decompose(
+                fit_imputer(self._values, Margins.of(self._values), kept, plain).fill(self._values)
+            )
+        z, vectors = self._z, self._vectors
+        # A category's columns are turned until the patterns leave them uncorrelated, like separate variables.
+        for block in self._encoding.blocks:
+            turn = np.linalg.svd(vectors[block, :kept] * np.sqrt(self._variances[:kept]))[0]
+            z[:, block], vectors[block] = z[:, block] @ turn, turn.T @ vectors[block]
+        leading = vectors[:, :kept]
+        loadings, unique = _principal_axes(z, vectors[:, : kept + 2], kept)
         factors = np.linalg.qr(z @ loadings)[0]
         common, residuals = loadings @ factors.T, np.ascontiguousarray((z - z @ leading @ leading.T).T)
 
         def draw() -> Floats:
-            noise = rng.permuted(residuals, axis=1)
+            noise = self._encoding.permuted(residuals, rng)
             noise -= noise @ factors @ factors.T
             noise /= nonzero(np.linalg.norm(noise, axis=1))[:, None]
             drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from pcareport import rules
-from pcareport.data.source import Departure, Table
+from pcareport.data.source import Departure, Novelty, Table
 from pcareport.options import Options
 from pcareport.stats.diagnostics.scoring import Scored
 from pcareport.stats.linalg import nonzero, procrustes
@@ -28,6 +28,7 @@ class Drift:
     mean_shift: Floats
     """In baseline standard deviations."""
     mean_moved: Mask
+    """For a level, whether its share did."""
     spread_ratio: Floats
     spread_moved: Mask
     link_before: Floats
@@ -39,6 +40,7 @@ class Drift:
     gaps_rose: Mask
     departures: tuple[Departure, ...]
     """From the baseline's constants, in enough rows to count."""
+    novelties: tuple[Novelty, ...]
     detectable_shift: float
     """The shift of a mean that four tests in five would detect, in standard deviations."""
     loading_shift: Floats
@@ -75,19 +77,24 @@ def compare(
     unit = nonzero(old.sd)
     shift, ratio = np.where(new.observed > 0, (new.mean - old.mean) / unit, 0), new.sd / unit
     # A constant has no standard deviation to measure a change in, so its departures speak for it.
-    constant = np.isin(baseline.recipe.variables, list(baseline.recipe.constants)) & (old.sd == 0)
+    constant = np.isin(baseline.recipe.term_names, list(baseline.recipe.constants)) & (old.sd == 0)
     shift, ratio = np.where(constant, 0, shift), np.where(constant, 1, ratio)
     error = np.sqrt(np.maximum(1 / before + ratio**2 / after, both))
     mean_moved = np.abs(shift) > np.maximum(critical * error, rules.DRIFT_MEAN)
+    is_level = baseline.axes.encoding.is_level
+    for at in np.flatnonzero(is_level):
+        sides = [np.array([one.mean[at], 1 - one.mean[at]]) for one in (old, new)]
+        changed = _rose(sides[0], sides[1], before[at], after[at], level, rules.DRIFT_LEVEL_SHARE)
+        mean_moved[at] = changed.any() and new.observed[at] > 0
 
     # Heavy tails make a standard deviation erratic, and a batch that missed the tail does not know it.
     tails = np.maximum(np.maximum(old.kurtosis, new.kurtosis), 3) - 1
     change = np.abs(np.log(np.maximum(ratio, 1e-9)))
     spread_moved = change > np.maximum(critical * np.sqrt(tails * both / 4), np.log(rules.DRIFT_SPREAD_RATIO))
-    spread_moved &= (old.sd > 0) | (new.sd > 0)
+    spread_moved &= ((old.sd > 0) | (new.sd > 0)) & ~is_level
 
     link_error = np.sqrt(np.maximum(old.link_inflation, new.link_inflation) * both)
-    links = _links_that_moved(baseline, model, critical * link_error)
+    links = _links_that_moved(baseline, model, np.where(is_level, np.inf, critical * link_error))
 
     compared = min(max(baseline.retained, 1), baseline.axes.count, model.axes.count)
     old_axes, new_axes = baseline.axes.eigenvectors[:, :compared], model.axes.eigenvectors[:, :compared]
@@ -108,6 +115,7 @@ def compare(
         *links,
         _rose(old.gap_shares, gaps, old.rows_read or old.rows, table.rows_read, level),
         tuple(one for one in table.departures if _has_left(one, old.rows, level)),
+        tuple(one for one in table.novelties if _has_left(one, old.rows, level, rules.DRIFT_LEVEL_SHARE)),
         float(np.median((critical + special.ndtri(0.8)) * np.sqrt(both))),
         np.linalg.norm(turned - old_loadings, axis=1),
         compared,
@@ -170,10 +178,17 @@ def _links(axes: Axes, partners: Floats, set_aside: Mask) -> Floats:
     return links.clip(-0.9999, 0.9999)
 
 
-def _rose(before: Floats, after: Floats, old_rows: int, new_rows: int, level: float) -> Mask:
+def _rose(
+    before: Floats,
+    after: Floats,
+    old_rows: int,
+    new_rows: int,
+    level: float,
+    least: float = rules.DRIFT_SHARE,
+) -> Mask:
     """Whether shares of the rows rose, by Fisher's exact test and by enough to matter."""
     old, new = np.round(before * old_rows), np.round(after * new_rows)
-    rose: Mask = after - before >= rules.DRIFT_SHARE
+    rose: Mask = after - before >= least
     for at in np.flatnonzero(rose):
         total = old[at] + new[at]
         counts = np.arange(new[at], min(total, new_rows) + 1)
@@ -182,8 +197,12 @@ def _rose(before: Floats, after: Floats, old_rows: int, new_rows: int, level: fl
     return rose
 
 
-def _has_left(departure: Departure, old_rows: int, level: float) -> bool:
-    return bool(_rose(np.zeros(1), np.array([departure.share]), old_rows, departure.observed, level)[0])
+def _has_left(
+    departure: Departure | Novelty, old_rows: int, level: float, least: float = rules.DRIFT_SHARE
+) -> bool:
+    return bool(
+        _rose(np.zeros(1), np.array([departure.share]), old_rows, departure.observed, level, least)[0]
+    )
 
 
 def _log_choose(size: int, chosen: Floats) -> Floats:

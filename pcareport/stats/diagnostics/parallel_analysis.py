@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcareport import rules
+from pcareport.data.source import Recipe
 from pcareport.stats.diagnostics.closure import Closure, find_closure
 from pcareport.stats.linalg import standardised
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.randomness import repeats
 from pcareport.stats.threads import in_batches
 from pcareport.support.arrays import Floats
@@ -19,28 +21,38 @@ _BUDGET = 3e7
 class Shuffles:
     """Component variances, one row per shuffle. Row 0 is the table as it is."""
 
-    rows: int
+    values: Floats
+    encoding: Encoding
+    """The rows that were shuffled, with orthogonal columns for each category, and the blocks of those."""
     scaled: Floats
     unscaled: Floats | None
     strongest_pair: float | None
     """The correlation that the strongest pair without gaps reaches by chance. None for a wide table."""
     closure: Closure | None
 
+    @property
+    def rows(self) -> int:
+        return len(self.values)
 
-def shuffle(values: Floats, sd: Floats | None, transform: str | None, rng: np.random.Generator) -> Shuffles:
+
+def shuffle(values: Floats, sd: Floats | None, recipe: Recipe, rng: np.random.Generator) -> Shuffles:
     """`values` has its gaps: testing filled values would find the pattern that filled them.
 
     With `sd`, the same shuffles also give the null for unscaled data, where each variable keeps its variance.
     """
+    closure = find_closure(values, recipe)
+    values, encoding = Encoding.of(recipe).orthogonal(values)
     rows, variables = values.shape
     side, wide = min(rows, variables), variables > rows
     table = np.ascontiguousarray(standardised(values).T) / np.sqrt(rows - 1)
     seen = ~np.isnan(values.T)
-    has_gap = ~seen.all(axis=1)
+    has_gap = np.asarray(~seen.all(axis=1))
     # Gaps stay where they are, because columns that are missing together are more alike by chance.
-    gappy = [(column, np.flatnonzero(seen[column])) for column in np.flatnonzero(has_gap)]
-    whole = np.flatnonzero(~has_gap)
-    closure = find_closure(values, transform)
+    spans = zip(encoding.starts, encoding.widths, strict=True)
+    gappy = [
+        (slice(start, start + width), np.flatnonzero(seen[start])) for start, width in spans if has_gap[start]
+    ]
+    whole, of_whole = np.flatnonzero(~has_gap), Encoding(encoding.widths[~has_gap[encoding.starts]])
     count = repeats(rows * variables * (1 + side / 200) + 5 * side**2 + 500 * len(gappy), _BUDGET, 39, 499)
 
     as_if_complete: Floats | float = 1.0
@@ -62,11 +74,11 @@ def shuffle(values: Floats, sd: Floats | None, transform: str | None, rng: np.ra
         drawn, measured = table.copy(), []
         for _ in range(size):
             if gappy:
-                drawn[whole] = rng.permuted(drawn[whole], axis=1)
-                for column, at in gappy:
-                    drawn[column, at] = rng.permutation(drawn[column, at])
+                drawn[whole] = of_whole.permuted(drawn[whole], rng)
+                for block, at in gappy:
+                    drawn[block, at] = drawn[block, rng.permutation(at)]
             else:
-                rng.permuted(drawn, axis=1, out=drawn)
+                drawn = encoding.permuted(drawn, rng)
             measured.append(measure(closure.impose(drawn) if closure else drawn))
         return measured
 
@@ -76,7 +88,9 @@ def shuffle(values: Floats, sd: Floats | None, transform: str | None, rng: np.ra
         return np.array(spectra)[:, ::-1][:, : min(rows - 1, variables)].clip(0)
 
     by_chance = None if wide else min(float(upper_limit(np.array(pairs[1:]))), 1)
-    return Shuffles(rows, falling(scaled), None if sd is None else falling(unscaled), by_chance, closure)
+    return Shuffles(
+        values, encoding, falling(scaled), None if sd is None else falling(unscaled), by_chance, closure
+    )
 
 
 def p_values(observed: Floats, null: Floats) -> Floats:

@@ -61,13 +61,13 @@ class Refitter:
         if rows < max(rules.FEWEST_ROWS_TO_RESAMPLE, self.shown + 2, enough):
             return None
         lost = self.model.imputer.lost_squares(np.isnan(self.observed[kept]).sum(axis=0))
-        axes = from_rows(self.filled[kept], lost, self.model.recipe.variables, self.model.axes.scaled)
-        resampled = self.observed[kept][: resampling_size(rows, len(self.model.recipe.variables))]
+        axes = from_rows(self.filled[kept], lost, self.model.recipe, self.model.axes.scaled)
+        resampled = self.observed[kept][: resampling_size(rows, len(axes.sd))]
         sd = None if axes.scaled else axes.sd
         if self.dependence:
-            found = self.dependence.dimensions(self.observed, kept, sd, self.model.recipe.transform, rng)
+            found = self.dependence.dimensions(self.observed, kept, sd, self.model.recipe, rng)
             return self.described(kind, rows, axes, richest(found).count, kept) if found else None
-        noise = find_dimension(resampled, shuffle(resampled, sd, self.model.recipe.transform, rng), sd, rng)
+        noise = find_dimension(shuffle(resampled, sd, self.model.recipe, rng), sd, rng)
         return self.described(kind, rows, axes, noise.count, kept)
 
 

@@ -1,7 +1,7 @@
 """Pass two: scores every row, and keeps the totals, the extremes and the rows to draw."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from pcareport import rules
 from pcareport.data.source import Chunk, Source, Table
 from pcareport.stats.diagnostics.association import Totals, designs
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.fitted import FittedModel, Placed, component_names
 from pcareport.stats.model.outlier_limits import MOST_BLAMED
 from pcareport.stats.randomness import row_keys
@@ -59,11 +60,18 @@ class Scored:
     sample: Chunk
     """The uniform sample, with every column."""
 
+    encoding: Encoding
+
+    @cached_property
+    def by_variable(self) -> Floats:
+        return self.encoding.collapsed(self.sample.values)
+
     def observed(self, table: Table, name: str) -> Floats:
         """A column's values or codes for `points`. One that was not kept is NaN outside the sample."""
         others = [*(category.name for category in table.categories), *table.numbers]
         if name not in others:
-            sampled: Ints | Floats = self.sample.values[:, table.recipe.variables.index(name)]
+            at = table.recipe.variables.index(name)
+            sampled: Ints | Floats = self.by_variable[:, at]
         elif (kept := f"s{others.index(name)}") in self.points:
             return self.points[kept].to_numpy(float)
         else:
@@ -130,6 +138,7 @@ def score_rows(source: Source, summary: Summary, model: FittedModel, featured: I
         part.totals,
         part.score_squares,
         sample,
+        model.axes.encoding,
     )
 
 
@@ -197,6 +206,9 @@ def _frame(
     plan: _Plan, chunk: Chunk, placed: Placed, group: Ints, sampled: Mask, drawn: Mask, at: Ints
 ) -> pd.DataFrame:
     ids = [None] * len(at) if chunk.ids is None else chunk.ids.take(at)
+    encoding = plan.model.axes.encoding
+    terms = np.flatnonzero(np.isin(encoding.owners, plan.featured))
+    featured = Encoding(encoding.widths[plan.featured]).collapsed(chunk.values[np.ix_(at, terms)])
     return pd.DataFrame(
         {
             "row": chunk.rows[at],
@@ -209,7 +221,7 @@ def _frame(
             "outlier": placed.severity[at] > 1,
             "sampled": sampled[at],
             "drawn": drawn[at],
-            **{f"x{index}": chunk.values[at, variable] for index, variable in enumerate(plan.featured)},
+            **{f"x{index}": own for index, own in enumerate(featured.T)},
             **{f"s{index}": own[at] for index, own in enumerate(_supplementary(chunk)[: plan.supplementary])},
         }
     )
@@ -219,6 +231,8 @@ def _outliers(model: FittedModel, rows: Chunk, placed: Placed, at: Ints, group: 
     if model.limits is None or not len(at):
         return ()
     shares, relative, far_values = model.limits.blame(placed.filled[at], np.isnan(rows.values))
+    for block in model.axes.encoding.blocks:  # The level that the row has stands for its category.
+        shares[:, block] = np.abs(shares[:, block]).sum(axis=1, keepdims=True) * (rows.values[:, block] == 1)
     blamed = np.argsort(-np.abs(shares), axis=1, kind="stable")[:, :MOST_BLAMED]
     columns = (
         rows.rows.tolist(),

@@ -84,11 +84,11 @@ def bootstrap(
         repeats(rows * variables + 40 * min(variables, _MOST_VARIABLES_DIRECT) ** 2, _BUDGET, 99, 399) + 1
     )
 
-    resample = _resampler(data, axes)
+    resample, fitted_weights = _resampler(data, axes), axes.sd / axes.scale
 
     def measure(covariance: _Covariance) -> tuple[Floats, Floats, Floats]:
         sd = np.sqrt(np.maximum(covariance.variances, 0))
-        weights = 1 / nonzero(sd) if axes.scaled else axes.sd
+        weights = fitted_weights / nonzero(sd) if axes.scaled else fitted_weights
         basis, image = _subspace(covariance, weights[:, None], vectors)
         small = basis.T @ image
         variances, turn = np.linalg.eigh(small)

@@ -1,11 +1,13 @@
 """The decomposition itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pcareport.data.source import Recipe
 from pcareport.stats.linalg import match, nonzero
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.moments import Moments
 from pcareport.support.arrays import Floats, Ints
 
@@ -21,7 +23,8 @@ class Axes:
     variances: Floats
     """Of every component, including those whose eigenvectors are not kept."""
     eigenvectors: Floats
-    """Variables by components."""
+    """Terms by components."""
+    encoding: Encoding = field(metadata={"derived": True})
 
     @property
     def count(self) -> int:
@@ -29,7 +32,7 @@ class Axes:
 
     @property
     def scale(self) -> Floats:
-        return nonzero(self.sd) if self.scaled else np.ones_like(self.sd)
+        return _scale(self.encoding, self.center, self.sd) if self.scaled else np.ones_like(self.sd)
 
     @property
     def sdev(self) -> Floats:
@@ -41,9 +44,32 @@ class Axes:
 
     @property
     def correlations(self) -> Floats:
-        """Of each variable with each component's scores."""
+        """Of each term with each component's scores."""
         loadings = self.eigenvectors * self.sdev[: self.count]
         return np.clip(loadings * (self.scale / nonzero(self.sd))[:, None], -1, 1)
+
+    @property
+    def contributions(self) -> Floats:
+        """Each variable's share in each component."""
+        return self.encoding.by_variable(self.eigenvectors**2)
+
+    @property
+    def links(self) -> Floats:
+        """The share of each component's variance that each variable explains: r squared, or eta squared."""
+        return self.encoding.by_variable(
+            self.correlations**2 * self.encoding.variances(self.center)[:, None]
+        ).clip(0, 1)
+
+    @property
+    def cos2(self) -> Floats:
+        """Each component's share in each variable's variance."""
+        return self.links / self.encoding.degrees[:, None]
+
+    @property
+    def level_scores(self) -> Floats:
+        """The mean score of the rows that have each level. The rows for numbers mean nothing."""
+        reach = self.encoding.variances(self.center) / nonzero(self.sd)
+        return self.correlations * self.sdev[: self.count] * reach[:, None]
 
     def scores(self, values: Floats, count: int) -> Floats:
         return (values - self.center) @ (self.eigenvectors[:, :count] / self.scale[:, None])
@@ -74,32 +100,45 @@ class Axes:
         return np.argsort(np.argsort(-self.variances, kind="stable"))
 
 
-def from_moments(moments: Moments, names: Sequence[str], scaled: bool) -> Axes:
-    variances, vectors = np.linalg.eigh(moments.correlation)
+def _scale(encoding: Encoding, center: Floats, sd: Floats) -> Floats:
+    """By custom, a correspondence analysis takes the mean over its variables, and not the sum."""
+    count = len(encoding.widths) if encoding.method == "MCA" else 1
+    return np.asarray(nonzero(encoding.spread(center, sd)) * np.sqrt(count))
+
+
+def from_moments(moments: Moments, recipe: Recipe, scaled: bool) -> Axes:
+    encoding, names = Encoding.of(recipe), recipe.term_names
+    moments = encoding.restored(moments)
+    weights = nonzero(moments.sd) / _scale(encoding, moments.mean, moments.sd)
+    variances, vectors = np.linalg.eigh(moments.correlation * weights * weights[:, None])
     variances, vectors = _without_rounding(variances[::-1]), vectors[:, ::-1]
     if not scaled:
         # Decomposing the covariances directly would lose the small components when the units differ widely.
         rank = np.count_nonzero(variances)
         _, singular, rows = np.linalg.svd(np.sqrt(variances)[:, None] * vectors.T * moments.sd)
         variances, vectors = np.where(np.arange(len(singular)) < rank, singular**2, 0), rows.T
-    count = min(moments.count - 1, len(names))
-    return Axes(scaled, moments.mean, moments.sd, variances[:count], oriented(vectors[:, :count], names))
+    count = min(moments.count - 1, encoding.dimensions)
+    return Axes(
+        scaled, moments.mean, moments.sd, variances[:count], oriented(vectors[:, :count], names), encoding
+    )
 
 
-def from_rows(values: Floats, lost_squares: Floats, names: Sequence[str], scaled: bool) -> Axes:
+def from_rows(values: Floats, lost_squares: Floats, recipe: Recipe, scaled: bool) -> Axes:
     """`lost_squares` is the variation that each variable lost when its gaps were filled."""
     rows, variables = values.shape
     if variables <= rows:
-        return from_moments(Moments.of(values).widened(lost_squares), names, scaled)
+        return from_moments(Moments.of(values).widened(lost_squares), recipe, scaled)
     centred = values - values[0]
     mean = centred.mean(axis=0)
     centred -= mean
-    sd = np.sqrt((np.einsum("ij,ij->j", centred, centred) + lost_squares) / (rows - 1))
-    scale = nonzero(sd) if scaled else 1.0
+    encoding, center, squares = Encoding.of(recipe), values[0] + mean, np.einsum("ij,ij->j", centred, centred)
+    lost_squares = np.where(encoding.is_level, rows * center * (1 - center) - squares, lost_squares).clip(0)
+    sd, count = np.sqrt((squares + lost_squares) / (rows - 1)), min(rows - 1, encoding.dimensions)
+    scale = _scale(encoding, center, sd) if scaled else 1.0
     variances, vectors = _wide(centred / scale)
     # Among more variables than rows, unshared variation falls on all the components alike.
-    variances = variances[: rows - 1] + (lost_squares / scale**2).sum() / (rows - 1) ** 2
-    return Axes(scaled, values[0] + mean, sd, variances, oriented(vectors[:, : rows - 1], names))
+    variances = variances[:count] + (lost_squares / scale**2).sum() / (rows - 1) ** 2
+    return Axes(scaled, center, sd, variances, oriented(vectors[:, :count], recipe.term_names), encoding)
 
 
 def _wide(centred: Floats) -> tuple[Floats, Floats]:

@@ -10,10 +10,11 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from pcareport.data.source import Notation, Recipe, Spelling, Timing, whole_digits
+from pcareport.data.source import Category, Notation, Recipe, Spelling, Timing, whole_digits
 from pcareport.data.transforms import TRANSFORMS
 from pcareport.errors import InputError
 from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.fitted import FORMAT, FORMAT_VERSION, FittedModel
 from pcareport.stats.model.imputation import Imputer
 from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
@@ -37,6 +38,8 @@ class SavedNotation(Part):
     """Before the decimal mark of the largest value."""
     truths: tuple[str, ...]
     """The columns in which yes and no count as 1 and 0."""
+    words: dict[str, dict[str, float]] = Field(default_factory=dict)
+    """The number that each answer stands for. Answers are in lower case, without punctuation."""
 
 
 class SavedTiming(Part):
@@ -56,6 +59,15 @@ class SavedTiming(Part):
         return self
 
 
+class SavedCategory(Part):
+    """A variable with a term for each level, which is 1 in the rows that have it and else 0."""
+
+    name: str
+    levels: Annotated[tuple[str, ...], Field(min_length=2)]
+    pooled: bool
+    """Whether the last level stands for every other label."""
+
+
 class SavedRecipe(Part):
     """How cells become the analysed numbers."""
 
@@ -72,6 +84,7 @@ class SavedRecipe(Part):
     """The measurements that had one value in every row."""
     timing: SavedTiming | None = None
     """For the transform diff, which without it follows the order of the file."""
+    categories: tuple[SavedCategory, ...] = ()
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -80,6 +93,9 @@ class SavedRecipe(Part):
                 raise ValueError(f"the variable {repeated[0]!r} is named twice")
         if self.inputs and not set(self.variables) <= set(self.inputs):
             raise ValueError("the inputs do not include all the variables")
+        names = tuple(category.name for category in self.categories)
+        if len(set(names).intersection(self.variables)) != len(names):
+            raise ValueError("the categories are not among the variables, once each")
         return self
 
 
@@ -98,7 +114,10 @@ class SavedImputer(Part):
 
 
 class SavedAxes(Part):
-    """Scores are (x - center) / scale * eigenvectors, where scale is sd if scaled and sd > 0, else 1."""
+    """Scores are (x - center) / scale * eigenvectors, where scale is sd if scaled and sd > 0, else 1.
+
+    For a level it is sd / sqrt(1 - center), times the root of the number of variables if all are categories.
+    """
 
     scaled: bool
     center: list[float]
@@ -150,12 +169,15 @@ class SavedReference(Part):
 
 
 class SavedModel(Part):
-    """Everything needed to score new rows. Lists and matrix rows follow recipe.variables."""
+    """Everything needed to score new rows.
+
+    Lists and matrix rows follow the variables, each category by its levels.
+    """
 
     model_config = ConfigDict(title="pcareport model.json")
 
     format: Literal["pcareport model"]
-    format_version: Literal[2]
+    format_version: Literal[2, 3]
     written_by: str
     recipe: SavedRecipe
     retained: Annotated[int, Field(ge=0)]
@@ -166,7 +188,7 @@ class SavedModel(Part):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        variables = len(self.recipe.variables)
+        variables = len(self.recipe.variables) + sum(len(one.levels) - 1 for one in self.recipe.categories)
         parts = [self.imputer, self.axes, self.reference]
         for part in parts + ([self.screen.yardstick, self.screen.subspace] if self.screen else []):
             for name, value in part:
@@ -241,13 +263,18 @@ def _built(saved: SavedModel) -> FittedModel:
         scaler, subspace = RobustScaler(**arrays(kept.yardstick)), Subspace(**arrays(kept.subspace))
         limits = OutlierLimits(scaler, subspace, kept.score_limit, kept.orthogonal_limit)
     timing = Timing(**dict(saved.recipe.timing)) if saved.recipe.timing else None
+    categories = tuple(Category(**dict(one)) for one in saved.recipe.categories)
+    parts: dict[str, Any] = {
+        "notation": Notation(**dict(saved.recipe.notation)),
+        "timing": timing,
+        "categories": categories,
+    }
+    encoding = Encoding.of(recipe := Recipe(**dict(saved.recipe) | parts))
     return FittedModel(
-        replace(
-            Recipe(**dict(saved.recipe)), notation=Notation(**dict(saved.recipe.notation)), timing=timing
-        ),
+        recipe,
         saved.retained,
-        Imputer(**arrays(saved.imputer)),
-        Axes(**arrays(saved.axes)),
+        Imputer(**arrays(saved.imputer), encoding=encoding),
+        Axes(**arrays(saved.axes), encoding=encoding),
         limits,
         Reference(**arrays(saved.reference)),
     )

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pcareport.data.source import Recipe
-from pcareport.stats.linalg import nonzero, row_blocks
+from pcareport.stats.linalg import row_blocks
 from pcareport.stats.model.axes import Axes
-from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.imputation import Imputer
 from pcareport.stats.model.outlier_limits import OutlierLimits
 from pcareport.stats.model.reference import Reference
@@ -17,7 +16,7 @@ from pcareport.support.jsonable import jsonable
 from pcareport.version import __version__
 
 FORMAT = "pcareport model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _SCORED_COMPONENTS = 10
 
 
@@ -55,22 +54,6 @@ class FittedModel:
     def scored(self) -> int:
         """How many components get scores."""
         return min(self.axes.count, max(_SCORED_COMPONENTS, self.retained))
-
-    @property
-    def encoding(self) -> Encoding:
-        return Encoding.of_numbers(len(self.recipe.variables))
-
-    @property
-    def contributions(self) -> Floats:
-        """Each variable's share in each component."""
-        return self.encoding.by_variable(self.axes.eigenvectors**2)
-
-    @property
-    def cos2(self) -> Floats:
-        """Each component's share in each variable's variance."""
-        spread = (self.axes.sd / self.axes.scale)[:, None] ** 2
-        held = self.encoding.by_variable(self.axes.correlations**2 * spread)
-        return held / nonzero(self.encoding.by_variable(spread))
 
     def place(self, values: Floats) -> Placed:
         axes, limits, rows = self.axes, self.limits, len(values)

@@ -4,12 +4,13 @@ This is regularised iterative PCA (Josse and Husson 2012) in its probabilistic f
 value given the rest of its row. With no such component, that is the variable's mean.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from pcareport.data.margins import Margins
 from pcareport.stats.linalg import nonzero, principal
+from pcareport.stats.model.encoding import Encoding
 from pcareport.support.arrays import Floats, Ints
 
 _HIGHEST_RANK = 20
@@ -31,6 +32,7 @@ class Imputer:
     low: Floats
     high: Floats
     """The observed range, which no filled value leaves."""
+    encoding: Encoding = field(metadata={"derived": True})
 
     @property
     def rank(self) -> int:
@@ -39,13 +41,15 @@ class Imputer:
     @property
     def uncertainty(self) -> Floats:
         """The standard deviation of a true value around the one filled in, in each variable's units."""
-        unexplained = np.clip(1 - (self.loadings**2).sum(axis=1), self.noise / 2, 1)
+        whole = self.encoding.variances(self.center)
+        unexplained = np.clip(whole - (self.loadings**2).sum(axis=1), whole * self.noise / 2, 1)
         spread: Floats = self.scale * np.sqrt(unexplained)
         return spread
 
     def with_rounded_range(self) -> "Imputer":
         """The ends of the range are single rows' values, which an anonymous model must not hold."""
         step = 10.0 ** np.ceil(np.log10(nonzero(self.scale)))
+        step = np.where(self.encoding.is_level, 1, step)
         return replace(self, low=np.floor(self.low / step) * step, high=np.ceil(self.high / step) * step)
 
     def lost_squares(self, gaps: Ints) -> Floats:
@@ -59,35 +63,46 @@ class Imputer:
         if not len(gappy):
             return values
         seen, rank = ~gaps[gappy], self.rank
-        z = np.where(seen, (values[gappy] - self.center) / nonzero(self.scale), 0).clip(-_REACH, _REACH)
+        z = _within_reach(
+            np.where(seen, (values[gappy] - self.center) / nonzero(self.scale), 0), self.encoding
+        )
         products = (self.loadings[:, :, None] * self.loadings[:, None, :]).reshape(len(self.center), rank**2)
         precision = (seen @ products).reshape(len(z), rank, rank) + self.noise * np.eye(rank)
         factors = np.linalg.solve(precision, (z @ self.loadings)[:, :, None])[:, :, 0]
         filled = values.copy()
         expected = (self.center + self.scale * (factors @ self.loadings.T)).clip(self.low, self.high)
+        for block in self.encoding.blocks:  # A gap in a category gets the chance of each level.
+            expected[:, block] /= nonzero(expected[:, block].sum(axis=1, keepdims=True))
         filled[gappy] = np.where(seen, values[gappy], expected)
         return filled
 
 
-def fit_imputer(values: Floats, margins: Margins, rank: int) -> Imputer:
+def _within_reach(z: Floats, encoding: Encoding) -> Floats:
+    """A rare level is far from its mean, and no wild value."""
+    reach = np.where(encoding.is_level, np.inf, _REACH)
+    return z.clip(-reach, reach)
+
+
+def fit_imputer(values: Floats, margins: Margins, rank: int, encoding: Encoding) -> Imputer:
     """Fitted to complete tables too, so that a saved model can fill the gaps of new rows."""
-    variables = values.shape[1]
-    rank = min(rank, _HIGHEST_RANK, variables - 1)
+    dimensions = encoding.dimensions
+    rank = min(rank, _HIGHEST_RANK, dimensions - 1)
     values, mean, sd = _tamed(values, margins)
+    sd = encoding.spread(mean, sd)
     scale = nonzero(sd)
     low, high = np.minimum(margins.low, mean), np.maximum(margins.high, mean)
-    imputer = Imputer(mean, sd, np.zeros((variables, 0)), 1.0, low, high)
+    imputer = Imputer(mean, sd, np.zeros((len(mean), 0)), 1.0, low, high, encoding)
     if rank == 0:
         return imputer
     gaps = np.isnan(values)
     filled = imputer.fill(values)
     for _ in range(_MOST_ROUNDS):
         center = filled.mean(axis=0)
-        variances, vectors = principal(((filled - center) / scale).clip(-_REACH, _REACH), rank)
+        variances, vectors = principal(_within_reach((filled - center) / scale, encoding), rank)
         # Filled cells leave no residual, so the noise is spread over the observed ones.
-        noise = max(variances[rank:].sum() / (variables - rank) / (1 - gaps.mean()), _LEAST_NOISE)
+        noise = max(variances[rank:].sum() / (dimensions - rank) / (1 - gaps.mean()), _LEAST_NOISE)
         loadings = vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0))
-        imputer = Imputer(center, sd, loadings, float(noise), low, high)
+        imputer = Imputer(center, sd, loadings, float(noise), low, high, encoding)
         before, filled = filled, imputer.fill(values)
         if not gaps.any() or np.sqrt(np.mean(((filled - before) / scale)[gaps] ** 2)) < _SETTLED:
             break

@@ -11,6 +11,7 @@ from scipy import special
 
 from pcareport import rules
 from pcareport.stats.linalg import nonzero, principal, skewness, standardised
+from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
 from pcareport.support.arrays import Floats, Ints, Mask
 
@@ -33,21 +34,33 @@ class RobustFit:
     """Of each variable, without the rows that are flagged."""
 
 
+@dataclass(frozen=True)
+class _Units:
+    spread: Floats
+    ridge: Floats
+    """Added to each standardised variance."""
+
+
 def fit_limits(
-    values: Floats, gaps: Mask, groups: Ints | None, total_rows: int, scaled: bool, rng: np.random.Generator
+    values: Floats, gaps: Mask, groups: Ints | None, total_rows: int, axes: Axes, rng: np.random.Generator
 ) -> RobustFit:
     rows, variables = values.shape
     strata = _strata(groups, rows)
     level = rules.FALSE_OUTLIER_LEVEL / 2 / total_rows
-    linear, coarse = _linear_scaler(values, scaled)
-    dimensions = _dimensions(linear.transform(values) / linear.weight)
+    linear, coarse = _linear_scaler(values, axes.scaled)
+    # Levels stay 0 and 1, and get a spread of their own, so that a rare one makes no outlier by itself.
+    is_level = axes.encoding.is_level
+    linear, coarse = replace(linear, spread=np.where(is_level, 1, linear.spread)), coarse | is_level
+    ridge = np.where(is_level, rules.LEVEL_VARIANCE, rules.TIGHTEST_RELATION)
+    dimensions = _dimensions(axes.encoding.orthogonal(linear.transform(values) / linear.weight)[0])
     in_full = variables <= min(rows / rules.FULL_DISTANCE_ROWS, rules.FULL_DISTANCE_VARIABLES)
 
     def limits_by(scaler: RobustScaler) -> OutlierLimits:
         z = scaler.transform(values)
         core = _core(z, coarse, strata, dimensions, rng)
         tame = core & (np.abs(z / scaler.weight)[:, coarse] <= _WILD).all(axis=1)
-        core, units = tame if tame.sum() > rows / 2 else core, scaler.weight if in_full else None
+        core = tame if tame.sum() > rows / 2 else core
+        units = _Units(scaler.weight, ridge) if in_full else None
         return OutlierLimits(scaler, *_fit(z, core, dimensions, level, units))
 
     limits = limits_by(linear)
@@ -55,6 +68,7 @@ def fit_limits(
 
     # A skewed variable is still skewed without its most extreme rows. One with outliers is not.
     skew = skewness(values[~flagged])
+    skew[is_level] = 0
     error, typical = np.sqrt(6 / rows), np.median(skew)
     lopsided = np.abs(skew) > max(rules.BENDING_SKEW, 2 * error)
     if variables > 2 and abs(typical) > max(rules.BENDING_SKEW, error):
@@ -121,7 +135,7 @@ def _bent(linear: RobustScaler, values: Floats, side: Floats) -> RobustScaler:
 
 
 def _fit(
-    z: Floats, core: Mask, dimensions: int, level: float, units: Floats | None
+    z: Floats, core: Mask, dimensions: int, level: float, units: _Units | None
 ) -> tuple[Subspace, float, float]:
     inside = core
     for take_back in _TAKE_BACK_LEVELS:
@@ -174,10 +188,11 @@ def _least(distance: Floats, strata: list[Ints]) -> Mask:
     return chosen
 
 
-def _whitening(centred: Floats, vectors: Floats, units: Floats) -> Floats:
+def _whitening(centred: Floats, vectors: Floats, units: _Units) -> Floats:
     """Gives the Mahalanobis distance from the space of `vectors`. Found in standard units, for accuracy."""
-    variances, axes = principal(centred / units, len(units))
-    root = axes / np.sqrt(variances + rules.TIGHTEST_RELATION) / units[:, None]
+    divisor = units.spread * np.sqrt(units.ridge)
+    variances, axes = principal(centred / divisor, len(divisor))
+    root = axes / np.sqrt(variances + 1) / divisor[:, None]
     across = np.linalg.qr(root.T @ vectors, mode="complete")[0][:, vectors.shape[1] :]
     whitening: Floats = root @ across
     return whitening
@@ -193,9 +208,11 @@ class _Fit:
     orthogonal: Floats
     floor: float
     """Distances below this are rounding."""
+    degrees: int
+    """Of the distance off the space, where it is Mahalanobis's."""
 
     @classmethod
-    def to(cls, z: Floats, inside: Mask, dimensions: int, units: Floats | None = None) -> "_Fit":
+    def to(cls, z: Floats, inside: Mask, dimensions: int, units: _Units | None = None) -> "_Fit":
         """With the variables' `units`, the distance off the space is Mahalanobis's."""
         count = int(inside.sum())
         mean = z[inside].mean(axis=0)
@@ -210,7 +227,10 @@ class _Fit:
         orthogonal = np.where(
             inside, orthogonal / (1 - leverage) ** (1 if units is None else 0.5), orthogonal
         )
-        return cls(subspace, inside, variances[dimensions:], score, orthogonal, floor)
+        degrees = z.shape[1] - dimensions
+        if units is not None and np.ptp(units.ridge):  # A level counts for less than a whole dimension.
+            degrees = min(int(np.ceil((orthogonal[inside] ** 2).mean())) + 1, degrees)
+        return cls(subspace, inside, variances[dimensions:], score, orthogonal, floor, degrees)
 
     def limits(self, level: float) -> tuple[float, float]:
         """The distances that a clean row exceeds with probability `level` each."""
@@ -227,9 +247,9 @@ class _Fit:
         # Wilson and Hilferty's cube root makes the squared distance nearly normal.
         roots = self.orthogonal[self.inside] ** (2 / 3)
         by_spread = (roots.mean() - roots.std(ddof=1) * special.stdtrit(count - 1, level)) ** 1.5
-        if (whitening := self.subspace.whitening) is not None:
+        if self.subspace.whitening is not None:
             # Hotelling's limit allows for the estimated spreads, so its own allowance fades faster.
-            off = max(float(by_spread), hotelling(whitening.shape[1]))
+            off = max(float(by_spread), hotelling(self.degrees))
             return allowance * hotelling(dimensions), off * (1 + (2 * (allowance - 1)) ** 2)
         # Its far tail is too light when a few left-out components dominate. Pearson's three moments are not.
         first, second, third = ((self.residual / self.floor**2) ** power for power in (1, 2, 3))

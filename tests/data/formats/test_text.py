@@ -161,12 +161,12 @@ def test_symbols_in_a_windows_file(save, spelling, unit):
 def test_decimal_commas_beside_gaps_and_faults(save, chunk_cells, cells):
     chunk_cells(cells)
     rows = with_cells(ROWS, lambda cell: cell.replace(".", ","))
-    rows[2][0], rows[5][1], rows[9][2] = "NA", "<0,5", "1,2,3"
+    rows[2][0], rows[5][1], rows[9][2] = "NA", "~0,5", "1,2,3"
     expected = FRAME.copy()
     expected.iloc[1, 0] = expected.iloc[4, 1] = expected.iloc[8, 2] = np.nan
     reading = read(save(as_text(rows, ";")))
     reading.assert_is(expected)
-    assert [cell["text"] for cell in reading.findings["unparsed_cells"]["cells"]] == ["<0,5", "1,2,3"]
+    assert [cell["text"] for cell in reading.findings["unparsed_cells"]["cells"]] == ["~0,5", "1,2,3"]
     assert reading.findings["decimal_comma"]["count"] == 4
 
 
@@ -223,7 +223,7 @@ def test_other_columns_settle_the_mark(save, marks, delimiter):
     assert reading.findings["thousands_separator"]["columns"] == ["mass"]
 
 
-@pytest.mark.parametrize("text", ["1o.4", "<0.5", "inf", "-Infinity", "#DIV/0!", "1e999", "1e+300", "12.3.4"])
+@pytest.mark.parametrize("text", ["1o.4", "~0.5", "inf", "-Infinity", "#DIV/0!", "1e999", "1e+300", "12.3.4"])
 @pytest.mark.parametrize("row", [1, 30])
 def test_an_unreadable_cell_is_missing_and_reported(save, chunk_cells, text, row):
     rows = grid(FRAME)

@@ -62,7 +62,7 @@ def cycle(*values):
         ("level", pd.Categorical(cycle(10, 20, 50)), "group"),
         ("gain", 2.5, "ignored"),
         ("ph", [7.1, 6.9, 7.4] + [np.nan] * 27, "ignored"),
-        ("", RNG.normal(12, 1, 30), "active"),
+        ("", RNG.normal(12, 1, 30), "id"),
         ("height", np.sort(DISTINCT), "active"),
         ("elevation", RNG.integers(1950, 2020, 30), "active"),
         ("age", range(20, 50), "active"),

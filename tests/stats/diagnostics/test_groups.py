@@ -17,7 +17,7 @@ def test_a_supplementary_number_is_correlated_over_the_rows_that_have_it():
     frame.loc[:19, "age"] = np.nan
     results = analyze(frame, supplementary=["age"])
     expected = [results.scores[name].reset_index(drop=True).corr(frame.age - 1e8) for name in ("PC1", "PC2")]
-    assert_allclose(results.analysis.rows.associations[0].strength[:2], expected, atol=1e-7)
+    assert_allclose(results.analysis.associations[0].strength[:2], expected, atol=1e-7)
 
 
 def test_a_batch_effect_outranks_the_group_and_a_random_column_is_cleared():

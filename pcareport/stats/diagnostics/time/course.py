@@ -36,7 +36,7 @@ def trace(timeline: Timeline, scores: Floats, axes: Axes, counts: tuple[int, ...
         cycles[each[:, at].argmax()] if cycles else None for at in range(scores.shape[1])
     ]
     if dependence and counts and counts[0]:
-        weights = 1 if axes.scaled else axes.sd
+        weights = axes.sd / axes.scale
         patterns = principal(standardised(dependence.white) * weights, counts[0])[1]
         in_changes = np.linalg.norm(
             patterns.T @ unit_columns(axes.eigenvectors[:, : scores.shape[1]]), axis=0

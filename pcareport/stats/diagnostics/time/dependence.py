@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pcareport import rules
-from pcareport.data.source import Chunk, Table
+from pcareport.data.source import Chunk, Recipe, Table
 from pcareport.stats.diagnostics.closure import find_closure
 from pcareport.stats.diagnostics.dimension import Dimension, find_dimension
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
@@ -37,7 +37,7 @@ class Dependence:
     surrogate_p_value: float
 
     def dimensions(
-        self, observed: Floats, kept: Mask, sd: Floats | None, transform: str | None, rng: np.random.Generator
+        self, observed: Floats, kept: Mask, sd: Floats | None, recipe: Recipe, rng: np.random.Generator
     ) -> list[Dimension]:
         """Of the prewhitened rows among `kept`, and then of the units' means if they are enough."""
         tables = [self.white[kept[self.white_at]]]
@@ -47,7 +47,7 @@ class Dependence:
         found: list[Dimension] = []
         for table in (table for table in tables if len(table) > 2):
             table = table[np.sort(rng.permutation(len(table))[: resampling_size(*table.shape)])]
-            one = find_dimension(table, shuffle(table, sd, transform, rng), sd, rng)
+            one = find_dimension(shuffle(table, sd, recipe, rng), sd, rng)
             # Either of a panel's two tests can find a first component, so each gets half of the level.
             p_value = len(tables) * max(one.p_values[0], 0 if found else self.surrogate_p_value)
             found.append(_with_first(one, min(p_value, 1)) if one.above[0] else one)
@@ -102,7 +102,9 @@ def follow_in_time(table: Table, sample: Chunk, seed: int) -> Timeline | None:
     if not counts.any():
         return Timeline(series, [], None)
     cycles = _cycles(series, standardised(series.bridged(values)), possible)
-    at, white = whiten(series, values, cycles, alike=find_closure(values, table.recipe.transform) is not None)
+    # Columns with a fixed total, as a category's levels are, keep it only under one filter.
+    alike = bool(table.recipe.categories) or find_closure(values, table.recipe) is not None
+    at, white = whiten(series, values, cycles, alike=alike)
     first = counts.argmax(axis=0)
     dependence = Dependence(
         series,

@@ -1,0 +1,81 @@
+"""Numeric columns that are no measurements of the table's subject: places, and what surrounds a battery."""
+
+import re
+from collections import Counter
+
+from pcareport.data.infer import thresholds as th
+from pcareport.data.infer.hints import name_stem, words_of
+from pcareport.data.infer.profile import Profile
+
+_LATITUDES, _LONGITUDES = {"lat", "latitude"}, {"lon", "long", "lng", "longitude"}
+_GRID = re.compile(
+    r"(utm|coord\w*|centroid) ?[xyen]|[xy] ?(utm|coord\w*|centroid)|(.* )?(east|north)ing( .*)?"
+)
+_BOOKKEEPING = re.compile(
+    r"progress|finished|status|lastpage|seed|(interview|total)? ?time|duration( in)?( seconds| minutes| s|"
+    r" min)?"
+)
+_DEMOGRAPHICS = {"age", "education", "educ", "income", "gender", "sex", "children", "tenure"}
+
+
+def coordinates(profile: Profile, names: list[str], columns: list[int]) -> list[int]:
+    """No values can prove a place, so the name must say it, and the values must be able to be one."""
+    words = {at: words_of(names[at]) for at in columns}
+
+    def within(known: set[str], most: float) -> list[int]:
+        named = (at for at in columns if known.intersection(words[at]))
+        return [at for at in named if -most <= profile.low[at] and profile.high[at] <= most]
+
+    latitudes, longitudes = within(_LATITUDES, 90), within(_LONGITUDES, 360)
+    # Alone, "lat" may be lateral and "long" a length.
+    in_full = within({"latitude", "longitude"}, 360)
+    found = {*(latitudes + longitudes if latitudes and longitudes else in_full)}
+    found |= {at for at in columns if _GRID.fullmatch(" ".join(words[at]))}
+    letters = {"".join(words[at]): at for at in columns if len(name_stem(names[at])) <= 2}
+    if letters.keys() == {"x", "y"} and letters["y"] == letters["x"] + 1:
+        found |= {*letters.values()}
+    return sorted(found)
+
+
+def beside_battery(profile: Profile, names: list[str], columns: list[int]) -> tuple[list[int], int]:
+    """The columns outside a questionnaire that most columns form, and the number of its items."""
+    spans = {at: (profile.low[at], profile.high[at]) for at in columns if profile.whole[at]}
+    ratings = [
+        at for at, (low, high) in spans.items() if low >= -th.SIGNED_SCALE_TOP and high <= th.SCALE_TOP
+    ]
+    graded = Counter(spans[at] for at in ratings if spans[at][1] - spans[at][0] >= th.ITEM_TOP - 1)
+    if not graded:
+        return [], 0
+    (low, high), _ = graded.most_common(1)[0]
+    # A questionnaire may have several scales, and nobody may have chosen one end of an item.
+    common = [span for span, count in graded.items() if count >= th.BATTERY_COLUMNS]
+    core = [at for at in ratings if spans[at] in common]
+    if not core or 2 * len(core) <= len(ratings):
+        return [], 0
+    stems = Counter(_shape(names[at]) for at in core)
+    shape, alike = stems.most_common(1)[0]
+
+    def is_item(at: int) -> bool:
+        if (
+            _DEMOGRAPHICS.issuperset(words_of(names[at])[:1])
+            and len(words_of(names[at])) <= 2
+            and _shape(names[at]) != shape
+        ):
+            return False
+        if at in core or core[0] < at < core[-1]:
+            return True
+        fits = low <= spans[at][0] and spans[at][1] <= high and spans[at][1] - spans[at][0] > 1
+        return _shape(names[at]) == shape if "0" in shape and alike == len(core) else fits
+
+    items = [at for at in ratings if is_item(at)]
+    others = [at for at in columns if at not in items]
+    records = [at for at in others if _BOOKKEEPING.fullmatch(" ".join(words_of(names[at])))]
+    if len(items) >= max(th.FEWEST_ITEMS, th.ITEMS_PER_OUTSIDER * (len(others) - len(records))):
+        return others, len(items)
+    return records, len(items)
+
+
+def _shape(name: str) -> str:
+    """The same for A1 and O5, and for Q2_1 and Q14_3."""
+    stem = name_stem(name)
+    return re.sub(r"[^\W\d_]+", "a", stem) if "0" in stem else stem

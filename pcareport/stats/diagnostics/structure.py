@@ -1,0 +1,44 @@
+"""The variable side of an analysis, from rows that are real or that stand in for a matrix."""
+
+from dataclasses import dataclass
+
+from pcareport import rules
+from pcareport.stats.diagnostics.adequacy import Adequacy
+from pcareport.stats.diagnostics.description import Relationships
+from pcareport.stats.diagnostics.dimension import Dimension
+from pcareport.stats.diagnostics.stability import Stability
+from pcareport.stats.model.axes import Axes
+from pcareport.stats.moments import Moments
+from pcareport.support.arrays import Floats
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class OtherScaling:
+    """The analysis under the scaling that was not chosen."""
+
+    axes: Axes
+    above_noise: int
+    stability: Stability | None = None
+    """Of its PC1 and PC2."""
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether the variables are few enough to put both analyses into words."""
+        return len(self.axes.sd) <= rules.MOST_VARIABLES_READ_TWICE and self.above_noise > 0
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Structure:
+    """What is known of the variables and the components, without a word on any row."""
+
+    ordered: bool
+    """Whether the variables trace a curve, as a spectrum's do."""
+    moments: Moments | None
+    relationships: Relationships
+    adequacy: Adequacy | None
+    noise: Dimension
+    stability: Stability | None
+    other: OtherScaling | None
+    """None where the variables have no units: for categories, and for a correlation matrix."""
+    rotation: Floats | None
+    """Varimax loadings: eigenvectors times standard deviations, rotated."""
