@@ -19,7 +19,10 @@ from simulation import (
     LOADING,
     analyze,
     blocks,
+    classes,
+    cut,
     dates,
+    half_cut,
     labels,
     noise,
     persistent,
@@ -27,6 +30,7 @@ from simulation import (
     with_gaps,
 )
 
+import pcareport
 from pcareport.data.reader import open_table
 from pcareport.options import Options
 
@@ -502,6 +506,103 @@ trial("Drift: a lost correlation detected in lognormal data", 200, low=0.8)(dete
 @trial("Drift: two variables that change partners named, and no other", 200, low=0.9)
 def _(rng):
     return drifted(blocks(rng, 300, [6, 4]), blocks(rng, 300, [4, 6])) == ["v4", "v5"]
+
+
+# Categories.
+
+
+def unrelated(rng):
+    return rng.normal(size=(rng.choice([40, 150, 600]), rng.choice([3, 8, 20])))
+
+
+def two_level(values):
+    return np.where(values > 0.3, "y", "n").astype(object)
+
+
+trial("Categories: structure found in noise", 300, high=0.08)(
+    lambda rng: analyze(cut(rng, unrelated(rng))).retained > 0
+)
+trial("Categories: structure found in noise with 15% gaps", 200, high=0.09)(
+    lambda rng: analyze(with_gaps(rng, cut(rng, unrelated(rng)), 0.15)).retained > 0
+)
+trial("Categories: structure found in mixed noise", 200, high=0.09)(
+    lambda rng: analyze(half_cut(rng, unrelated(rng))).retained > 0
+)
+trial("Categories: two or three factors counted right in yes/no items", 100, low=0.9)(
+    lambda rng: (
+        analyze(two_level(blocks(rng, 400, sizes := [6, 5, 4][: rng.integers(2, 4)]))).retained == len(sizes)
+    )
+)
+
+
+@trial("Categories: 2 to 4 latent classes give one component fewer", 100, low=0.9)
+def _(rng):
+    count = rng.integers(2, 5)
+    return analyze(classes(rng, 300, count, 8)).retained == count - 1
+
+
+@trial("Categories: the same with 15% gaps", 60, low=0.85)
+def _(rng):
+    count = rng.integers(2, 5)
+    return analyze(with_gaps(rng, classes(rng, 300, count, 8), 0.15)).retained == count - 1
+
+
+@trial("Categories: two factors in mixed data counted right, or with their arches", 100, low=0.9)
+def _(rng):
+    return 2 <= analyze(half_cut(rng, blocks(rng, 300, [6, 4]))).retained <= 4
+
+
+@trial("Categories: the interval of a level's correlation covers it", 100, low=0.9, high=0.99)
+def _(rng):
+    truth = analyze(two_level(blocks(np.random.default_rng(0), 20_000, [6]))).axes.correlations[:, 0]
+    results = analyze(two_level(blocks(rng, 200, [6])))
+    low, high = results.analysis.structure.stability.correlation_intervals[:, 0].T
+    truth = truth * np.sign(truth @ results.axes.correlations[:, 0])
+    return np.mean((low <= truth) & (truth <= high))
+
+
+trial("Categories: a clean table has any outlier", 200, high=0.1)(
+    lambda rng: has(
+        analyze([cut, half_cut][rng.integers(2)](rng, blocks(rng, rng.choice([60, 400]), [6, 4]))),
+        "outliers_found",
+    )
+)
+
+
+@trial("Categories: a number 7 SD out in mixed data flagged", 100, low=0.85)
+def _(rng):
+    values = blocks(rng, 200, [6, 4])
+    values[0, 0] = 7
+    return 1 in flagged(analyze(half_cut(rng, values)))
+
+
+trial("Categories: clusters found in one cloud", 150, high=0.08)(
+    lambda rng: has(
+        analyze(
+            [cut, half_cut][rng.integers(2)](rng, blocks(rng, 300, [[5], [6, 4], [12]][rng.integers(3)], 0.7))
+        ),
+        "clusters_found",
+    )
+)
+trial("Categories: three latent classes found as clusters", 60, low=0.8)(
+    lambda rng: has(analyze(classes(rng, 300, 3, 12, 0.65)), "clusters_found")
+)
+trial("Categories: drift alarm between like batches", 150, high=0.05)(
+    lambda rng: bool(drifted(*np.split(cut(rng, blocks(rng, 600, [6, 4])), 2)))
+)
+
+
+@trial("Categories: a level that gains 20 points detected", 100, low=0.9)
+def _(rng):
+    before, after = np.split(two_level(blocks(rng, 600, [6, 4])), 2)
+    after[rng.random(300) < 0.33, 0] = "y"
+    return "v0" in drifted(before, after)
+
+
+@trial("Matrix: structure found in the correlations of noise", 200, high=0.09)
+def _(rng):
+    values = pd.DataFrame(rng.normal(size=(rng.choice([40, 300]), rng.choice([4, 12])))).add_prefix("v")
+    return pcareport.analyze(values.corr(), observations=len(values)).retained > 0
 
 
 # Time.

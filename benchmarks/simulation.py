@@ -60,3 +60,29 @@ def dates(rows, units=1, step="D"):
 
 def labels(rng, rows, count):
     return np.array(list("abcdefgh"))[rng.permutation(np.arange(rows) % count)]
+
+
+def cut(rng, values):
+    """Each column as 2 to 5 labels of unequal shares, which follow its values."""
+    columns = []
+    for column in values.T:
+        edges = np.quantile(column, np.cumsum(rng.dirichlet(np.full(rng.integers(2, 6), 4)))[:-1])
+        columns.append(np.array(list("abcde"), dtype=object)[np.searchsorted(edges, column)])
+    return np.column_stack(columns)
+
+
+def classes(rng, rows, count, variables, fidelity=0.7):
+    """Latent classes, each with a favourite level of every variable."""
+    favourites = np.array([rng.permutation(count) for _ in range(variables)]).T[
+        rng.integers(count, size=rows)
+    ]
+    chosen = np.where(
+        rng.random(favourites.shape) < fidelity, favourites, rng.integers(count, size=favourites.shape)
+    )
+    return np.array(list("abcdefgh"), dtype=object)[chosen]
+
+
+def half_cut(rng, values):
+    return pd.DataFrame(
+        {at: cut(rng, own[:, None])[:, 0] if at % 2 else own for at, own in enumerate(values.T)}
+    )

@@ -70,7 +70,7 @@ _ALL = (
     Transform(None, np.asarray),
     Transform("log", np.log, floor=0, logarithmic=True, for_zeros="log1p"),
     Transform("log1p", np.log1p, floor=-1, logarithmic=True),
-    Transform("clr", _centred_log_ratio, floor=0, row_wise=True, logarithmic=True),
+    Transform("clr", _centred_log_ratio, floor=0, row_wise=True, logarithmic=True, for_zeros="log1p"),
     Transform("snv", _standard_normal_variate, row_wise=True, scales_rows=True),
     Transform("diff", np.asarray, differences=True),
 )

@@ -75,6 +75,14 @@ def _survey():
     return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.02), {"rotate": "varimax"}
 
 
+def _levelled(count):
+    frame = planted(200, 9, 3)
+    labels = ["$a_$", LONG.format("low"), "<b>", "high"]
+    for at, name in enumerate(frame.columns[:count]):
+        frame[name] = pd.qcut(frame[name], 2 + at % 3, labels=labels[: 2 + at % 3])
+    return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.02)
+
+
 def _panel():
     frame = planted(2400, 5).groupby(np.arange(2400) // 60).cumsum()
     dates = np.tile(pd.date_range("2015-01-01", periods=60, freq="MS"), 40)
@@ -106,6 +114,10 @@ def case(examples, tmp_path_factory):
         "drifted": lambda: _drifted(tmp_path_factory.mktemp("baseline")),
         "steady": lambda: _drifted(tmp_path_factory.mktemp("baseline"), 0),
         "panel": _panel,
+        "categories": lambda: (_levelled(9), {}),
+        "mixed": lambda: (_levelled(4), {"mixed": True, "group": "kind"}),
+        "anonymous mixed": lambda: (_levelled(4), {"columns": ["v*"], "anonymous": True}),
+        "matrix": lambda: (planted(90, 9).cov(), {"observations": 90}),
         "three rows": lambda: (planted(3, 2), {}),
         "collinear": lambda: (pd.DataFrame({"a": wave, "b": 2 * wave}), {}),
         "tiny units": lambda: (

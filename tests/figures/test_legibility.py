@@ -9,6 +9,10 @@ from pcareport.figures.catalog import FIGURES
 from pcareport.figures.layers.text import geom_repelled_text
 
 CASES = [
+    "categories",
+    "mixed",
+    "anonymous mixed",
+    "matrix",
     "iris",
     "wine",
     "unscaled",

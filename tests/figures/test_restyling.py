@@ -17,12 +17,12 @@ pytestmark = pytest.mark.filterwarnings("ignore:Scale for")
 
 MAGENTA = "#ff00ff"
 GRADIENTS = ("heatmap", "associations")
-FILLED = ("scree", "loadings", "rotation", "scaling", "missing", "changes", "boxplots")
+FILLED = ("scree", "loadings", "rotation", "scaling", "missing", "changes", "boxplots", "links")
 
 
 @pytest.fixture
 def figure(case):
-    cases = ("iris", "awkward", "drifted", "clusters", "panel")
+    cases = ("iris", "awkward", "drifted", "clusters", "panel", "mixed")
     return lambda name: next(case(one) for one in cases if name in case(one).display.figures).figure(name)
 
 

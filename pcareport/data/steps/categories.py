@@ -21,7 +21,8 @@ from pcareport.support.reasons import Reason
 def mark_named_categories(request: Request, state: Selected) -> Outcome[Selected]:
     """A column of labels in --columns is a category. Any other text there is refused."""
     profile, labels = state.cleaned.profile, set(request.saved_categories)
-    for at in (at for at in request.named.columns if not profile.is_numeric[at] and at not in labels):
+    named = () if request.every_row else request.named.columns  # A row to score may lack any value.
+    for at in (at for at in named if not profile.is_numeric[at] and at not in labels):
         kind = state.facts.of_text(at)
         if request.recipe or kind not in (
             Reason.CATEGORY,

@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from pcareport.data import findings
 from pcareport.data.cells.answers import Scale, answer_key, find_scales, is_no_answer
+from pcareport.data.cells.block import flags
 from pcareport.data.cells.qualifiers import UNDER_UNSTATED_LIMIT, read_qualified
 from pcareport.data.cells.spelling import is_missing
 from pcareport.data.findings import SHOWN
@@ -20,12 +22,13 @@ from pcareport.support.finding import Finding
 def read_qualifiers(request: Request, state: Cleaned) -> Outcome[Cleaned]:
     """Read <0.5 and 66.2 p as numbers, in the columns that are measurements otherwise."""
     profile, decoder, remarks = state.profile, state.blocks.decoder, {}
-    words = dict(decoder.words)
+    words, tally = dict(decoder.words), profile.tally
+    starred = set(tally.columns[flags(pc.match_substring_regex(tally.labels, r"\d ?[*†‡]+$"))].tolist())
     for at in request.readable(positions(profile.words > 0)):
         is_measured = at in request.fitted or (at in request.named.columns and profile.numbers[at] > 0)
         # Among a few whole numbers, <1 and >3 are the names of classes.
         is_graded = not profile.whole[at] or profile.high[at] - profile.low[at] > th.FEW_CODES
-        if not (is_measured or is_graded):
+        if not (is_measured or is_graded or at in starred):
             continue
         own, unstated = _remarks(profile, at, is_measured, decoder.words.get(at, {}))
         read = own.below + own.above + sum(own.flags.values())
@@ -44,7 +47,7 @@ def _remarks(
 ) -> tuple[Remarks, dict[str, float]]:
     """Also the scores of words such as "<LOD", whose limit is taken to be the least value that was found."""
     low, high = float(profile.plain_low[at]), float(profile.plain_high[at])
-    kinds, flags, unstated = Counter[str](), Counter[str](), {}
+    kinds, marks, unstated = Counter[str](), Counter[str](), {}
     for label, count in profile.tally.of(at).items():
         if UNDER_UNSTATED_LIMIT.fullmatch(label) and low > 0 and not saved:
             unstated[answer_key(label)] = low / 2
@@ -53,11 +56,11 @@ def _remarks(
             continue
         elif cell.kind != "flag":
             kinds[cell.kind] += count
-        elif is_measured or 2 * low - high <= cell.number.value <= 2 * high - low:
-            flags[cell.flag] += count
+        elif is_measured or not cell.flag.isalpha() or 2 * low - high <= cell.number.value <= 2 * high - low:
+            marks[cell.flag] += count
         else:  # Far from the plain numbers, the letter is more likely a unit.
             return Remarks(0, 0, 0, {}), {}
-    return Remarks(kinds["below"] + kinds["unstated"], kinds["unstated"], kinds["above"], flags), unstated
+    return Remarks(kinds["below"] + kinds["unstated"], kinds["unstated"], kinds["above"], marks), unstated
 
 
 def keep_third_answers(request: Request, state: Cleaned) -> Outcome[Cleaned]:

@@ -16,7 +16,7 @@ from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.support.arrays import Floats, Mask
 
-_TESTS_PER_VARIABLE = 5
+_TESTS_PER_VARIABLE, _TESTS_PER_LEVEL = 5, 3
 _MOST_LINKS_NAMED = 50
 
 
@@ -84,7 +84,8 @@ def compare(
     is_level = baseline.axes.encoding.is_level
     for at in np.flatnonzero(is_level):
         sides = [np.array([one.mean[at], 1 - one.mean[at]]) for one in (old, new)]
-        changed = _rose(sides[0], sides[1], before[at], after[at], level, rules.DRIFT_LEVEL_SHARE)
+        own_level = level * _TESTS_PER_VARIABLE / _TESTS_PER_LEVEL
+        changed = _rose(sides[0], sides[1], before[at], after[at], own_level, rules.DRIFT_LEVEL_SHARE)
         mean_moved[at] = changed.any() and new.observed[at] > 0
 
     # Heavy tails make a standard deviation erratic, and a batch that missed the tail does not know it.

@@ -193,7 +193,7 @@ def test_options_override():
     ("options", "message"),
     [
         ({"group": "Site"}, "Did you mean 'site'"),
-        ({"columns": ["length", "site"]}, "'site' is not numeric"),
+        ({"columns": ["length", "site"], "scale": False}, "Categories have no units"),
         ({"columns": ["length"]}, "two numeric columns"),
         ({"group": "site", "exclude": ["site"]}, "Both --group and --exclude"),
         ({"keep_value": ["many"]}, "takes a number"),
