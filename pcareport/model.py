@@ -13,11 +13,12 @@ import pandas as pd
 
 from pcareport.data.paths import REPORT_MANIFEST
 from pcareport.data.reader import open_with_recipe
-from pcareport.data.source import Source
+from pcareport.data.source import Chunk, Source
 from pcareport.document.messages import reading_sentences
 from pcareport.errors import InputError
 from pcareport.options import Options
-from pcareport.stats.model.fitted import FittedModel, component_names
+from pcareport.stats.diagnostics.scoring import describe_outliers
+from pcareport.stats.model.fitted import FittedModel, Placed
 from pcareport.support.manifest import held
 from pcareport.support.names import unused_name
 
@@ -29,7 +30,7 @@ class Model:
     fitted: FittedModel
 
     def project(self, data: Any, **options: Any) -> pd.DataFrame:
-        """Scores, both distances and the outlier flag of a table's or file's rows. Nothing is refitted.
+        """Scores, distances, flags and their causes, for a table's or file's rows. Nothing is refitted.
 
         `options` are those for reading, such as `sheet` or `decimal`.
         """
@@ -58,17 +59,28 @@ class Model:
         id_column = next((column.name for column in source.table.columns if column.role == "id"), None)
         for chunk in source.chunks():
             placed = self.fitted.place(chunk.values)
-            frame = pd.DataFrame(placed.scores, columns=component_names(self.fitted.scored)).assign(
+            frame = pd.DataFrame(placed.scores, columns=self.fitted.score_names).assign(
                 score_distance=placed.score_distance, orthogonal_distance=placed.orthogonal_distance
             )
             # Filling a row that has no value at all would pass it off as a perfectly average one.
             frame.loc[np.isnan(chunk.values).all(axis=1)] = np.nan
             frame["outlier"] = placed.flagged
+            frame["responsible"] = self._responsible(chunk, placed)
+            limits = self.fitted.limits
+            frame["score_limit"] = limits.score_limit if limits else np.nan
+            frame["orthogonal_limit"] = limits.orthogonal_limit if limits else np.nan
             if chunk.ids is None or id_column is None:
                 frame.insert(0, "row", chunk.rows)
             else:
                 frame.insert(0, unused_name(id_column, frame), pd.Series(chunk.ids, dtype="str"))
             yield frame.set_axis(chunk.rows)
+
+    def _responsible(self, chunk: Chunk, placed: Placed) -> pd.Series:
+        """A flagged row's variables, the most responsible first."""
+        at, terms = np.flatnonzero(placed.flagged), self.fitted.recipe.terms
+        outliers = describe_outliers(self.fitted, chunk.take(at), placed, at, np.zeros(len(at), int))
+        names = ["; ".join(dict.fromkeys(terms[term].variable for term, _ in one.named)) for one in outliers]
+        return pd.Series(names, at, dtype="str")
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

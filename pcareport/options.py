@@ -25,6 +25,23 @@ SECTIONS = (
     "method",
     "appendix",
 )
+TRANSFORMS = (
+    "log",
+    "log1p",
+    "sqrt",
+    "total",
+    "cpm",
+    "hellinger",
+    "clr",
+    "snv",
+    "msc",
+    "savgol",
+    "deriv1",
+    "deriv2",
+    "pareto",
+    "diff",
+)
+_WITH_WINDOW = ("savgol", "deriv1", "deriv2")
 FORMATS = ("html", "pdf", "docx")
 
 Kind = Literal["text", "texts", "flag", "integer", "path"]
@@ -102,6 +119,9 @@ class Options:
     supplementary: tuple[str, ...] = _option(
         (), "texts", "Columns", "Compare this column with the components without shaping them.", "COL"
     )
+    weights: str | None = _option(
+        None, "text", "Columns", "The column that says how much each row counts.", "COL"
+    )
     top_variable: int | None = _option(
         None, "integer", "Columns", "Keep only the N columns that vary most.", "N", minimum=2
     )
@@ -113,18 +133,21 @@ class Options:
     missing: str = _option(
         "impute", "text", "Analysis", "Fill gaps, or leave incomplete rows out.", choices=("impute", "drop")
     )
-    transform: str | None = _option(
+    transform: tuple[str, ...] = _option(
+        (), "texts", "Analysis", "Transform the variables first. Several apply in order.", choices=TRANSFORMS
+    )
+    rotate: str | None = _option(
         None,
         "text",
         "Analysis",
-        "Transform the variables first.",
-        choices=("log", "log1p", "clr", "snv", "diff"),
-    )
-    rotate: str | None = _option(
-        None, "text", "Analysis", "Also rotate the retained components.", choices=("varimax",)
+        "Report the retained components rotated.",
+        choices=("varimax", "oblimin", "promax"),
     )
     baseline: Path | None = _option(None, "path", "Analysis", "Say what changed since this model.", "MODEL")
     fail_on_drift: bool = _option(False, "flag", "Analysis", "Exit with code 3 if the data has drifted.")
+    fail_on_outliers: bool = _option(
+        False, "flag", "Analysis", "Exit with code 3 if a row is beyond the limits: the baseline's, if given."
+    )
     anonymous: bool = _option(
         False, "flag", "Analysis", "Show no single row, and mask the labels of columns that you do not name."
     )
@@ -157,12 +180,32 @@ class Options:
             object.__setattr__(self, name, DEFAULTS[name] if value is None else _checked(name, spec, value))
         if self.fail_on_drift and self.baseline is None:
             raise InputError("--fail-on-drift needs something to compare with: add --baseline MODEL.")
+        if "diff" in self.transform[:-1]:
+            raise InputError(
+                "--transform diff must come last, since it works on the rows that the others give."
+            )
+        if max(self.transform.count(name) for name in ("msc", "pareto")) > 1:
+            raise InputError("--transform msc and pareto are fitted to the data, and can each be given once.")
+        if "pareto" in self.transform:  # Standardising would undo it.
+            object.__setattr__(self, "scale", False)
         if (self.names_from is None) != (self.values_from is None):
             raise InputError("A long table needs both --names-from COL and --values-from COL.")
         if self.names_from and self.transpose:
             raise InputError("--names-from already puts the variables in columns. Leave out --transpose.")
         if self.accent is not None and not re.fullmatch(r"#[0-9a-fA-F]{6}", self.accent):
             raise InputError(f"--accent takes a colour such as '#1f4e79', not {self.accent!r}.")
+
+    def alarm(self, drifted: bool, has_outliers: bool) -> str | None:
+        """Why the run must fail, in words that follow the data's name."""
+        if self.fail_on_drift and drifted:
+            return "has drifted from the baseline"
+        whose = "the baseline's" if self.baseline else "the outlier"
+        return f"has rows beyond {whose} limits" if self.fail_on_outliers and has_outliers else None
+
+    @property
+    def chain(self) -> str | None:
+        """The transforms as one text, as a model and results.json hold them."""
+        return ",".join(self.transform) or None
 
     @classmethod
     def from_mapping(cls, values: Mapping[str, object]) -> "Options":
@@ -175,7 +218,7 @@ class Options:
 
     def to_dict(self) -> dict[str, Any]:
         """As JSON values for the outputs, which never hold a folder or an address of this machine."""
-        public = {name: _public(name, getattr(self, name)) for name in SPECS}
+        public = {name: _public(name, getattr(self, name)) for name in SPECS} | {"transform": self.chain}
         return public | {name: ["WITHHELD"] * len(getattr(self, name)) for name in self.withheld}
 
     @property
@@ -243,6 +286,8 @@ def _checked(name: str, spec: Spec, value: Any) -> Any:
             items = map(str, [value] if isinstance(value, str | int | float) else value)
             if spec.choices:  # Column names may hold commas; fixed choices do not.
                 items = map(str.strip, ",".join(items).split(","))
+            if name == "transform":  # The same one may come twice.
+                return tuple(_transform(spec, item) for item in items if item)
             return tuple(
                 dict.fromkeys(_chosen(name, spec, item) for item in items if item or not spec.choices)
             )
@@ -250,6 +295,22 @@ def _checked(name: str, spec: Spec, value: Any) -> Any:
     raise InputError(
         f"{flag(name)} takes {wanted.get(spec.kind, 'one piece of text')}, not {reprlib.repr(value)}."
     )
+
+
+def _transform(spec: Spec, text: str) -> str:
+    name, colon, setting = text.partition(":")
+    _chosen("transform", spec, name)
+    if name in _WITH_WINDOW:
+        is_valid, wanted = (
+            re.fullmatch(r"[3579]|[1-9]\d{0,2}[13579]", setting),
+            f"an odd window, as in {name}:15",
+        )
+    else:
+        is_valid = re.fullmatch(r"\d*\.?\d+(e-\d+)?", setting) if name == "clr" else None
+        wanted = "a pseudo-count, as in clr:0.5" if name == "clr" else "no number"
+    if colon and not is_valid:
+        raise InputError(f"--transform {name} takes {wanted}, not {setting!r}.")
+    return text
 
 
 def _chosen(name: str, spec: Spec, value: str) -> str:

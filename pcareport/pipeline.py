@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
+from pcareport import rules
 from pcareport.data.reader import open_table, open_with_recipe
 from pcareport.data.source import Matrix, Source
 from pcareport.errors import InputError
@@ -15,6 +16,7 @@ from pcareport.presentation.content import Content
 from pcareport.presentation.display import plan_display
 from pcareport.presentation.labels import read_labels
 from pcareport.results import Results
+from pcareport.stats.batch import place_batch
 from pcareport.stats.diagnosis import diagnose
 from pcareport.stats.fitting import fit_model
 from pcareport.stats.matrix import analyse_matrix
@@ -33,6 +35,8 @@ def analyze(data: Any, options: Options) -> Results:
     with one_blas_thread(), _open(data, options, baseline) as source:
         if isinstance(source, Matrix):
             analysis = analyse_matrix(source, options)
+        elif baseline and source.table.rows_used < rules.FEWEST_ROWS_TO_RESAMPLE:
+            analysis = place_batch(source, summarise(source, options.seed), baseline, options)
         else:
             summary = summarise(source, options.seed)
             fit = fit_model(source, summary, options, baseline)
@@ -55,11 +59,20 @@ def _as_in(baseline: FittedModel, options: Options) -> Options:
     """Batches can be compared only if they are analysed alike, so the baseline decides."""
     if baseline.axes.scaled and not options.scale:
         raise InputError("The baseline was standardised, so this batch must be too. Leave out --no-scale.")
-    if options.transform not in (None, baseline.recipe.transform):
+    if options.chain not in (None, baseline.recipe.transform):
         raise InputError(
             f"The baseline's transform is {baseline.recipe.transform or 'none'}, and this batch must have "
             "the same. Leave out --transform."
         )
     if options.top_variable not in (None, len(baseline.recipe.variables)):
         raise InputError("The baseline decides which variables are analysed. Leave out --top-variable.")
-    return replace(options, scale=baseline.axes.scaled, transform=baseline.recipe.transform)
+    if options.fail_on_outliers and baseline.limits is None:
+        raise InputError(
+            f"The baseline has fewer than {rules.FEWEST_ROWS_TO_SCREEN} rows, and so no limits for "
+            "--fail-on-outliers to go by. Fit it to more rows."
+        )
+    transform, weights = (
+        tuple(filter(None, [baseline.recipe.transform])),
+        options.weights or baseline.recipe.weights,
+    )
+    return replace(options, scale=baseline.axes.scaled, transform=transform, weights=weights)

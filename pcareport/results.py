@@ -19,7 +19,7 @@ from pcareport.presentation.results_json import results_dict
 from pcareport.presentation.view import View
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.model.axes import Axes
-from pcareport.stats.model.fitted import component_names
+from pcareport.stats.model.rotation import RotatedAxes
 from pcareport.support.arrays import Floats
 from pcareport.support.finding import Finding
 from pcareport.support.names import unused_name
@@ -64,6 +64,11 @@ class Results:
     def drifted(self) -> bool:
         return self.finding("drift") is not None
 
+    @property
+    def has_outliers(self) -> bool:
+        """Whether any row is beyond the limits: the baseline's, if there is one."""
+        return self.finding("rows_beyond_limits" if self.analysis.drift else "outliers_found") is not None
+
     def finding(self, code: str) -> Finding | None:
         """The first finding with this code."""
         return self.content.finding(code)
@@ -89,7 +94,7 @@ class Results:
         axes, noise = self.axes, self.analysis.structure.noise
         columns = {"sdev": axes.sdev, "proportion": axes.proportion, "cumulative": axes.proportion.cumsum()}
         columns |= {"noise_limit": noise.high / (axes.variances.sum() or 1), "p_value": noise.p_values}
-        return pd.DataFrame(columns, pd.Index(component_names(len(axes.variances)), name="component"))
+        return pd.DataFrame(columns, pd.Index(map(axes.name, range(len(axes.variances))), name="component"))
 
     @property
     def eigenvectors(self) -> pd.DataFrame:
@@ -122,19 +127,37 @@ class Results:
         index = pd.MultiIndex.from_tuples(
             [(term.variable, term.level) for term in terms], names=["variable", "level"]
         )
-        frame = pd.DataFrame(self.axes.level_scores[is_level], index, component_names(self.axes.count))
+        frame = pd.DataFrame(self.axes.level_scores[is_level], index, self.axes.names)
         frame.insert(0, "share", self.axes.center[is_level])
         return frame
 
     @property
     def rotated_loadings(self) -> pd.DataFrame | None:
-        rotation = self.analysis.structure.rotation
-        return None if rotation is None else self._by_variable(rotation, "RC")
+        """The pattern matrix."""
+        solution = self.analysis.solution
+        return self._by_variable(solution.pattern, solution) if isinstance(solution, RotatedAxes) else None
+
+    @property
+    def rotated_structure(self) -> pd.DataFrame | None:
+        """The correlation of each variable with each rotated component."""
+        solution = self.analysis.solution
+        return self._by_variable(solution.correlations, solution) if self.analysis.rotation else None
+
+    @property
+    def component_correlations(self) -> pd.DataFrame | None:
+        solution = self.analysis.solution
+        names = pd.Index(solution.names, name="component")
+        return pd.DataFrame(solution.between, names, solution.names) if self.analysis.rotation else None
+
+    @property
+    def communalities(self) -> pd.Series:
+        """The share of each variable's variance that the retained components hold."""
+        return self.cos2.iloc[:, : self.retained].sum(axis=1).rename("communality")
 
     @property
     def scores(self) -> pd.DataFrame:
         """Of every row, or for a very large table of a sample and the outliers."""
-        names, clusters = component_names(self.analysis.model.scored), self.analysis.rows.clusters
+        names, clusters = self.analysis.model.score_names, self.analysis.rows.clusters
         frame = self._points[[*names, "score_distance", "orthogonal_distance", "outlier"]]
         if clusters and clusters.count:
             frame = frame.assign(cluster=clusters.assign(frame[names].to_numpy()) + 1)
@@ -167,7 +190,13 @@ class Results:
     def supplementary(self) -> pd.DataFrame:
         """Eta squared or the correlation of the group and each supplementary column with each component."""
         rows = [
-            (found.name, f"PC{component + 1}", "eta2" if found.categorical else "correlation", value, p_value)
+            (
+                found.name,
+                self.analysis.solution.name(component),
+                "eta2" if found.categorical else "correlation",
+                value,
+                p_value,
+            )
             for found in self.analysis.associations
             for component, (value, p_value) in enumerate(zip(found.strength, found.p_values, strict=True))
         ]
@@ -214,8 +243,14 @@ class Results:
     def _repr_html_(self) -> str:
         shown, title = self.display.components[-1] + 1, escape(repr(self).strip("<>"))
         tables = (
-            self.variance.iloc[: shown + 3, :4],
-            self.correlations.iloc[self.display.bar_variables, :shown],
+            [self.scores[: 0 if self.analysis.options.anonymous else None]]
+            if self.analysis.variable_side is None
+            else [
+                self.variance.iloc[: shown + 3, :4],
+                self._by_variable(self.analysis.solution.loadings, self.analysis.solution).iloc[
+                    self.display.bar_variables, :shown
+                ],
+            ]
         )
         return (
             f"<div><p><strong>{title}</strong></p>"
@@ -228,14 +263,14 @@ class Results:
     def _points(self) -> pd.DataFrame:
         return self.analysis.rows.scored.points
 
-    def _by_variable(self, matrix: Floats, prefix: str = "PC") -> pd.DataFrame:
-        names = component_names(matrix.shape[1], prefix)
+    def _by_variable(self, matrix: Floats, axes: Axes | None = None) -> pd.DataFrame:
+        names = (axes or self.axes).names
         index = self.variables if len(matrix) == len(self.variables) else self.analysis.terms
         return pd.DataFrame(matrix, pd.Index(index, name="variable"), names)
 
     def _by_row(self, values: pd.DataFrame | Floats) -> pd.DataFrame:
         points, table, index = self._points, self.analysis.table, self.analysis.rows.index
-        frame = pd.DataFrame(values, columns=getattr(values, "columns", component_names(values.shape[1])))
+        frame = pd.DataFrame(values, columns=getattr(values, "columns", self.analysis.model.score_names))
         if table.group:
             groups = pd.Categorical.from_codes(points["group"].to_numpy(), pd.Index(self.analysis.levels))
             frame.insert(0, unused_name(table.group, [*frame, "row"]), pd.Series(groups))

@@ -53,6 +53,17 @@ SMALL_LOOKING_SHARE = 0.35  # Of PC1, below which the report explains that level
 ARCH_SHARE = 0.5  # Of PC2, for a parabola in PC1 to be what it mostly is.
 POORLY_SHOWN = 0.3  # Of a variable's variance, on those two.
 
+# Questionnaires. The loadings are those of Tabachnick and Fidell (2007) and Stevens (2002).
+CROSS_LOADING, WEAK_LOADING = 0.32, 0.4
+POOR_KMO = 0.5  # Kaiser (1974).
+FAIR_ALPHA, FEWEST_SCALE_ITEMS = 0.7, 3  # Nunnally (1978).
+ITEM_SPREAD_RATIO = 2  # Beyond it the items have no common unit, and alpha is of standardised ones.
+MOST_ITEMS = 300
+
+# Spectra and counts.
+ARTEFACT_SHARE = 0.95  # Of the change along a component, for it to be a baseline or scatter.
+TOTALS_CORRELATION, TOTALS_RATIO = 0.9, 2  # With PC1; and of the largest row total to the smallest.
+
 # Relationships and shapes.
 STRONG_CORRELATION = 0.7
 CORRELATION_GRADES: Grades[CorrelationGrade] = (

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pcareport.publish.config import Job
     from pcareport.results import Results
 
-DRIFTED = 3
+ALARM = 3
 
 logger = logging.getLogger(__name__)
 app = typer.Typer(
@@ -97,7 +97,7 @@ def analyze(data: Data, **given: Any) -> None:
     results = pipeline.analyze(data, options)
     _log_findings(results)
     terminal.write_output(results.to_json())
-    _stop_on_drift(options, results)
+    _stop_on_alarm(options, results)
 
 
 @app.command()
@@ -210,7 +210,7 @@ def _render_one(job: "Job", force: bool, show: bool) -> None:
         logger.info("Wrote %s", path)
     if show:
         _open(job)
-    _stop_on_drift(job.options, report.results)
+    _stop_on_alarm(job.options, report.results)
 
 
 def _render_many(jobs: list["Job"], force: bool, show: bool) -> None:
@@ -235,8 +235,9 @@ def _summarise(outcome: "Outcome") -> tuple[int, str, str]:
     if outcome.error:
         return terminal.exit_code(outcome.error), "failed", terminal.explain(outcome.error)
     result = ("written" if outcome.report else "unchanged") + (", drifted" if outcome.drifted else "")
-    stop = outcome.drifted and outcome.job.options.fail_on_drift
-    return DRIFTED if stop else 0, result, str(outcome.job.folder)
+    result += ", outliers" * (outcome.has_outliers and outcome.job.options.fail_on_outliers)
+    stop = outcome.job.options.alarm(outcome.drifted, outcome.has_outliers)
+    return ALARM if stop else 0, result, str(outcome.job.folder)
 
 
 def _open(job: "Job") -> None:
@@ -254,10 +255,10 @@ def _log_findings(results: "Results", prefix: str = "") -> None:
         logger.log(logging.WARNING if level == "warning" else logging.INFO, "%s%s", prefix, line)
 
 
-def _stop_on_drift(options: Options, results: "Results") -> None:
-    if options.fail_on_drift and results.drifted:
-        logger.error("The data has drifted from the baseline.")
-        sys.exit(DRIFTED)
+def _stop_on_alarm(options: Options, results: "Results") -> None:
+    if alarm := options.alarm(results.drifted, results.has_outliers):
+        logger.error("The data %s.", alarm)
+        sys.exit(ALARM)
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ from pcareport.data.cells.levels import Levels
 from pcareport.data.conditions import Condition, satisfying
 from pcareport.data.fold import Merge, Passes, Summarise, merged
 from pcareport.data.source import Chunk, T, Table
-from pcareport.data.transforms import TRANSFORMS, Transform
+from pcareport.data.transforms import Chain
 from pcareport.support.arrays import Floats, Ints, Mask
 
 
@@ -77,6 +77,8 @@ class RowFilter:
     """Whether a row needs all of the columns, or just one."""
     labels: dict[int, list[str]] = field(default_factory=dict)
     """The categories among the columns, each with the labels that are not gaps."""
+    weight: int | None = None
+    """A row whose weight is zero is not used."""
 
     def __call__(self, block: Block) -> Mask:
         filled = ~np.isnan(block.select(self.columns))
@@ -84,7 +86,8 @@ class RowFilter:
             filled[:, self.columns.index(column)] = flags(
                 pc.is_in(block.labels(column), pa.array(labels, pa.string()))
             )
-        return np.asarray(filled.all(axis=1) if self.complete else filled.any(axis=1))
+        used = filled.all(axis=1) if self.complete else filled.any(axis=1)
+        return np.asarray(used if self.weight is None else used & (block.numbers[:, self.weight] > 0))
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ class Chunker:
     """Makes a Chunk of a block. Columns are given by their positions in the table."""
 
     inputs: list[int]
-    transform: Transform = TRANSFORMS[None]
+    transform: Chain = field(default_factory=Chain)
     kept: list[int] | None = None
     """The positions in `inputs` that stay after the transform; None for all."""
     rows: RowFilter | None = None
@@ -106,6 +109,8 @@ class Chunker:
     """The categories among the variables. Each becomes a column of 0 and 1 for every level."""
     order: list[int] = field(default_factory=list)
     """Where there are such, the order of all the variables."""
+    weight: tuple[int, float] | None = None
+    """The column of weights, and what they are divided by."""
 
     @property
     def measurements(self) -> list[int]:
@@ -138,7 +143,10 @@ class Chunker:
         ids = None if self.id is None else block.ids(self.id)
         if ids is not None and self.id_gaps:
             ids = pc.if_else(pc.is_in(ids, pa.array(self.id_gaps)), None, ids)
-        return summarise(Chunk(block.rows, values, block.select(self.numbers), codes, self._when(block), ids))
+        weights = None if self.weight is None else block.numbers[:, self.weight[0]] / self.weight[1]
+        return summarise(
+            Chunk(block.rows, values, block.select(self.numbers), codes, self._when(block), ids, weights)
+        )
 
     def _with_indicators(self, values: Floats, block: Block) -> Floats:
         terms = {column: values[:, at] for at, column in enumerate(self.measurements)}
@@ -165,6 +173,10 @@ class ChunkedSource:
     @property
     def remote(self) -> bool:
         return self.blocks.passes.cluster is not None
+
+    @property
+    def untransformed(self) -> "ChunkedSource":
+        return replace(self, chunker=replace(self.chunker, transform=Chain(), kept=None))
 
     def fold(self, summarise: Callable[[Chunk], T], merge: Merge[T], step: str) -> T:
         # Boxed, because a summary may itself be None.

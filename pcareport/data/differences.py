@@ -20,6 +20,7 @@ class HeldSource:
     table: Table
     rows: Chunk
     index: Callable[[Ints], Any]
+    untransformed: Source
     remote: bool = False
 
     def fold(self, summarise: Callable[[Chunk], T], merge: Callable[[T, T], T], step: str) -> T:
@@ -46,7 +47,7 @@ def differenced(source: Source, *, every_row: bool, fitting: bool) -> Source:
         rows = rows.take(np.flatnonzero(has_change))
         _require_changes(rows.values, levels.values, names, fitting)
     table = replace(table, rows_used=len(rows), findings=(*table.findings, found))
-    return HeldSource(table, rows, source.index)
+    return HeldSource(table, rows, source.index, source.untransformed)
 
 
 def _changes(rows: Chunk) -> Floats:
@@ -61,7 +62,7 @@ def _changes(rows: Chunk) -> Floats:
 
 
 def _require_changes(changes: Floats, levels: Floats, names: tuple[str, ...], fitting: bool) -> None:
-    if len(changes) < 3:
+    if len(changes) < (3 if fitting else 1):
         raise InputError(f"A PCA needs at least three rows, and --transform diff leaves {len(changes)}.")
     margins = Margins.of(changes)
     rounding = th.ROUNDED_CHANGE * np.fmax.reduce(np.abs(levels), axis=0)

@@ -271,14 +271,17 @@ class RowsDropped(Caution, _Counted):
     count: int
     reason: Literal["empty", "incomplete", "transform"]
     rows: list[int]
+    gaps: bool = True
+    zero_weights: bool = False
+    """Whether each of these two is why some were."""
 
     @property
     def could_be_imputed(self) -> bool:
-        return self.reason == "incomplete"
+        return self.gaps and self.reason == "incomplete"
 
     @property
     def by_transform(self) -> bool:
-        return self.reason == "transform"
+        return self.gaps and self.reason == "transform"
 
 
 class RowsDifferenced(Finding, _Counted):
@@ -423,6 +426,8 @@ class DuplicateRows(Caution, _Counted):
 
 class ConstantRowSum(Caution):
     total: float
+    suggestion: str = "clr"
+    """With a pseudo-count, if there are zeros."""
 
 
 class SuspectedTransposed(Caution):
@@ -475,3 +480,13 @@ class MatrixRead(Finding):
 class MatrixMended(Caution):
     eigenvalue: float
     """The lowest that the correlations had."""
+
+
+class WeightsSetAside(Caution, _AboutColumns): ...
+
+
+class RowsWeighted(Finding):
+    column: str
+    frequency: bool
+    effective_rows: int
+    rows: int

@@ -12,35 +12,40 @@ class Margins:
     """Of each variable's observed values."""
 
     count: Ints
+    weight: Floats
+    """The sum of those rows' weights, which without any is their count."""
     mean: Floats
     squares: Floats
     low: Floats
     high: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Margins":
-        count = (~np.isnan(values)).sum(axis=0)
+    def of(cls, values: Floats, weights: Floats | None = None) -> "Margins":
+        seen = ~np.isnan(values)
+        count, each = seen.sum(axis=0), 1.0 if weights is None else weights[:, None]
+        weight = count * 1.0 if weights is None else weights @ seen
         low = np.fmin.reduce(values, axis=0, initial=np.inf)
         high = np.fmax.reduce(values, axis=0, initial=-np.inf)
         origin = np.where(count > 0, low, 0)
-        mean = origin + np.nansum(values - origin, axis=0) / np.maximum(count, 1)
-        return cls(count, mean, np.nansum((values - mean) ** 2, axis=0), low, high)
+        mean = origin + np.nansum((values - origin) * each, axis=0) / np.where(count > 0, weight, 1)
+        return cls(count, weight, mean, np.nansum((values - mean) ** 2 * each, axis=0), low, high)
 
     def merge(self, other: "Margins") -> "Margins":
-        count = self.count + other.count
+        weight = self.weight + other.weight
         shift = other.mean - self.mean
-        weight = other.count / np.maximum(count, 1)
+        share = other.weight / np.where(weight > 0, weight, 1)
         return Margins(
-            count,
-            self.mean + shift * weight,
-            self.squares + other.squares + shift**2 * self.count * weight,
+            self.count + other.count,
+            weight,
+            self.mean + shift * share,
+            self.squares + other.squares + shift**2 * self.weight * share,
             np.minimum(self.low, other.low),
             np.maximum(self.high, other.high),
         )
 
     @property
     def variance(self) -> Floats:
-        variance: Floats = self.squares / np.maximum(self.count - 1, 1)
+        variance: Floats = self.squares / np.maximum(self.weight - 1, 1)
         return variance
 
     @property

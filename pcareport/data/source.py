@@ -8,13 +8,15 @@ from typing import Any, Literal, Protocol, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from pcareport.data.transforms import Chain, chain_named
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.finding import Finding
 from pcareport.support.names import unused_name
 from pcareport.support.reasons import Reason
 
 T = TypeVar("T")
-Role = Literal["active", "group", "id", "supplementary", "ignored"]
+Role = Literal["active", "group", "id", "supplementary", "weight", "ignored"]
+Sort = Literal["ratings", "spectra", "abundances", "reads"]
 Spelling = Literal["text", "digits", "years", "seconds", "serial", "parts", "elapsed", "order"]
 
 
@@ -119,6 +121,14 @@ class Recipe:
     """Only for a transform that takes differences, which without it follows the order of the file."""
     categories: tuple[Category, ...] = ()
     """Those among the variables."""
+    fitted: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """What each transform has learnt, by its name."""
+    weights: str | None = None
+    """The column of them, which a batch needs to be compared fairly."""
+
+    @cached_property
+    def chain(self) -> Chain:
+        return chain_named(self.transform, self.fitted)
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
@@ -153,6 +163,15 @@ class Departure:
 
 
 @dataclass(frozen=True)
+class Weighting:
+    column: str
+    frequency: bool
+    """Whether a row stands for so many observations, and is not one that counts for more or less."""
+    effective_rows: float
+    """Their sum, or else Kish's effective sample size."""
+
+
+@dataclass(frozen=True)
 class Novelty:
     """The labels of a category that a model never met."""
 
@@ -182,6 +201,7 @@ class Chunk:
     """Rows by (time, a number for the unit), NaN where missing. No columns if the table has no time."""
     ids: pa.Array | None = None
     """Text, null where a row has none. None when there is no id column or the run is anonymous."""
+    weights: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -189,14 +209,26 @@ class Chunk:
     def take(self, which: Ints | Mask) -> "Chunk":
         at = np.flatnonzero(which) if which.dtype == bool else which
         ids = None if self.ids is None else self.ids.take(at)
-        return Chunk(self.rows[at], self.values[at], self.numbers[at], self.codes[at], self.when[at], ids)
+        weights = None if self.weights is None else self.weights[at]
+        return Chunk(
+            self.rows[at], self.values[at], self.numbers[at], self.codes[at], self.when[at], ids, weights
+        )
 
     def join(self, *others: "Chunk") -> "Chunk":
         if not others:
             return self
-        *arrays, ids = zip(*(vars(one).values() for one in (self, *others)), strict=True)
+        *arrays, ids, weights = zip(*(vars(one).values() for one in (self, *others)), strict=True)
         rows, values, numbers, codes, when = map(np.concatenate, arrays)
-        return Chunk(rows, values, numbers, codes, when, None if self.ids is None else pa.concat_arrays(ids))
+        names = None if self.ids is None else pa.concat_arrays(ids)
+        return Chunk(
+            rows,
+            values,
+            numbers,
+            codes,
+            when,
+            names,
+            None if self.weights is None else np.concatenate(weights),
+        )
 
     def names(self) -> list[str | int]:
         """Each row's id, else its number."""
@@ -230,10 +262,26 @@ class Table:
     """The group first, if there is one, then the categorical supplementary columns."""
     group: str | None = None
     timing: Timing | None = None
+    weighting: Weighting | None = None
+    sort: Sort | None = None
+    """The sort of table, where that has customs of its own."""
     units: dict[str, str] = field(default_factory=dict)
     """By column, from a units row or a unit typed beside the numbers."""
     findings: tuple[Finding, ...] = ()
     """Every decision made in reading."""
+
+    @property
+    def stands_for_more(self) -> bool:
+        """Whether each row is several like observations."""
+        return bool(self.weighting and self.weighting.frequency)
+
+    @property
+    def observations(self) -> int:
+        return round(self.effective_rows) if self.stands_for_more else self.rows_used
+
+    @property
+    def effective_rows(self) -> float:
+        return self.weighting.effective_rows if self.weighting else self.rows_used
 
 
 @dataclass(frozen=True)
@@ -252,6 +300,10 @@ class Source(Protocol):
     @property
     def remote(self) -> bool:
         """Whether folds run on a cluster, from which only summaries should come back."""
+
+    @property
+    def untransformed(self) -> "Source":
+        """The same rows, with the values of all the columns that the transforms read."""
 
     def fold(self, summarise: Callable[[Chunk], T], merge: Callable[[T, T], T], step: str) -> T:
         """Summarise every chunk and merge the summaries in row order, reporting progress as `step`.

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,14 @@ from pcareport.document.environment import search_path
 from pcareport.document.escaping import Markdown, yaml_text
 from pcareport.document.messages import headline
 from pcareport.errors import InputError, suggest
+from pcareport.findings.customs import TransformSuggested
 from pcareport.options import DEFAULTS, SECTIONS, Options
 from pcareport.presentation.choices import choose_view
 from pcareport.presentation.content import Content
 from pcareport.presentation.results_json import versions
 from pcareport.presentation.view import View
 
+_OF_A_SMALL_BATCH = ("summary", "changes", "data")
 _DEFAULT_ACCENT = "#1f4e79"
 
 
@@ -113,7 +115,8 @@ def _context(results: Subject, prefix: str, figure_path: str, standalone: bool =
         "standalone": standalone,
         "short_sha256": results.content.analysis.table.sha256[:16],
         "versions": versions() | {"plotnine": version("plotnine")},
-        "command": _command(results.content),
+        "command": _command(results.content, results.content.analysis.options),
+        "suggested_command": _suggested_command(results.content),
     }
     for macros in ("layout.j2", "figures.j2"):
         context.macros(macros)
@@ -123,6 +126,8 @@ def _context(results: Subject, prefix: str, figure_path: str, standalone: bool =
 def _sections(context: Context, wanted: Sequence[str], notes: dict[str, str]) -> dict[str, Markdown]:
     ordered = [name for name in SECTIONS if name in wanted]
     context.details = {} if ordered[-1] == "appendix" else None
+    if context.variables["outline"].is_small_batch:
+        ordered, context.details = [name for name in ordered if name in _OF_A_SMALL_BATCH], None
     written = {name: str(context.render(f"sections/{name}.qmd.j2").strip()) for name in ordered}
     if context.details:
         written["appendix"] += "\n\n" + context.render("details.qmd.j2", details=context.details)
@@ -140,13 +145,23 @@ def _write_theme(options: Options, folder: Path) -> str | None:
     return Markdown(copy_image(options.logo, folder / "logo", "--logo")) if options.logo else None
 
 
-def _command(content: Content) -> list[str]:
+def _suggested_command(content: Content) -> list[str] | None:
+    if (found := content.find(TransformSuggested)) is None:
+        return None
+    options = content.analysis.options
+    return _command(
+        content,
+        replace(options, transform=tuple(found.transforms), scale=options.scale and not found.unscaled),
+    )
+
+
+def _command(content: Content, options: Options) -> list[str]:
     data = content.analysis.table.file or "DATA"
     return [
         "pcareport",
         "render",
         f"./{data}" if data.startswith("-") and data != "-" else data,
-        *content.analysis.options.arguments(),
+        *options.arguments(),
     ]
 
 

@@ -43,6 +43,7 @@ class Context:
             "results": results,
             "analysis": content.analysis,
             "label": content.label,
+            "C": content.analysis.solution.prefix,
             "reason": content.reason,
             "options": content.analysis.options,
             "table": content.analysis.table,

@@ -90,7 +90,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "markdown": Markdown,
         "yaml": yaml_text,
         "quoted": shlex.quote,
-        "pc": lambda number: f"PC{number}",
+        "pc": lambda number, prefix="PC": f"{prefix}{number}",
         "entry_of": lambda key, mapping: mapping[key],
         "joined": lambda texts, separator: separator.join(filter(None, texts)),
         "plural": lambda some, one, many: one if _size(some) == 1 else many,

@@ -66,8 +66,10 @@ def wrappable(text: object) -> Markdown:
     return escape(_LONG_WORD.sub(broken, plain(text)))
 
 
-def pipe_tables(header: Sequence[object], rows: Sequence[Sequence[object]], text_columns: int) -> Markdown:
-    """The first `text_columns` align left. Number columns that do not fit continue in a table below."""
+def pipe_tables(
+    header: Sequence[object], rows: Sequence[Sequence[object]], text_columns: int, whole: bool = False
+) -> Markdown:
+    """The first `text_columns` align left. Number columns that do not fit continue below, unless `whole`."""
     lines = [[_cell(value) for value in line] for line in (header, *rows)]
     widest = min(_WIDEST_TEXT, _ALL_TEXT // text_columns)
     widths = [_width(column, widest) for column in zip(*lines, strict=True)]
@@ -77,7 +79,7 @@ def pipe_tables(header: Sequence[object], rows: Sequence[Sequence[object]], text
         (
             parts
             for count in range(1, len(numbers) + 1)
-            if _fit(parts := _split(numbers, count), widths, room)
+            if _fit(parts := _split(numbers, count), widths, room) or whole
         ),
         [[column] for column in numbers] or [[]],
     )

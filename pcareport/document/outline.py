@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from pcareport import rules
-from pcareport.data.transforms import TRANSFORMS
 from pcareport.findings.caveats import Caveat, caveats
 from pcareport.findings.components import CloseCall, LargeButNotAboveNoise
+from pcareport.findings.customs import ComponentIsBaseline, ResponseFollows, RowTotalsDominate
 from pcareport.findings.groups import Relation, SupplementaryCompared
 from pcareport.findings.influence import ComponentFromFewRows
 from pcareport.findings.meaning import (
@@ -22,6 +22,7 @@ from pcareport.findings.meaning import (
 from pcareport.findings.reading import Reading
 from pcareport.findings.sensitivity import ConclusionFragile
 from pcareport.presentation.content import Content
+from pcareport.support.finding import Finding
 
 _MOST_THEMES = 8
 
@@ -32,15 +33,21 @@ class Outline:
         self.readings = [one for one in content.findings if isinstance(one, ComponentRead | PlaneRead)]
         self.in_order_of_size = bool((np.diff(analysis.axes.ranks) > 0).all())
         self.rows_left_out = analysis.table.rows_read - analysis.table.rows_used
-        self.tests_are_sampled = analysis.structure.noise.rows < analysis.table.rows_used
+        self.tests_are_sampled = bool(
+            analysis.variable_side and analysis.structure.noise.rows < analysis.table.rows_used
+        )
+        self.is_small_batch = analysis.variable_side is None
+        self.is_curve = bool(analysis.variable_side and analysis.structure.ordered)
         self.method = analysis.axes.encoding.method
         self.is_matrix = analysis.row_side is None
         self.has_arrows = len(content.display.arrow_variables) > 0
-        self.values_are_relative = TRANSFORMS[analysis.table.recipe.transform].row_wise
+        self.values_are_relative = any(
+            one.row_wise and not one.filters for one in analysis.table.recipe.chain.steps
+        )
         self.has_kmo = len(analysis.variables) > 2
         # A label that is a bare number or letter needs its column's name before it.
         self.levels_are_words = any(len(text) > 1 and any(map(str.isalpha, text)) for text in analysis.levels)
-        self.paired_share = analysis.axes.proportion[: content.display.paired_components].sum()
+        self.paired_share = analysis.solution.share(range(content.display.paired_components))
 
     @cached_property
     def caveats(self) -> list[Caveat]:
@@ -104,6 +111,13 @@ class Outline:
         return any(reading.relative for readings in each for reading in readings)
 
     @cached_property
+    def artefacts(self) -> list[Finding]:
+        """What a component is, where that has nothing to do with the variables."""
+        return [
+            one for one in self._content.findings if isinstance(one, RowTotalsDominate | ComponentIsBaseline)
+        ]
+
+    @cached_property
     def own_variation(self) -> list[int]:
         """A large component that is one variable's, and no shared pattern."""
         return [one.component for one in self._content.find_all(LargeButNotAboveNoise) if one.variable]
@@ -111,7 +125,11 @@ class Outline:
     @cached_property
     def plane_is_arbitrary(self) -> bool:
         structure = self._content.analysis.structure
-        is_tied = structure.stability is not None and structure.stability.tied_with_next[1]
+        is_tied = (
+            not self._content.analysis.rotation
+            and structure.stability is not None
+            and structure.stability.tied_with_next[1]
+        )
         return bool(is_tied and structure.noise.count and self.in_order_of_size)
 
     @cached_property
@@ -139,6 +157,7 @@ class Outline:
         """A large relation that the summary would not otherwise mention."""
         others, told = self._content.find(SupplementaryCompared), self.summary_readings[0]
         said = [one.shows.name for one in told if isinstance(one, ComponentRead) and one.shows]
+        said += [one.name for one in self._content.find_all(ResponseFollows)]
         notable = others.notable if others and not others.batch_like else None
         return notable if notable and notable.name not in said else None
 

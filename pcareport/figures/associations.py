@@ -21,7 +21,7 @@ def associations(view: View) -> ggplot:
     data = pd.DataFrame(
         {
             "column": in_order([found.name for found, _ in cells], names[::-1]),
-            "component": in_order([f"PC{at + 1}" for _, at in cells]),
+            "component": in_order([view.axes.name(at) for _, at in cells]),
             "value": [found.strength[at] for found, at in cells],
             "explained": [min(found.explained[at], 1) for found, at in cells],
             ".label": [numerals.fixed(found.strength[at]) + "*" * (at in found.real) for found, at in cells],

@@ -10,6 +10,8 @@ from pcareport.figures.boxplots import boxplots
 from pcareport.figures.changes import changes
 from pcareport.figures.circle import circle
 from pcareport.figures.clusters import clusters
+from pcareport.figures.contributions import contributions
+from pcareport.figures.control import control
 from pcareport.figures.drift import drift
 from pcareport.figures.export.fonts import extra_fonts, fall_back_on
 from pcareport.figures.heatmap import heatmap
@@ -24,8 +26,10 @@ from pcareport.figures.scaling import scaling
 from pcareport.figures.score_pairs import score_pairs
 from pcareport.figures.scores import scores
 from pcareport.figures.scree import scree
+from pcareport.figures.spectra import spectra
 from pcareport.figures.summary import summary
 from pcareport.figures.timeline import timeline
+from pcareport.figures.triplot import triplot
 from pcareport.presentation.view import View
 
 Plot = ggplot
@@ -34,7 +38,10 @@ _SLOWEST_FIRST = (
     pairs,
     score_pairs,
     scores,
+    spectra,
+    triplot,
     biplot,
+    control,
     summary,
     clusters,
     drift,
@@ -51,6 +58,7 @@ _SLOWEST_FIRST = (
     changes,
     scaling,
     associations,
+    contributions,
     missing,
 )
 FIGURES: dict[str, Callable[[View], ggplot]] = {figure.__name__: figure for figure in _SLOWEST_FIRST}

@@ -29,7 +29,7 @@ def circle(view: View) -> p9.ggplot:
     plot = plot_of(data, p9.aes(*view.component_names), 255 + 15 * bool(extra))
     plot += p9.geom_polygon(data=unit, fill="#fafafa", color=GREY, size=0.6 * POINT)
     plot += p9.geom_path(data=unit * np.sqrt(0.5), color="#bdbdbd", linetype="dashed", size=0.6 * POINT)
-    plot += [*origin_lines(), *arrow_layers(view, None, "role"), p9.coord_fixed()]
+    plot += [*origin_lines(), *arrow_layers(view, None, "role", "role"), p9.coord_fixed()]
     plot += p9.expand_limits(x=[-reach, reach], y=[-1.13, 1.13])
     plot += [number_axis(axis, 5, breaks=marks, expand=(0, 0)) for axis in "xy"]
     plot += [p9.scale_color_manual(["#006197", "#b55000"]), p9.scale_linetype_manual(["solid", "dashed"])]

@@ -13,7 +13,8 @@ from pcareport.presentation.view import View
 
 def drift(view: View) -> ggplot:
     assert view.analysis.drift is not None
-    outline = ellipse(np.zeros(2), np.diag(view.axes.variances[list(view.components)]))
+    plane, spread = list(view.components), view.axes.score_sd[list(view.components)]
+    outline = ellipse(np.zeros(2), view.axes.between[np.ix_(plane, plane)] * np.outer(spread, spread))
     baseline = pd.DataFrame(outline, columns=view.component_names)
     beyond = round((view.analysis.drift.beyond_share or 0) * view.analysis.table.rows_used)
     ringed = view.say("beyond_baseline"), beyond

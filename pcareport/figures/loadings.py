@@ -9,7 +9,7 @@ from pcareport.presentation.view import View
 
 
 def loadings(view: View) -> ggplot:
-    correlations, intervals = view.axes.correlations[:, view.components], view.intervals
+    correlations, intervals = view.axes.loadings[:, view.components], view.intervals
     if not view.analysis.structure.ordered:
         variables = view.variables[by_home(correlations[view.variables])]
         panels = stacked(headings(view))

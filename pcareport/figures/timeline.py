@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import pandas as pd
 import plotnine as p9
-from matplotlib.dates import AutoDateLocator, num2date
 
-from pcareport.figures.common.axes import headings, in_order, number_axis, titles
+from pcareport.figures.common.axes import date_axis, headings, in_order, number_axis, titles
 from pcareport.figures.common.names import shorten
 from pcareport.figures.theme import BLUE, POINT, RULE, plot_of
 from pcareport.presentation.view import View
@@ -29,20 +27,10 @@ def timeline(view: View) -> p9.ggplot:
     )
     plot += p9.geom_hline(yintercept=0, color=RULE, size=0.6 * POINT)
     plot += p9.geom_line(size=0.8 * POINT, alpha=1 if lines.units == 1 else 0.5)
-    plot += [_date_axis(data["time"]) if timing.dated else number_axis("x", 8), number_axis("y", 4)]
+    plot += [date_axis(data["time"]) if timing.dated else number_axis("x", 8), number_axis("y", 4)]
     plot += p9.scale_color_manual([BLUE], guide=None)
     plot += p9.facet_wrap("component", ncol=1, scales="free_y", labeller=strips.get)
     named = shorten(", ".join(map(view.content.label, timing.columns)), 400)
     is_yearless = len(timing.columns) > 1 and not timing.dated
     plot += titles(view.say("day_of_year") if is_yearless else named, view.say("score"))
     return plot
-
-
-def _date_axis(times: pd.Series) -> p9.scale_x_datetime:
-    first, last = (time.to_pydatetime() for time in (times.min(), times.max()))
-    marks = num2date(AutoDateLocator(minticks=3, maxticks=7).tick_values(first, last))
-    forms = ("%Y", "%Y-%m", "%Y-%m-%d", "%m-%d %H:%M", "%H:%M:%S")
-    form = next(
-        (one for one in forms if len({mark.strftime(one) for mark in marks}) == len(marks)), forms[-1]
-    )
-    return p9.scale_x_datetime(breaks=marks, date_labels=form, minor_breaks=[])

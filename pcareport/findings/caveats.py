@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pcareport.data.findings import CategoriesLeftOut, MatrixRead, RowsRemoved, RowsSelected
+from pcareport.data.findings import CategoriesLeftOut, MatrixRead, RowsRemoved, RowsSelected, RowsWeighted
 from pcareport.findings.components import CloseCall, ComponentsRetained, StructureHiddenByUnits
+from pcareport.findings.customs import CountsAnalysedRaw, TransformSuggested
 from pcareport.findings.groups import SupplementaryCompared
 from pcareport.findings.influence import ComponentLeansOnRows
 from pcareport.findings.levels import ArchEffect
@@ -28,14 +29,24 @@ class Caveat:
 def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]:
     """In the order of the analysis: the data, then the rows, then the components."""
     found = {type(finding): finding for finding in findings}
+    if analysis.variable_side is None:
+        yield from (Caveat("finding", one) for one in analysis.table.findings if one.level == "warning")
+        return
     refits, kept, scaling = found[RefitsCompared], found[ComponentsRetained], found.get(ScalingCompared)
     assert isinstance(refits, RefitsCompared) and isinstance(kept, ComponentsRetained)
     if analysis.table.recipe.transform:
         yield Caveat("transform")
-    of_variables = (one for one in findings if isinstance(one, SkewedVariables | VariablesInSameOrder))
+    yield from (
+        Caveat("finding", one) for one in findings if isinstance(one, CountsAnalysedRaw | TransformSuggested)
+    )
+    # The skew of counts has its own remedy.
+    about_variables = (
+        VariablesInSameOrder if CountsAnalysedRaw in found else SkewedVariables | VariablesInSameOrder
+    )
+    of_variables = (one for one in findings if isinstance(one, about_variables))
     for finding in (*of_variables, *analysis.table.findings):
         if finding.level == "warning" or isinstance(
-            finding, RowsSelected | RowsRemoved | CategoriesLeftOut | MatrixRead
+            finding, RowsSelected | RowsRemoved | CategoriesLeftOut | MatrixRead | RowsWeighted
         ):
             yield Caveat("finding", finding)
     if SerialDependence in found:

@@ -1,12 +1,15 @@
 """Whether the data has drifted from a baseline. The finding names the variables responsible and no others."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.common import variables_named
+from pcareport.findings.common import MOST_NAMED, variables_named
+from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.stats.analysis import Analysis
+from pcareport.stats.diagnostics.drift import Drift
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.finding import Caution, Finding, Record
 
@@ -97,17 +100,72 @@ class NoDrift(Finding):
     rows: int
 
 
+class RowBeyond(FlaggedRow):
+    times: float
+    """Its distance as a multiple of the limit."""
+
+
+class RowsBeyondLimits(Caution):
+    count: int
+    of: int
+    by_chance: float
+    """About how many of these rows would be there if nothing had changed."""
+    rows: list[RowBeyond]
+    """The furthest first. None are named in an anonymous report."""
+    variables: list[str]
+    """The most responsible one of each row, the commonest first."""
+
+    @property
+    def first_rows(self) -> list[RowBeyond]:
+        return self.rows[: _MOST_TOLD + (self.count == _MOST_TOLD + 1)]
+
+    @property
+    def others(self) -> list[str | int]:
+        return [one.row for one in self.rows[len(self.first_rows) :]]
+
+    @property
+    def may_be_chance(self) -> bool:
+        return self.by_chance >= rules.TEST_LEVEL * 2
+
+
+class RowsWithinLimits(Finding):
+    rows: int
+
+
 def judge_changes(analysis: Analysis) -> Iterator[Finding]:
-    if (drift := analysis.drift) is None:
-        return
+    if analysis.drift:
+        yield from _drift(analysis, analysis.drift)
+        yield from _beyond(analysis, analysis.drift)
+
+
+def _beyond(analysis: Analysis, drift: Drift) -> Iterator[Finding]:
+    rows, baseline = analysis.table.rows_used, drift.baseline
+    if drift.outlier_count:
+        listed = drift.outliers[: 0 if analysis.options.anonymous else MOST_NAMED]
+        blamed = Counter(baseline.axes.encoding.owners[one.variables[0]] for one in drift.outliers)
+        yield RowsBeyondLimits(
+            drift.outlier_count,
+            rows,
+            rows * max(rules.FALSE_OUTLIER_LEVEL / baseline.reference.rows, baseline.reference.outlier_share),
+            [
+                RowBeyond(**vars(described_outlier(analysis, one, baseline)), times=one.severity)
+                for one in listed
+            ],
+            variables_named(analysis, (variable for variable, _ in blamed.most_common(MOST_NAMED))),
+        )
+    elif baseline.limits:
+        yield RowsWithinLimits(rows)
+
+
+def _drift(analysis: Analysis, drift: Drift) -> Iterator[Finding]:
     sizes = drift.baseline.reference.rows, analysis.table.rows_used
     if not drift.responsible and not drift.departures and not drift.novelties:
         yield NoDrift(drift.detectable_shift, drift.detectable_shift > rules.WEAK_DRIFT_TEST, *sizes)
         return
     names, left = analysis.terms, drift.departures
-    gaps_before, gaps_after = drift.baseline.reference.gap_shares, analysis.model.reference.gap_shares
+    gaps_before, gaps_after = drift.baseline.reference.gap_shares, drift.reference.gap_shares
     shift, ratio, before, after = drift.mean_shift, drift.spread_ratio, drift.link_before, drift.link_after
-    encoding, old, new = analysis.axes.encoding, drift.baseline.reference.mean, analysis.model.reference.mean
+    encoding, old, new = analysis.axes.encoding, drift.baseline.reference.mean, drift.reference.mean
     responsible = variables_named(analysis, encoding.owners[drift.responsible])
     is_first = np.isin(np.arange(len(names)), encoding.starts)
     # Of two levels, one's gain is the other's loss.

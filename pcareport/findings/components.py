@@ -121,7 +121,9 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
         if 0 <= at < len(noise.high) and low <= noise.p_values[at] <= high:
             yield CloseCall(at + 1, noise.p_values[at], noise.above[at], sample=sample)
             break
-    for plane in structure.stability.planes if structure.stability and noise.count else ():
+    for plane in (
+        structure.stability.planes if structure.stability and noise.count and not analysis.rotation else ()
+    ):
         shares = axes.proportion[list(plane.components)].tolist()
         yield ComponentsTied(numbered(plane.components), shares, sample=sample)
     if found := structure.adequacy:

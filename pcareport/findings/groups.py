@@ -178,7 +178,7 @@ def overlap_grade(overlap: Overlap) -> PairGrade:
 
 def explained_share(analysis: Analysis, association: Association) -> float:
     """Of the variance of the components shown."""
-    variances = analysis.axes.variances[: analysis.shown]
+    variances = analysis.solution.variances[: analysis.shown]
     return float(association.explained[: analysis.shown] @ variances / (variances.sum() or 1))
 
 
@@ -226,7 +226,8 @@ def _relations(analysis: Analysis, association: Association) -> tuple[list[int],
 
 def _telling_variable(analysis: Analysis, association: Association) -> TellingVariable | None:
     """A variable that shows the groups far better than any component that the report mentions."""
-    assert analysis.rows.variable_effects is not None
+    if analysis.rows.variable_effects is None:
+        return None
     effects, p_values = analysis.rows.variable_effects
     at = int(effects.argmax())
     told = [*analysis.focus.read, *association.real]

@@ -45,16 +45,20 @@ class ComponentLeansOnRows(Finding, MadeByRows):
 
 
 def judge_influence(analysis: Analysis) -> Iterator[Finding]:
-    axes, count = analysis.axes, analysis.structure.noise.count
+    axes, count = analysis.solution, analysis.structure.noise.count
     for influence in analysis.rows.influences:
         at, refit, points = influence.component, influence.refit, influence.points[:MOST_NAMED]
         # Two unrelated variables always give the same two directions, so a match must be above the noise too.
         among = refit.above_noise if at < count else max(refit.above_noise, at + 2)
-        congruence = counterparts(axes, refit.axes, [at], among)[1] if among else 0
+        congruence = counterparts(axes, refit.solution, [at], among)[1] if among else 0
         weights = axes.contributions[:, at]
         heavy = np.argsort(-weights, kind="stable")[:_MOST_VARIABLES]
         heavy = heavy[weights[heavy] >= rules.RESPONSIBLE_SHARE]
-        first = points[f"PC{at + 1}"].iloc[0] ** 2 / analysis.rows.scored.score_squares[at]
+        first = (
+            points[axes.name(at)].iloc[0] ** 2
+            * points["weight"].iloc[0]
+            / analysis.rows.scored.score_squares[at]
+        )
         dominates = first >= rules.OUTLIERS_MAKE_COMPONENT and len(points) > 1
         made = MadeByRows(
             component=at + 1,

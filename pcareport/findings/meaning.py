@@ -140,12 +140,18 @@ def judge_meaning(analysis: Analysis, labels: Sequence[str], unsound: Sequence[i
     if stability is None:
         yield TooFewRowsToRead(analysis.table.rows_used)
         return
-    readings = list(_readings(analysis, stability, labels, unsound))
+    readings = list(
+        (_rotated_readings if analysis.rotation else _readings)(analysis, stability, labels, unsound)
+    )
     yield from readings
     told = [*(number for item in readings for number in item.components), *numbered(unsound)]
     later = [number for number in told if number - 1 in analysis.focus.later]
     read = max(set(told) - set(later), default=0)
-    first = max(read, min(analysis.retained, analysis.structure.noise.count))
+    first = (
+        analysis.retained
+        if analysis.rotation
+        else max(read, min(analysis.retained, analysis.structure.noise.count))
+    )
     if unread := [number for number in range(read + 1, first + 1) if number not in later]:
         yield ComponentsTooManyToRead(
             unread[0], unread[-1], [one for one in later if unread[0] < one < unread[-1]]
@@ -164,7 +170,7 @@ def _stability(analysis: Analysis) -> Stability | None:
     """Without a number of observations, a matrix is read as it stands."""
     if analysis.is_tested:
         return analysis.structure.stability
-    axes, turned = analysis.axes, analysis.rotated_correlations
+    axes, turned = analysis.axes, analysis.solution.loadings if analysis.rotation else None
     shares, correlations = (np.stack([one, one], axis=-1) for one in (axes.proportion, axes.correlations))
     return Stability(
         0,
@@ -232,6 +238,32 @@ def _readings(
         )
 
 
+def _rotated_readings(
+    analysis: Analysis, stability: Stability, labels: Sequence[str], unsound: Container[int]
+) -> Iterator[ComponentRead | PlaneRead]:
+    """A rotation settles the directions, however close the components are in size."""
+    solution, reader, intervals = (
+        analysis.solution,
+        Interpreter.of(analysis, labels),
+        stability.rotation_intervals,
+    )
+    assert intervals is not None
+    for at in (at for at in analysis.focus.read if at not in unsound):
+        yield ComponentRead(
+            sample=basis(analysis, stability.rows),
+            component=at + 1,
+            components=[at + 1],
+            share=solution.proportion[at],
+            retained=True,
+            above_noise=True,
+            wanders=False,
+            shows=_category_shown(analysis, at),
+            highest=_end(analysis, at, ascending=False),
+            lowest=_end(analysis, at, ascending=True),
+            **vars(reader.read(solution.loadings[:, at], intervals[:, at], solution.eigenvectors[:, at])),
+        )
+
+
 def _left_before(axes: Axes, component: int) -> Floats | None:
     """The share of each variable's variance that the larger components leave, if there are any."""
     larger = axes.correlations[:, axes.ranks[: axes.count] < axes.ranks[component]]
@@ -278,8 +310,8 @@ def judge_other_scaling(analysis: Analysis, labels: Sequence[str]) -> Iterator[F
 
 def first_plane(analysis: Analysis, variables: Ints) -> FirstPlane:
     """How much of the table, and of each of these variables, a plot of PC1 against PC2 can show."""
-    correlations, share = analysis.axes.correlations[:, :2], analysis.axes.proportion[:2].sum()
-    held = (correlations**2).sum(axis=1)
+    correlations, share = analysis.solution.loadings[:, :2], analysis.solution.share((0, 1))
+    held = analysis.solution.held((0, 1))
     order = variables[np.argsort(held[variables].round(9), kind="stable")]
     poor = order[held[order] < rules.POORLY_SHOWN]
 
@@ -299,15 +331,15 @@ def first_plane(analysis: Analysis, variables: Ints) -> FirstPlane:
 
 
 def judge_rotation(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:
-    correlations, stability = analysis.rotated_correlations, _stability(analysis)
-    if analysis.structure.rotation is None or correlations is None:
+    correlations, stability = analysis.solution.loadings, _stability(analysis)
+    if not analysis.rotation:
         if analysis.options.rotate:
             yield RotationNeedsTwo(analysis.retained)
         return
     reader = Interpreter.of(analysis, labels)
     readable = stability is not None and analysis.structure.noise.count > 0
     yield RotationRead(
-        shares=((analysis.structure.rotation**2).sum(axis=0) / analysis.axes.variances.sum()).tolist(),
+        shares=analysis.solution.proportion[: analysis.retained].tolist(),
         themes=_themes(reader, correlations, stability.rotation_intervals) if stability and readable else [],
     )
 
@@ -324,7 +356,7 @@ def _themes(
 def _end(analysis: Analysis, component: int, ascending: bool) -> End | None:
     if analysis.options.anonymous or not analysis.row_side or component in analysis.focus.later:
         return None
-    score = f"PC{component + 1}"
+    score = analysis.solution.name(component)
     count = min(ROWS_AT_AN_END, analysis.table.rows_used // 2)
     rows = analysis.rows.scored.ends.sort_values(score, ascending=ascending, kind="stable")[:count]
     groups = set(rows["group"])

@@ -11,7 +11,7 @@ from pcareport.findings.common import MOST_NAMED
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import Outlier
 from pcareport.stats.linalg import nonzero
-from pcareport.stats.model.fitted import component_names
+from pcareport.stats.model.fitted import FittedModel
 from pcareport.support.finding import Caution, Finding, Record
 
 
@@ -117,9 +117,7 @@ def _none_flagged(analysis: Analysis) -> NoOutliers:
 def share_of_first(analysis: Analysis) -> float:
     """How much of PC1's variation is the outliers'."""
     points = analysis.rows.scored.points
-    return float(
-        (points.loc[points["outlier"], "PC1"] ** 2).sum() / (analysis.rows.scored.score_squares[0] or 1)
-    )
+    return float(analysis.rows.contributions(points[points["outlier"]])[:, 0].sum())
 
 
 def _their_cluster(analysis: Analysis) -> int | None:
@@ -128,24 +126,20 @@ def _their_cluster(analysis: Analysis) -> int | None:
     if clusters is None or not clusters.count:
         return None
     sampled = points[points["sampled"]]
-    members = clusters.assign(sampled[component_names(analysis.retained)].to_numpy())
+    members = clusters.assign(sampled[analysis.solution.names[: analysis.retained]].to_numpy())
     flagged = np.bincount(members, sampled["outlier"], clusters.count)
     theirs = int(flagged.argmax())
     whole = flagged[theirs] >= rules.WHOLE_GROUP_SHARE * max(flagged.sum(), (members == theirs).sum())
     return theirs + 1 if whole else None
 
 
-def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
-    limits = analysis.model.limits
+def described_outlier(analysis: Analysis, outlier: Outlier, model: FittedModel | None = None) -> FlaggedRow:
+    """By the limits of `model`, or else the analysis's own."""
+    limits = (model or analysis.model).limits
     assert limits is not None
     off = outlier.orthogonal_distance > limits.orthogonal_limit
     far = outlier.score_distance > limits.score_limit
-    blamed = list(zip(outlier.variables, outlier.shares, strict=True))
-    blamed = [(term, share) for term, share in blamed if share] or blamed
-    # Beside a wild value, one that would pass the limit by itself has only a small share.
-    least = min(rules.RESPONSIBLE_SHARE, outlier.severity**-2)
-    responsible = [(variable, share) for variable, share in blamed if abs(share) >= least]
-    explained = sum(abs(share) for _, share in responsible)
+    explained = sum(abs(share) for _, share in outlier.responsible)
     return FlaggedRow(
         row=outlier.name,
         row_number=outlier.row,
@@ -153,7 +147,7 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
         score_distance=outlier.score_distance,
         orthogonal_distance=outlier.orthogonal_distance,
         kind="both" if off and far else "off_pattern" if off else "extreme",
-        spread_out=explained < rules.RESPONSIBLE_TOGETHER or outlier.far_values > len(blamed),
+        spread_out=explained < rules.RESPONSIBLE_TOGETHER or outlier.far_values > len(outlier.variables),
         relative=outlier.relative,
         variables=[
             Cause(
@@ -161,6 +155,6 @@ def described_outlier(analysis: Analysis, outlier: Outlier) -> FlaggedRow:
                 "unusual" if analysis.axes.encoding.is_level[variable] else "high" if share > 0 else "low",
                 abs(share),
             )
-            for variable, share in responsible or blamed
+            for variable, share in outlier.named
         ],
     )

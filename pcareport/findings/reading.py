@@ -110,7 +110,11 @@ class Interpreter:
     def of(cls, analysis: Analysis, labels: Sequence[str]) -> "Interpreter":
         terms = analysis.table.recipe.terms if analysis.mixed else ()
         return cls(
-            analysis.terms, labels, analysis.table.rows_used or np.inf, analysis.structure.ordered, terms
+            analysis.terms,
+            labels,
+            max(analysis.table.effective_rows, 4) if analysis.is_tested else np.inf,
+            analysis.structure.ordered,
+            terms,
         )
 
     def read(

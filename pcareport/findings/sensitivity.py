@@ -157,16 +157,16 @@ def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingR
     """Compares the variable-component correlations with those of the refit's most similar components."""
     among = max(analysis.shown, refit.above_noise)
     among = among if max(block) < analysis.retained else max(among, max(block) + SPARE_PLACES)
-    partners, congruence = counterparts(analysis.axes, refit.axes, block, among)
+    partners, congruence = counterparts(analysis.solution, refit.solution, block, among)
     # Correlations can stay alike while one variable takes over all the weight, or loses it.
-    before, after = _top_weight(analysis.axes, block), _top_weight(refit.axes, partners.tolist())
+    before, after = _top_weight(analysis.solution, block), _top_weight(refit.solution, partners.tolist())
     taken_over = (
         max(before, after) >= rules.DOMINANT_WEIGHT and min(before, after) < rules.SINGLE_VARIABLE_SHARE
     )
     holds = congruence >= rules.SAME_COMPONENT and not (taken_over and len(block) == 1)
     variable = _variable_that_moved(analysis, refit, block, partners) if holds else None
     holds = holds and variable is None
-    numbers = np.sort(np.argsort(analysis.axes.ranks)[partners])  # As a baseline has them numbered.
+    numbers = np.sort(np.argsort(analysis.solution.ranks)[partners])  # As a baseline has them numbered.
     moved = holds and numbers.tolist() != list(block)
     return ReadingRefitted(numbered(block), congruence, holds, variable, numbered(numbers) if moved else None)
 
@@ -177,8 +177,8 @@ def _variable_that_moved(
     """One wild value can take a single variable out of a component and leave the rest as they were."""
     if refit.kind == "other_scaling":
         return None
-    ours = analysis.axes.correlations[:, block]
-    shifts = np.linalg.norm(procrustes(refit.axes.correlations[:, partners], ours) - ours, axis=1)
+    ours = analysis.solution.loadings[:, block]
+    shifts = np.linalg.norm(procrustes(refit.solution.loadings[:, partners], ours) - ours, axis=1)
     error = np.sqrt(len(block) * (1 / refit.rows - 1 / analysis.table.rows_used))
     by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
     return analysis.terms[shifts.argmax()] if shifts.max() > max(rules.SAME_CORRELATION, by_chance) else None

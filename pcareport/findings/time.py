@@ -112,7 +112,7 @@ def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares:
     if not any(course.counts):
         most = (one.kind for one in shares if one.component == 1 and one.share > 0.5)
         untested = dependence.series.is_panel and not dependence.has_many_units
-        return ChangesUnrelated(analysis.axes.proportion[0], next(most, None), untested)
+        return ChangesUnrelated(analysis.solution.proportion[0], next(most, None), untested)
     within, between = (*course.counts, None)[:2]
     unlike = np.flatnonzero(course.in_changes[: 0 if between else within] < rules.LIKE_CHANGES)
     return ChangesRelated(course.counts[0], between, numbered(unlike))

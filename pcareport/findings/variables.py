@@ -133,7 +133,7 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     skew, margins = analysis.rows.skewness, analysis.rows.margins
     by_chance = 3 * np.sqrt(6 / analysis.structure.noise.rows)
     # A yes/no column reaches the largest variance that its mean allows; it is lopsided but has no tail.
-    two_valued = margins.squares >= 0.999 * margins.count * (margins.high - margins.mean) * (
+    two_valued = margins.squares >= 0.999 * margins.weight * (margins.high - margins.mean) * (
         margins.mean - margins.low
     )
     skewed = np.flatnonzero((np.abs(skew) >= max(rules.MARKED_SKEW, by_chance)) & ~two_valued)
@@ -153,7 +153,9 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
         count=len(skewed),
         variables=named(analysis, skewed[:MOST_NAMED]),
         skewness=skew[skewed[:MOST_NAMED]].tolist(),
-        suggestion=suggestion if helps and analysis.model.recipe.transform is None else None,
+        suggestion=suggestion
+        if helps and not (analysis.model.recipe.transform or analysis.table.sort)
+        else None,
     )
 
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from pcareport.findings.changes import judge_changes
 from pcareport.findings.components import judge_components
+from pcareport.findings.customs import judge_customs
 from pcareport.findings.groups import judge_groups
 from pcareport.findings.influence import ComponentFromFewRows, judge_influence
+from pcareport.findings.items import judge_items
 from pcareport.findings.levels import judge_levels
 from pcareport.findings.meaning import (
     ComponentRead,
@@ -27,11 +29,13 @@ from pcareport.support.finding import Finding
 
 def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
     """`labels` are the terms' names as the reader will see them."""
+    if analysis.variable_side is None:
+        return (*judge_changes(analysis), *analysis.table.findings)
     influence = list(judge_influence(analysis)) if analysis.row_side else []
     unsound = [one.component - 1 for one in influence if isinstance(one, ComponentFromFewRows)]
     meaning = list(judge_meaning(analysis, labels, unsound))
     described = [one.components for one in meaning if isinstance(one, ComponentRead | PlaneRead)]
-    of_rows = (judge_time, judge_groups, judge_outliers) if analysis.row_side else ()
+    of_rows = (judge_customs, judge_time, judge_groups, judge_outliers) if analysis.row_side else ()
     return (
         *judge_changes(analysis),
         *analysis.table.findings,
@@ -42,6 +46,7 @@ def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
         *meaning,
         first_plane(analysis, np.arange(len(analysis.terms))),
         *judge_rotation(analysis, labels),
+        *judge_items(analysis),
         *(finding for judge_rows in of_rows for finding in judge_rows(analysis)),
         *judge_sensitivity(analysis, described),
         *judge_other_scaling(analysis, labels),

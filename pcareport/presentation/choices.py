@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from pcareport.errors import InputError, suggest
+from pcareport.findings.customs import ResponseFollows
 from pcareport.presentation.content import Content
 from pcareport.presentation.display import FIRST_PLANE
 from pcareport.presentation.view import View
@@ -18,8 +19,8 @@ _PLANES = ("summary", "scores", "biplot", "drift")
 _MAPS = ("circle", "levels")
 _TAKEN_BY = {
     "components": (*_PLANES, *_MAPS, "score_pairs", "loadings", "links", "boxplots", "timeline"),
-    "colour": (*_PLANES, "outliers", "pairs", "score_pairs", "boxplots"),
-    "label": (*_PLANES, "outliers"),
+    "colour": (*_PLANES, "triplot", "spectra", "outliers", "pairs", "score_pairs", "boxplots"),
+    "label": (*_PLANES, "triplot", "outliers"),
 }
 _MOST_CLUSTER_COMPONENTS = 4
 
@@ -49,13 +50,18 @@ def choose_view(
 def _default(content: Content, name: str, chosen: bool) -> View:
     analysis, display, kind = content.analysis, content.display, name
     if name == "summary" and not chosen:  # Whoever chooses its axes, colours or labels wants the rows.
-        kind = "changes" if analysis.drift else name if analysis.structure.noise.count else "scree"
+        if analysis.variable_side is None:
+            kind = "control" if "control" in display.figures else "drift"
+        else:
+            kind = "changes" if analysis.drift else name if analysis.structure.noise.count else "scree"
     if kind == "summary" and not analysis.row_side:
-        kind = "circle"
+        kind = "rotation" if analysis.rotation else "circle"
     elif kind == "summary" and not chosen and display.leads_with_levels:
         kind = "levels"
     leading = {
         "drift": 2,
+        "triplot": 2,
+        "control": 2,
         "scaling": 2,
         "scree": display.scree_components,
         "score_pairs": display.paired_components,
@@ -66,6 +72,9 @@ def _default(content: Content, name: str, chosen: bool) -> View:
     components = tuple(range(leading[kind])) if kind in leading else usual
     by_cluster = kind in ("clusters", "summary") and "clusters" in display.figures
     colour = analysis.table.group if analysis.levels and not by_cluster else None
+    if kind == "spectra" and not analysis.options.anonymous and (response := content.find(ResponseFollows)):
+        colour = colour or response.name
+    colour = None if kind == "control" else colour
     words = read_words("figure-labels.toml", analysis.options.templates)
     return View(content, name, kind, name, components, colour, by_cluster, None, words)
 
@@ -76,11 +85,7 @@ def _is_whole(value: object) -> bool:
 
 def _components(view: View, given: Any) -> tuple[int, ...]:
     numbers = list(given) if isinstance(given, Iterable) else [given]
-    last = (
-        sum(str(column).startswith("PC") for column in view.points)
-        if view.analysis.row_side
-        else view.axes.count
-    )
+    last = sum(name in view.points for name in view.axes.names) if view.analysis.row_side else view.axes.count
     fewest = 1 if view.kind in ("loadings", "links", "boxplots", "timeline") else 2
     most = 2 if view.kind in (*_PLANES, *_MAPS) else last
     known = all(_is_whole(number) and 1 <= number <= last for number in numbers)

@@ -53,16 +53,16 @@ def plan_display(analysis: Analysis) -> Display:
     focus = analysis.focus
     spare = [at for at in focus.leading if at not in focus.compared]
     components = tuple(sorted([*{*focus.compared, *focus.later}, *spare][: rules.MOST_READINGS]))
-    paired = min(max(analysis.retained, 3), 4, int(np.count_nonzero(analysis.axes.variances)))
+    paired = min(
+        max(analysis.retained, 3), 4, int(np.count_nonzero(analysis.axes.variances)), analysis.solution.count
+    )
     drawn_rows = int(analysis.rows.scored.points["drawn"].sum()) if analysis.row_side else 0
     figures = _figures(analysis, paired)
     return Display(
         figures=figures,
         plane=focus.plane,
         components=components,
-        scree_components=min(
-            len(analysis.structure.noise.high), max(_SCREE_COMPONENTS, analysis.retained + 3)
-        ),
+        scree_components=min(len(analysis.axes.variances), max(_SCREE_COMPONENTS, analysis.retained + 3)),
         paired_components=paired,
         bar_variables=bar_variables(analysis, components),
         arrow_variables=arrow_variables(analysis, FIRST_PLANE),
@@ -76,7 +76,7 @@ def plan_display(analysis: Analysis) -> Display:
 
 
 def bar_variables(analysis: Analysis, components: Sequence[int]) -> Ints:
-    return _heaviest(np.abs(analysis.axes.eigenvectors[:, components]), _ALL_BARS, _TOP_BARS)
+    return _heaviest(np.abs(analysis.solution.eigenvectors[:, components]), _ALL_BARS, _TOP_BARS)
 
 
 def linked_variables(analysis: Analysis, components: Sequence[int]) -> Ints:
@@ -85,8 +85,11 @@ def linked_variables(analysis: Analysis, components: Sequence[int]) -> Ints:
 
 
 def arrow_variables(analysis: Analysis, plane: Sequence[int]) -> Ints:
-    numbers, ordered = np.flatnonzero(~analysis.axes.encoding.is_level), analysis.structure.ordered
-    weights = np.abs(analysis.axes.eigenvectors[numbers][:, plane])
+    numbers, ordered = (
+        np.flatnonzero(~analysis.axes.encoding.is_level),
+        bool(analysis.variable_side and analysis.structure.ordered),
+    )
+    weights = np.abs(analysis.solution.eigenvectors[numbers][:, plane])
     return numbers[_heaviest(weights, _ALL_ARROWS, _ORDERED_ARROWS if ordered else _TOP_ARROWS, ordered)]
 
 
@@ -100,11 +103,20 @@ def _heaviest(strength: Floats, all_up_to: int, most: int, ordered: bool = False
 
 
 def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
-    structure, rows, count = analysis.structure, analysis.row_side, len(analysis.variables)
-    has = {
+    drift, rows, count = analysis.drift, analysis.row_side, len(analysis.variables)
+    is_charted = drift and drift.baseline.limits and not analysis.options.anonymous
+    of_batch = {
         "summary": True,
-        "drift": analysis.drift,
-        "changes": analysis.drift,
+        "drift": drift,
+        "control": is_charted,
+        "contributions": is_charted and drift and drift.outliers,
+    }
+    if (structure := analysis.variable_side) is None:
+        return tuple(name for name, present in of_batch.items() if present)
+    has = of_batch | {
+        "changes": drift,
+        "spectra": rows and rows.curves,
+        "triplot": rows and not all(one.categorical for one in rows.environment),
         "missing": rows and len(rows.gaps.counts),
         "heatmap": structure.relationships.every is not None and count in _HEAT_MAP_VARIABLES,
         "pairs": rows,
@@ -112,8 +124,8 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
         "loadings": True,
         "links": analysis.mixed,
         "levels": analysis.mixed,
-        "circle": analysis.axes.encoding.method != "MCA",
-        "rotation": structure.rotation is not None,
+        "circle": analysis.axes.encoding.method != "MCA" and not analysis.solution.oblique,
+        "rotation": analysis.rotation,
         "scores": rows,
         "score_pairs": rows and paired > 2,
         "biplot": rows,
@@ -129,13 +141,11 @@ def _figures(analysis: Analysis, paired: int) -> tuple[str, ...]:
 
 def arrow_scale(analysis: Analysis, plane: Sequence[int]) -> float:
     """A round number that makes the arrows about as long as the rows are spread."""
-    axes, points = analysis.axes, analysis.rows.scored.points
-    longest = np.linalg.norm(axes.correlations[arrow_variables(analysis, plane)][:, plane], axis=1).max(
-        initial=0
-    )
-    reach = 1.8 * axes.sdev[list(plane)].max()
+    axes, points = analysis.solution, analysis.rows.scored.points
+    longest = np.linalg.norm(axes.loadings[arrow_variables(analysis, plane)][:, plane], axis=1).max(initial=0)
+    reach = 1.8 * axes.score_sd[list(plane)].max()
     # A long tail widens the frame far more than it does the standard deviations.
-    usual = points.loc[points["drawn"] & ~points["outlier"], [f"PC{at + 1}" for at in plane]].to_numpy()
+    usual = points.loc[points["drawn"] & ~points["outlier"], list(map(axes.name, plane))].to_numpy()
     if len(usual) and not analysis.options.anonymous:
         reach = max(reach, 0.3 * np.ptp(usual, axis=0).max())
     exact = float(reach / (longest or 1)) or 1.0

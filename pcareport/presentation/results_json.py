@@ -13,7 +13,9 @@ from pcareport.findings.groups import GroupsCompared, PairGrade
 from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.presentation.content import Content
 from pcareport.stats.analysis import Analysis
+from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Method
+from pcareport.stats.model.rotation import RotatedAxes
 from pcareport.support.finding import Record
 from pcareport.support.jsonable import jsonable
 from pcareport.version import __version__
@@ -151,12 +153,18 @@ class Sphericity(Record):
     rows: int | None = None
     kmo: float | None = None
     bartlett: Bartlett | None = None
+    item_kmo: Vector | None = None
 
 
 class Rotation(Record):
     method: str
     loadings: Matrix
-    """Kaiser-normalised, columns by falling variance."""
+    """The pattern, with its columns by falling variance."""
+    structure: Matrix | None = None
+    """Each variable's correlation with each rotated component."""
+    correlations: Matrix | None = None
+    """Of the rotated components with each other."""
+    proportion: Vector | None = None
 
 
 class Baseline(Record):
@@ -174,6 +182,8 @@ class Baseline(Record):
     """Each variable's correlation with a weighted sum of the variables that it follows."""
     link_after: Vector
     loading_shift: Vector
+    outliers: list[FlaggedRow] | None = None
+    """The rows beyond the baseline's limits, the most extreme first, at most 10,000."""
 
 
 class ResultsFile(Record):
@@ -189,7 +199,8 @@ class ResultsFile(Record):
     pca: Pca
     retained: int
     """Components that carry structure, or the number given with --components."""
-    noise: Noise
+    noise: Noise | None
+    """Null for a batch that is too small to fit, whose `pca` is its baseline's."""
     findings: list[dict[str, Any]]
     supplementary: list[Category | Number]
     """The group first."""
@@ -214,12 +225,8 @@ def versions() -> dict[str, str]:
 def results_dict(content: Content) -> dict[str, Any]:
     analysis = content.analysis
     table, axes, rows, kept = analysis.table, analysis.axes, analysis.row_side, analysis.retained
-    noise, limits, stable = (
-        analysis.structure.noise,
-        rows.model.limits if rows else None,
-        analysis.structure.stability,
-    )
-    adequacy, rotation = analysis.structure.adequacy, analysis.structure.rotation
+    structure, limits = analysis.variable_side, rows.model.limits if rows else None
+    noise, stable = (structure.noise, structure.stability) if structure else (None, None)
     file = ResultsFile(
         schema_version=1,
         input=Input(table.name, table.file, table.sha256),
@@ -235,7 +242,9 @@ def results_dict(content: Content) -> dict[str, Any]:
         retained=kept,
         noise=Noise(
             noise.rows, noise.shuffles, noise.count, noise.high[: axes.count], noise.p_values[: axes.count]
-        ),
+        )
+        if noise
+        else None,
         findings=[
             {"code": one.code, "level": one.level, "evidence": one.evidence, "sample": one.sample}
             for one in content.findings
@@ -261,14 +270,8 @@ def results_dict(content: Content) -> dict[str, Any]:
         )
         if stable
         else None,
-        adequacy=Sphericity(
-            adequacy.rows,
-            adequacy.kmo,
-            Bartlett(adequacy.chi_square, adequacy.degrees, adequacy.p_value) if analysis.is_tested else None,
-        )
-        if adequacy
-        else Sphericity(),
-        rotation=None if rotation is None else Rotation("varimax", rotation),
+        adequacy=_sphericity(analysis),
+        rotation=_rotation(analysis.solution),
         baseline=_baseline(analysis),
         separation=_separation(content.find(GroupsCompared)),
         communalities=axes.cos2[:, :kept].sum(axis=1),
@@ -294,6 +297,22 @@ def _pca(analysis: Analysis) -> Pca:
         eigenvectors=axes.eigenvectors,
         correlations=axes.correlations,
         method=axes.encoding.method,
+    )
+
+
+def _sphericity(analysis: Analysis) -> Sphericity:
+    if not (found := analysis.variable_side and analysis.structure.adequacy):
+        return Sphericity()
+    bartlett = Bartlett(found.chi_square, found.degrees, found.p_value) if analysis.is_tested else None
+    return Sphericity(found.rows, found.kmo, bartlett, found.item_kmo)
+
+
+def _rotation(solution: Axes) -> Rotation | None:
+    if not isinstance(solution, RotatedAxes):
+        return None
+    shares = solution.proportion[: solution.count]
+    return Rotation(
+        solution.rotation.method, solution.pattern, solution.correlations, solution.between, shares
     )
 
 
@@ -330,4 +349,5 @@ def _baseline(analysis: Analysis) -> Baseline | None:
         link_before=drift.link_before,
         link_after=drift.link_after,
         loading_shift=drift.loading_shift,
+        outliers=[described_outlier(analysis, outlier, drift.baseline) for outlier in drift.outliers],
     )

@@ -7,7 +7,6 @@ import pandas as pd
 
 from pcareport import rules
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.model.fitted import component_names
 
 _MOST_UNITS = 30
 _MOST_VERTICES = 2_000
@@ -30,7 +29,7 @@ def timeline_lines(analysis: Analysis) -> Lines | None:
     if (course := analysis.rows.course) is None or not (timing and timing.columns):
         return None
     series = course.timeline.series
-    data = pd.DataFrame(course.scores, columns=component_names(course.scores.shape[1]))
+    data = pd.DataFrame(course.scores, columns=analysis.model.score_names)
     data = data.assign(time=series.times, unit=series.units + 1)
     if analysis.options.anonymous:
         return _anonymous(data, series.is_panel)

@@ -13,8 +13,8 @@ from pcareport.presentation.content import Content
 from pcareport.presentation.timeline import Lines, timeline_lines
 from pcareport.presentation.words import filled_in
 from pcareport.stats.analysis import Analysis
+from pcareport.stats.diagnostics.scoring import Outlier
 from pcareport.stats.model.axes import Axes
-from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats, Ints
 from pcareport.support.names import unused_name
 
@@ -24,6 +24,7 @@ MOST_GROUPS = 56
 MOST_FILLED_GROUPS = 8
 _BY_VARIABLE = ("pairs", "heatmap", "missing", "links")
 _MOST_BIPLOT_LEVELS = 10
+_MOST_CONTRIBUTING = 4
 _MOST_VARIABLES = {"changes": 20, "missing": 20, "rotation": 30, "scaling": 14}
 
 
@@ -63,18 +64,27 @@ class View:
         return self.analysis.options.anonymous
 
     @property
+    def on_baseline(self) -> bool:
+        return self.kind in ("drift", "control", "contributions")
+
+    @property
     def axes(self) -> Axes:
-        drift = self.analysis.drift
-        return drift.baseline.axes if drift and self.kind == "drift" else self.analysis.axes
+        if self.analysis.drift and self.on_baseline:
+            return self.analysis.drift.baseline.solution
+        return self.analysis.axes if self.kind in ("scree", "scaling") else self.analysis.solution
 
     @property
     def points(self) -> pd.DataFrame:
         drift = self.analysis.drift
-        return drift.points if drift and self.kind == "drift" else self.analysis.rows.scored.points
+        return drift.points if drift and self.on_baseline else self.analysis.rows.scored.points
+
+    @property
+    def worst_outliers(self) -> tuple[Outlier, ...]:
+        return self.analysis.drift.outliers[:_MOST_CONTRIBUTING] if self.analysis.drift else ()
 
     @property
     def component_names(self) -> list[str]:
-        return [f"PC{at + 1}" for at in self.components]
+        return list(map(self.axes.name, self.components))
 
     @property
     def shares(self) -> Floats:
@@ -100,7 +110,7 @@ class View:
 
     @property
     def total_share(self) -> float:
-        return float(self.shares.sum())
+        return self.axes.share(self.components)
 
     @property
     def readings(self) -> dict[int, ComponentRead]:
@@ -111,7 +121,7 @@ class View:
     @cached_property
     def variables(self) -> Ints:
         """Those that it may show, as positions in `names`."""
-        if self.kind in ("circle", "biplot"):
+        if self.kind in ("circle", "biplot", "triplot"):
             return display.arrow_variables(self.analysis, self.components)
         if self.kind == "levels":
             return display.mapped_levels(self.analysis, self.components)
@@ -145,7 +155,13 @@ class View:
         """How many it would show, given room."""
         levels = int(self.analysis.axes.encoding.is_level.sum())
         numbers = len(self.analysis.terms) - levels
-        counts = {"missing": len(self.variables), "levels": levels, "circle": numbers, "biplot": numbers}
+        counts = {
+            "missing": len(self.variables),
+            "levels": levels,
+            "circle": numbers,
+            "biplot": numbers,
+            "triplot": numbers,
+        }
         return counts.get(self.kind, len(self.names))
 
     @property
@@ -180,6 +196,8 @@ class View:
     def intervals(self) -> Floats | None:
         """Of the variables' correlations with its components, if the bootstrap covered them all."""
         stability = self.analysis.structure.stability
+        if stability and self.analysis.rotation and stability.rotation_intervals is not None:
+            return stability.rotation_intervals[:, self.components]
         if stability is None or max(self.components) >= stability.correlation_intervals.shape[1]:
             return None
         return stability.correlation_intervals[:, self.components]
@@ -208,7 +226,7 @@ class View:
         """Each row's level of the colouring, unless that is a gradient. Rows without one get the last."""
         if self.by_cluster and (clusters := self.analysis.rows.clusters):
             names = pd.Index([self.say("cluster", number=at + 1) for at in range(clusters.count)])
-            scores = self.points[component_names(self.analysis.retained)].to_numpy()
+            scores = self.points[self.axes.names[: self.analysis.retained]].to_numpy()
             return pd.Series(pd.Categorical.from_codes(clusters.assign(scores), names))
         if self.colour is None or self.gradient:
             return None
@@ -262,6 +280,11 @@ class View:
     @property
     def names_rows(self) -> bool:
         return not self.anonymous and (self.label is None or bool(self.label))
+
+    @property
+    def omits_curves(self) -> bool:
+        curves = self.analysis.rows.curves
+        return curves is not None and len(curves.rows) < self.analysis.table.rows_used
 
     @property
     def thinned(self) -> bool:

@@ -21,6 +21,7 @@ class Outcome:
     report: Report | None = None
     error: Exception | None = None
     drifted: bool = False
+    has_outliers: bool = False
 
 
 def render_all(jobs: Sequence[Job], *, force: bool = False) -> Iterator[Outcome]:
@@ -40,11 +41,13 @@ def render_all(jobs: Sequence[Job], *, force: bool = False) -> Iterator[Outcome]
                         "Give this one a name in pcareport.toml, or render it alone with -o."
                     )
                 if not force and (about := unchanged(job.data, job.options, job.folder)):
-                    outcome = Outcome(job, drifted=about.drifted)
+                    outcome = Outcome(job, drifted=about.drifted, has_outliers=about.has_outliers)
                 else:
                     drawing = drawing or stack.enter_context(DrawingProcess())
                     report = render_with(drawing, job.data, job.options, job.folder, force=force)
-                    outcome = Outcome(job, report, drifted=report.results.drifted)
+                    outcome = Outcome(
+                        job, report, drifted=report.results.drifted, has_outliers=report.results.has_outliers
+                    )
             except Exception as error:
                 logger.debug("%s failed", job.data, exc_info=True)
                 outcome = Outcome(job, error=error)

@@ -43,8 +43,18 @@ def _escape_formulas(column: pa.Array) -> pa.Array:
 
 def _tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     """A table with a line per row of the data must also be listed in report.PER_ROW_TABLES."""
-    analysis, moments = results.analysis, results.analysis.structure.moments
+    analysis = results.analysis
     yield "columns", results.columns
+    if analysis.variable_side:
+        yield from _variable_tables(results)
+    if analysis.row_side:
+        # The files count rows as the report does. A frame's index could also name people.
+        analysis = replace(analysis, row_side=replace(analysis.rows, index=None))
+        yield from _row_tables(replace(results, content=replace(results.content, analysis=analysis)))
+
+
+def _variable_tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    analysis, moments = results.analysis, results.analysis.structure.moments
     if moments and len(analysis.terms) <= _MOST_VARIABLES_IN_A_MATRIX:
         names, pairs_of = pd.Index(results.variables, name="variable"), analysis.structure.relationships.every
         if not analysis.mixed:
@@ -55,20 +65,24 @@ def _tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "variable-correlations", results.correlations
     yield "variable-contributions", results.contributions
     yield "variable-cos2", results.cos2
-    if results.rotated_loadings is not None:
-        yield "varimax", results.rotated_loadings
+    rotated = {
+        str(analysis.rotation): results.rotated_loadings,
+        "structure": results.rotated_structure,
+        "component-correlations": results.component_correlations,
+    }
+    yield from ((name, frame) for name, frame in rotated.items() if frame is not None)
+    if analysis.options.rotate:
+        adequacy = analysis.structure.adequacy
+        yield "items", results.communalities.to_frame().assign(kmo=adequacy.item_kmo if adequacy else None)
     if analysis.mixed:
         yield "variable-links", results.links
         yield "levels", results.levels
-    if analysis.row_side:
-        # The files count rows as the report does. A frame's index could also name people.
-        analysis = replace(analysis, row_side=replace(analysis.rows, index=None))
-        yield from _row_tables(replace(results, content=replace(results.content, analysis=analysis)))
 
 
 def _row_tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     analysis = results.analysis
-    yield "statistics", results.statistics
+    if analysis.variable_side:  # Those of a few rows would give their values away.
+        yield "statistics", results.statistics
     if analysis.associations:
         yield "supplementary", results.supplementary
     if compared := results.content.find(GroupsCompared):
@@ -79,7 +93,7 @@ def _row_tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "outliers", results.outliers
 
     # All of a row's scores, with the eigenvectors, would give back its values.
-    minor = [f"PC{number}" for number in range(analysis.shown + 1, analysis.model.scored + 1)]
+    minor = analysis.model.score_names[analysis.shown :]
     yield "scores", results.scores.drop(columns=minor if analysis.options.anonymous else [])
     yield "row-contributions", results.row_contributions.drop(columns=minor)
     yield "row-cos2", results.row_cos2.drop(columns=minor)

@@ -58,6 +58,7 @@ class About:
     """None in a folder of the first release, whose anonymous reports still show every row."""
     baselines: Sequence[str] = ()
     """The folder's files that the run left alone, because it was compared with one of them."""
+    has_outliers: bool = False
 
     @classmethod
     def of(cls, manifest: Manifest) -> "About | None":
@@ -99,6 +100,7 @@ def render_with(
         rows=results.analysis.table.rows_used,
         variables=len(results.analysis.table.recipe.variables),
         drifted=results.drifted,
+        has_outliers=results.has_outliers,
         anonymous=options.anonymous,
         baselines=_own_baselines(options.baseline, folder.path),
     )
@@ -110,7 +112,7 @@ def render_with(
     with scratch_folder() as built:
         report_progress("Writing the report")
         figures = write_report(results, built)
-        if "model.json" in about.baselines:
+        if "model.json" in about.baselines and (built / "model.json").exists():
             (built / "model.json").rename(built / BATCH_MODEL)
             logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
         report_progress("Drawing the figures")
@@ -131,7 +133,7 @@ def write_report(results: "Results", folder: Path) -> list[str]:
 
     figures = write_document(results, folder)
     (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
-    if results.analysis.row_side:
+    if results.analysis.row_side and results.analysis.variable_side:
         (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")
     write_tables(results, folder / "tables")
     return figures

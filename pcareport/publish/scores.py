@@ -18,7 +18,9 @@ from pcareport.publish.folder import backup_path, check_writable, inherit_access
 logger = logging.getLogger(__name__)
 
 # Every header that `project` has written, after the id. Keep the older forms matching when it grows.
-_OWN_COLUMNS = re.compile(r"(PC\d+,)+score_distance,orthogonal_distance,outlier")
+_OWN_COLUMNS = re.compile(
+    r"([PR]C\d+,)+score_distance,orthogonal_distance,outlier(,responsible,score_limit,orthogonal_limit)?"
+)
 
 
 def write_scores(model: Path, data: str, options: Options, out: Path | None, *, force: bool = False) -> None:

@@ -84,8 +84,8 @@ def expand(call: Call, tell: Tell) -> str:
         record_use(folder, "".join(pieces), word=call.word, first=call.prefix.endswith("n1"))
         if options.anonymous:
             remove_unused(call.output)
-    if options.fail_on_drift and cached["drifted"]:
-        raise InputError(f"{data} has drifted from the baseline.")
+    if cached["alarm"]:
+        raise InputError(f"{data} {cached['alarm']}.")
     return "\n\n".join(piece.replace(_PREFIX, f"{call.prefix}p{at}-") for at, piece in enumerate(pieces))
 
 
@@ -225,4 +225,8 @@ def _build(
         image = re.compile(rf"({re.escape(folder.as_posix())}/\w+)\.svg")
         fragments = {part: image.sub(r"\1.png", text) for part, text in fragments.items()}
     figures = sorted({*cached["figures"], *views})
-    return {"fragments": cached["fragments"] | fragments, "figures": figures, "drifted": results.drifted}
+    return {
+        "fragments": cached["fragments"] | fragments,
+        "figures": figures,
+        "alarm": options.alarm(results.drifted, results.has_outliers),
+    }

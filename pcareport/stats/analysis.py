@@ -1,6 +1,6 @@
 """The model's diagnostics, gathered into one frozen record of numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -15,16 +15,19 @@ from pcareport.stats.diagnostics.description import (
     GapPatterns,
 )
 from pcareport.stats.diagnostics.drift import Drift
+from pcareport.stats.diagnostics.environment import Fitted
 from pcareport.stats.diagnostics.focus import Focus
 from pcareport.stats.diagnostics.influence import Influence
 from pcareport.stats.diagnostics.overlap import Overlap
+from pcareport.stats.diagnostics.raw_rows import Curves, RowTotals
 from pcareport.stats.diagnostics.refits import Refit
 from pcareport.stats.diagnostics.scoring import Scored
 from pcareport.stats.diagnostics.structure import Structure
 from pcareport.stats.diagnostics.time.course import Course
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.axes import Axes
-from pcareport.stats.model.fitted import FittedModel, component_names
+from pcareport.stats.model.fitted import FittedModel
+from pcareport.stats.model.rotation import RotatedAxes
 from pcareport.support.arrays import Floats, Ints
 
 
@@ -39,34 +42,44 @@ class Rows:
     complete_rows: int
     group_sizes: Ints
     margins: Margins
-    skewness: Floats
-    skewness_after_log: Floats
     gaps: GapPatterns
     scored: Scored
     index: pd.Index | None
     """The data frame's own labels for the rows of `scored.points`."""
-    associations: tuple[Association, ...]
-    influences: tuple[Influence, ...]
-    variable_effects: tuple[Floats, Floats] | None
-    """Each variable's eta squared by the group, and its p-value."""
-    overlaps: tuple[Overlap, ...]
-    clusters: Clusters | None
-    """None when there was no search for them."""
-    arch: float
-    """The share of PC2 that a parabola in PC1 explains."""
     drift: Drift | None
-    course: Course | None
+    # The rest need components that were fitted to these rows.
+    skewness: Floats = field(default_factory=lambda: np.zeros(0))
+    skewness_after_log: Floats = field(default_factory=lambda: np.zeros(0))
+    associations: tuple[Association, ...] = ()
+    influences: tuple[Influence, ...] = ()
+    variable_effects: tuple[Floats, Floats] | None = None
+    """Each variable's eta squared by the group, and its p-value."""
+    overlaps: tuple[Overlap, ...] = ()
+    clusters: Clusters | None = None
+    """None when there was no search for them."""
+    arch: float = 0
+    """The share of PC2 that a parabola in PC1 explains."""
+    course: Course | None = None
     """None without a time column."""
+    curves: Curves | None = None
+    totals: RowTotals | None = None
+    environment: tuple[Fitted, ...] = ()
+    """The last two are for tables of counts."""
 
     def contributions(self, points: pd.DataFrame) -> Floats:
         """The share of each of these scored rows in each component's variance."""
         squares = self.scored.score_squares
-        return np.asarray(points[component_names(len(squares))] ** 2 / nonzero(squares))
+        return np.asarray(
+            points[self.model.score_names] ** 2 * points[["weight"]].to_numpy() / nonzero(squares)
+        )
 
     def cos2(self, points: pd.DataFrame) -> Floats:
         """Each component's share in these rows' squared distances from the centre."""
-        names = component_names(len(self.scored.score_squares))
-        return np.asarray(points[names] ** 2 / nonzero(points[["squared_length"]].to_numpy()))
+        solution, count = self.model.solution, self.model.scored
+        lengths = points[self.model.score_names] * (
+            solution.sdev[:count] / nonzero(solution.score_sd[:count])
+        )
+        return np.asarray(lengths**2 / nonzero(points[["squared_length"]].to_numpy())).clip(max=1)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -74,13 +87,29 @@ class Analysis:
     options: Options
     table: Table
     axes: Axes
+    solution: Axes
+    """The components that the report reads and that rows are scored on: `axes`, unless they were rotated."""
     retained: int
-    structure: Structure
+    variable_side: Structure | None
+    """None for a batch that is too small to fit. The components are then its baseline's."""
     focus: Focus
     refits: tuple[Refit, ...]
     """The other scaling is the last, if there is one."""
     row_side: Rows | None
     """None for a correlation or covariance matrix."""
+
+    @property
+    def structure(self) -> Structure:
+        if self.variable_side is None:
+            raise InputError(
+                "This batch is too small for components of its own. It has only scores on its baseline's."
+            )
+        return self.variable_side
+
+    @property
+    def rotation(self) -> str | None:
+        """The method, if one was applied."""
+        return self.solution.rotation.method if isinstance(self.solution, RotatedAxes) else None
 
     @property
     def rows(self) -> Rows:
@@ -140,10 +169,6 @@ class Analysis:
         return self.table.categories[0].levels if self.table.group else ()
 
     @property
-    def rotated_correlations(self) -> Floats | None:
-        return None if (turned := self.structure.rotation) is None else as_correlations(turned, self.axes)
-
-    @property
     def both_scalings(self) -> tuple[Axes, Axes]:
         """Scaled, then unscaled, with their components in one order."""
         assert self.structure.other is not None
@@ -154,7 +179,3 @@ class Analysis:
 def shown_of(retained: int) -> int:
     """PC1 and PC2 are shown whatever is retained."""
     return max(retained, 2)
-
-
-def as_correlations(loadings: Floats, axes: Axes) -> Floats:
-    return loadings * (axes.scale / nonzero(axes.sd))[:, None]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pcareport import rules
-from pcareport.data.source import Source
+from pcareport.data.source import Source, Table
 from pcareport.options import Options
-from pcareport.stats.analysis import Analysis, Rows, as_correlations, shown_of
+from pcareport.stats.analysis import Analysis, Rows, shown_of
 from pcareport.stats.diagnostics.adequacy import Adequacy, measure_adequacy
 from pcareport.stats.diagnostics.association import associate, variable_effects
 from pcareport.stats.diagnostics.clusters import MOST_ROWS, Clusters, find_clusters, smallest_cluster
@@ -21,22 +21,24 @@ from pcareport.stats.diagnostics.description import (
     skew_after_log,
 )
 from pcareport.stats.diagnostics.drift import Drift, compare
+from pcareport.stats.diagnostics.environment import fit_environment
 from pcareport.stats.diagnostics.focus import Focus, choose_focus
 from pcareport.stats.diagnostics.influence import Influence, rows_that_make
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
+from pcareport.stats.diagnostics.raw_rows import draw_curves, measure_totals
 from pcareport.stats.diagnostics.refits import Refit, Refitter
 from pcareport.stats.diagnostics.scoring import Scored, score_rows
 from pcareport.stats.diagnostics.stability import Resampling, Stability, bootstrap
 from pcareport.stats.diagnostics.structure import Structure
 from pcareport.stats.diagnostics.time.course import trace
 from pcareport.stats.diagnostics.time.relations import allow_for_time, effects_in_time
-from pcareport.stats.fitting import Fit, rotation_of
+from pcareport.stats.fitting import Fit
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import FittedModel, Placed
 from pcareport.stats.moments import Moments
 from pcareport.stats.randomness import generator, row_keys
 from pcareport.stats.summary import Summary
-from pcareport.support.arrays import Floats, Mask
+from pcareport.support.arrays import Mask
 from pcareport.support.progress import report_progress
 
 
@@ -45,8 +47,9 @@ def diagnose(
 ) -> Analysis:
     report_progress("Testing the conclusions")
     model, observed, seed = fit.model, summary.sample.values, options.seed
-    ordered, shown = not model.recipe.categories and is_ordered(fit.filled), shown_of(model.retained)
-    independent = fit.dependence.effective_rows.min() if fit.dependence else summary.rows
+    ordered = not model.recipe.categories and (source.table.sort == "spectra" or is_ordered(fit.filled))
+    shown = shown_of(model.retained)
+    independent = fit.dependence.effective_rows.min() if fit.dependence else source.table.effective_rows
     relationships = relate(
         fit.moments,
         fit.filled,
@@ -63,43 +66,66 @@ def diagnose(
     model, drift = replace(model, reference=reference), None
     if baseline:
         on_baseline = score_rows(source, summary, baseline, relationships.featured, seed)
-        drift = compare(baseline, model, on_baseline, source.table, options)
-    rows, focus, refits = _rows(source, summary, replace(fit, model=model), options, scored, drift)
-    structure = _structure(summary, fit, options, relationships, ordered, max(focus.read) + 1)
-    return Analysis(options, source.table, model.axes, model.retained, structure, focus, refits, rows)
+        drift = compare(baseline, reference, model, on_baseline, source.table, options)
+    rows, focus, refits = _rows(source, summary, replace(fit, model=model), options, scored, drift, ordered)
+    structure = _structure(source.table, summary, fit, options, relationships, ordered, max(focus.read) + 1)
+    return Analysis(
+        options, source.table, model.axes, model.solution, model.retained, structure, focus, refits, rows
+    )
 
 
 def _structure(
-    summary: Summary, fit: Fit, options: Options, relationships: Relationships, ordered: bool, covered: int
+    table: Table,
+    summary: Summary,
+    fit: Fit,
+    options: Options,
+    relationships: Relationships,
+    ordered: bool,
+    covered: int,
 ) -> Structure:
     model, seed, other = fit.model, options.seed, fit.other
-    rotation = rotation_of(options, model.axes, model.retained, model.recipe.term_names)
-    stability = _stability(summary, fit, model.axes, model.retained, covered, rotation, seed)
+    stability = _stability(table, summary, fit, model.axes, model.retained, covered, model.solution, seed)
     if other:
-        of_other = _stability(summary, fit, other.axes, 0, 2, None, seed) if other.is_readable else None
+        of_other = (
+            _stability(table, summary, fit, other.axes, 0, 2, other.axes, seed) if other.is_readable else None
+        )
         other = replace(other, axes=other.axes.leading(model.axes.count), stability=of_other)
-    adequacy = None if model.recipe.categories else _adequacy(summary, fit)
-    return Structure(ordered, fit.moments, relationships, adequacy, fit.noise, stability, other, rotation)
+    adequacy = (
+        None if model.recipe.categories else _adequacy(summary, fit, table.effective_rows / summary.weight)
+    )
+    structure = Structure(ordered, fit.moments, relationships, adequacy, fit.noise, stability, other)
+    return structure.with_scales(model.solution, model.retained) if options.rotate else structure
 
 
 def _rows(
-    source: Source, summary: Summary, fit: Fit, options: Options, scored: Scored, drift: Drift | None
+    source: Source,
+    summary: Summary,
+    fit: Fit,
+    options: Options,
+    scored: Scored,
+    drift: Drift | None,
+    ordered: bool,
 ) -> tuple[Rows, Focus, tuple[Refit, ...]]:
     sample, seed, placed = summary.sample, options.seed, fit.model.place(fit.filled)
-    tested, scores = sample.take(np.arange(len(sample))[fit.resampled]), placed.scores[fit.resampled]
+    tested, scores = replace(sample.take(fit.resampled), weights=fit.weights), placed.scores[fit.resampled]
     levels, shown, encoding = len(summary.group_sizes), shown_of(fit.model.retained), fit.model.axes.encoding
     by_variable = replace(tested, values=encoding.collapsed(tested.values))
     associations = associate(
         source.table, scored.totals, by_variable, scores, shown, generator(seed, "groups")
     )
-    effects = None if fit.groups is None else variable_effects(sample.values, fit.groups, levels)
+    effects = (
+        None
+        if fit.groups is None or sample.weights is not None
+        else variable_effects(sample.values, fit.groups, levels)
+    )
     if fit.dependence:
         associations = allow_for_time(associations, tested, scores, shown)
         effects = effects and effects_in_time(effects, tested, fit.filled[fit.resampled])
     focus = choose_focus(associations, bool(source.table.group), shown)
     refitter = Refitter(
-        sample.values, fit.filled, fit.groups, fit.model, shown, focus.compared, fit.dependence
+        source.table, sample, fit.filled, fit.groups, fit.model, shown, focus.compared, fit.dependence
     )
+    is_counts = source.table.sort in ("abundances", "reads")
     fewest = rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1
     rows = Rows(
         model=fit.model,
@@ -114,13 +140,24 @@ def _rows(
         scored=scored,
         index=source.index(scored.points["row"].to_numpy()),
         associations=associations,
-        influences=_influences(summary, fit, refitter, scored, focus, seed),
+        influences=()
+        if source.table.stands_for_more
+        else _influences(summary, fit, refitter, scored, focus, seed),
         variable_effects=effects,
-        overlaps=_overlaps(fit, scored, focus.compared, seed),
-        clusters=_clusters(fit, placed, seed),
+        overlaps=measure_overlaps(scores[:, focus.compared], tested.codes[:, 0])
+        if source.table.stands_for_more and levels
+        else _overlaps(fit, scored, focus.compared, seed),
+        clusters=None if source.table.stands_for_more else _clusters(fit, placed, seed),
         arch=arch_share(scores),
+        curves=draw_curves(source, sample) if ordered else None,
+        totals=measure_totals(source, sample, fit.model.axes.scores(fit.filled, 1)[:, 0])
+        if is_counts
+        else None,
+        environment=fit_environment(source.table, tested, scores, generator(seed, "environment"))
+        if is_counts
+        else (),
         drift=drift,
-        course=trace(fit.timeline, placed.scores, fit.model.axes, fit.serial_counts)
+        course=trace(fit.timeline, placed.scores, fit.model.solution, fit.serial_counts)
         if fit.timeline
         else None,
     )
@@ -131,39 +168,56 @@ def _rows(
     )
 
 
-def _adequacy(summary: Summary, fit: Fit) -> Adequacy | None:
+def _adequacy(summary: Summary, fit: Fit, efficiency: float) -> Adequacy | None:
     """Bartlett's test needs independent rows, so under dependence both checks are of the prewhitened ones."""
     if fit.dependence is None or summary.complete is None:
-        return measure_adequacy(summary.complete)
+        return measure_adequacy(summary.complete, efficiency)
     white = fit.dependence.white
     found = measure_adequacy(Moments.of(white[~np.isnan(white).any(axis=1)]))
     levels = measure_adequacy(summary.complete)
     return (
         found
         and levels
-        and replace(levels, kmo=found.kmo, chi_square=found.chi_square, p_value=found.p_value)
+        and replace(
+            levels, kmo=found.kmo, item_kmo=found.item_kmo, chi_square=found.chi_square, p_value=found.p_value
+        )
     )
 
 
 def _stability(
-    summary: Summary, fit: Fit, axes: Axes, retained: int, covered: int, rotation: Floats | None, seed: int
+    table: Table,
+    summary: Summary,
+    fit: Fit,
+    axes: Axes,
+    retained: int,
+    covered: int,
+    solution: Axes,
+    seed: int,
 ) -> Stability | None:
-    if summary.rows < rules.FEWEST_ROWS_TO_RESAMPLE:
+    if table.observations < rules.FEWEST_ROWS_TO_RESAMPLE:
         return None
     data = Resampling(
         fit.filled[fit.resampled],
         np.isnan(summary.sample.values[fit.resampled]),
         fit.model.imputer.uncertainty,
-        summary.rows,
+        table.observations,
         fit.moments.correlation if fit.moments else None,
+        weights=fit.weights,
     )
     if fit.dependence:
         # More rows of the same series add little, so the sample's variation is not shrunk.
         gaps = np.isnan(summary.sample.values)
-        data = Resampling(fit.filled, gaps, data.uncertainty, len(gaps), None, fit.dependence.resample)
-    target = None if rotation is None else as_correlations(rotation, axes)
+        data = Resampling(
+            fit.filled,
+            gaps,
+            data.uncertainty,
+            len(gaps),
+            None,
+            fit.dependence.resample,
+            summary.sample.weights,
+        )
     return bootstrap(
-        data, axes, retained, covered, fit.model.recipe.term_names, target, generator(seed, "bootstrap")
+        data, axes, retained, covered, fit.model.recipe.term_names, solution, generator(seed, "bootstrap")
     )
 
 
@@ -191,7 +245,7 @@ def _clusters(fit: Fit, placed: Placed, seed: int) -> Clusters | None:
 def _overlaps(fit: Fit, scored: Scored, compared: tuple[int, ...], seed: int) -> tuple[Overlap, ...]:
     drawn = scored.points[scored.points["drawn"]]
     order = np.argsort(row_keys(drawn["row"].to_numpy(), seed))
-    scores = drawn[[f"PC{at + 1}" for at in compared]].to_numpy()
+    scores = drawn[list(map(fit.model.solution.name, compared))].to_numpy()
     spells = None
     if fit.dependence:
         of_sample = pd.Series(fit.dependence.spells(len(scored.sample)), scored.sample.rows)
@@ -204,7 +258,7 @@ def _influences(
 ) -> tuple[Influence, ...]:
     found, refitter = [], replace(refitter, groups=None)
     for component in focus.read if fit.noise.count else ():
-        if made := rows_that_make(scored, component, summary.rows):
+        if made := rows_that_make(scored, component, fit.model.solution.name(component), summary.rows):
             others = ~np.isin(summary.sample.rows, made[0]["row"])
             if refit := refitter.on_rows("without_outliers", others, generator(seed, "influence")):
                 found.append(Influence(component, *made, refit))

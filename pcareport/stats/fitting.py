@@ -22,10 +22,11 @@ from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.model.imputation import Imputer, fit_imputer
 from pcareport.stats.model.reference import describe_batch
 from pcareport.stats.model.robust_pca import fit_limits
-from pcareport.stats.model.rotation import varimax
+from pcareport.stats.model.rotation import Rotation, find_rotation
 from pcareport.stats.moments import Moments
-from pcareport.stats.randomness import generator, resampling_size
+from pcareport.stats.randomness import generator
 from pcareport.stats.summary import Summary
+from pcareport.stats.tested import tested_rows
 from pcareport.support.arrays import Floats, Ints
 
 _FEWEST_COMPONENTS_KEPT = 10
@@ -44,8 +45,9 @@ class Fit:
     filled: Floats
     groups: Ints | None
     """Both for the rows of the sample."""
-    resampled: slice
-    """The part of the sample that resampling steps use."""
+    resampled: Ints
+    weights: Floats | None
+    """The positions in the sample that resampling steps use, and their weights."""
     timeline: Timeline | None
     serial_counts: tuple[int, ...]
     """Under dependence, the components above the noise in each of its stand-ins for the table."""
@@ -58,30 +60,41 @@ class Fit:
 def fit_model(source: Source, summary: Summary, options: Options, baseline: FittedModel | None) -> Fit:
     table, observed = source.table, summary.sample.values
     recipe, names, encoding = table.recipe, table.recipe.term_names, Encoding.of(table.recipe)
-    resampled = slice(resampling_size(summary.rows, len(names)))
+    resampled, weights = tested_rows(
+        table, len(observed), summary.sample.weights, generator(options.seed, "tested")
+    )
     groups = summary.sample.codes[:, 0] if table.group else None
 
     # The first is standardised. Categories have no units, and so no other scaling.
     units = [None] if encoding.blocks else [None, summary.margins.sd]
     rng = generator(options.seed, "noise")
-    shuffles = shuffle(observed[resampled], units[-1], recipe, rng)
+    shuffles = shuffle(observed[resampled], units[-1], recipe, rng, weights)
     dimensions = [find_dimension(shuffles, sd, rng) for sd in units]
-    imputer = fit_imputer(observed[resampled], summary.margins, dimensions[0].count, encoding)
+    imputer = fit_imputer(observed[resampled], summary.margins, dimensions[0].count, encoding, weights)
     timeline, counts = follow_in_time(table, summary.sample, options.seed), tuple[int, ...]()
     if dependence := timeline.dependence if timeline else None:
         # The gaps were filled from the levels, whose correlations predict them even where time is the cause.
         both = [
-            dependence.dimensions(observed, np.ones(len(observed), bool), sd, recipe, rng) for sd in units
+            dependence.dimensions(
+                observed, np.ones(len(observed), bool), sd, recipe, rng, summary.sample.weights
+            )
+            for sd in units
         ]
         dimensions = list(map(richest, both))
         counts = tuple(one.count for one in both[not options.scale])
     imputer = imputer.with_rounded_range() if options.anonymous else imputer
     filled = imputer.fill(observed)
-    lost = imputer.lost_squares(summary.rows - summary.margins.count)
+    lost = imputer.lost_squares(
+        (summary.weight - summary.margins.weight) * (summary.margins.count < summary.rows)
+    )
     moments = _moments_of_all_rows(source, summary, imputer, lost)
 
     def decomposed(scaled: bool) -> Axes:
-        return from_moments(moments, recipe, scaled) if moments else from_rows(filled, lost, recipe, scaled)
+        return (
+            from_moments(moments, recipe, scaled)
+            if moments
+            else from_rows(filled, lost, recipe, scaled, summary.sample.weights)
+        )
 
     axes = decomposed(options.scale)
     noise = dimensions[not options.scale].beside(axes)
@@ -102,14 +115,16 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
         strata = None if groups is None else groups[resampled]
         rng = generator(options.seed, "outliers")
         gaps = np.isnan(observed[resampled])
-        robust = fit_limits(filled[resampled], gaps, strata, summary.rows, axes, rng)
+        robust = fit_limits(filled[resampled], gaps, strata, table.observations, axes, rng)
         limits, skew = robust.limits, robust.skewness
     loadings = axes.correlations[:, : max(retained, 1)]
     reference = describe_batch(table, summary.margins, filled[resampled], loadings)
-    model = FittedModel(table.recipe, retained, imputer, axes, limits, reference)
+    rotation = rotation_of(options, axes, retained, names)
+    rotation = rotation.aligned(axes, baseline.solution) if rotation and baseline else rotation
+    model = FittedModel(table.recipe, retained, imputer, axes, limits, reference, rotation)
     by_chance = shuffles.strongest_pair
     if by_chance is not None and not shuffles.closure:
-        by_chance *= (shuffles.rows / summary.rows) ** 0.5
+        by_chance *= (shuffles.rows / table.observations) ** 0.5
     if dependence:
         by_chance = max(by_chance or 0, pair_by_chance(dependence.effective_rows, len(names)))
     return Fit(
@@ -122,15 +137,14 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
         filled,
         groups,
         resampled,
+        weights,
         timeline,
         counts,
     )
 
 
-def rotation_of(options: Options, axes: Axes, retained: int, names: Sequence[str]) -> Floats | None:
-    if not options.rotate or retained < 2:
-        return None
-    return varimax(axes.eigenvectors[:, :retained] * axes.sdev[:retained], names)
+def rotation_of(options: Options, axes: Axes, retained: int, names: Sequence[str]) -> Rotation | None:
+    return find_rotation(options.rotate, axes, retained, names) if options.rotate and retained > 1 else None
 
 
 def retained_of(options: Options, axes: Axes, noise: Dimension) -> int:
@@ -151,4 +165,5 @@ def _moments_of_all_rows(source: Source, summary: Summary, imputer: Imputer, los
 
 
 def _of_filled_rows(imputer: Imputer, chunk: Chunk) -> Moments:
-    return Moments.of(imputer.fill(chunk.values[np.isnan(chunk.values).any(axis=1)]))
+    gappy = chunk.take(np.asarray(np.isnan(chunk.values).any(axis=1)))
+    return Moments.of(imputer.fill(gappy.values), gappy.weights)

@@ -9,13 +9,13 @@ import numpy as np
 
 from pcareport.data.source import Matrix
 from pcareport.options import Options
-from pcareport.stats.analysis import Analysis, as_correlations, shown_of
+from pcareport.stats.analysis import Analysis, shown_of
 from pcareport.stats.diagnostics.adequacy import measure_adequacy
 from pcareport.stats.diagnostics.description import is_ordered, relate
 from pcareport.stats.diagnostics.dimension import Dimension, find_dimension
 from pcareport.stats.diagnostics.focus import choose_focus
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
-from pcareport.stats.diagnostics.refits import Refit
+from pcareport.stats.diagnostics.refits import Refit, like
 from pcareport.stats.diagnostics.stability import Resampling, bootstrap
 from pcareport.stats.diagnostics.structure import OtherScaling, Structure
 from pcareport.stats.fitting import retained_of, rotation_of
@@ -47,12 +47,12 @@ def analyse_matrix(source: Matrix, options: Options) -> Analysis:
     noise = noise if table.rows_used else replace(noise, count=retained)
     rotation, focus = rotation_of(options, axes, retained, names), choose_focus((), False, shown_of(retained))
 
+    solution = rotation.of(axes) if rotation else axes
     stability, adequacy = None, measure_adequacy(moments)
     if table.rows_used:
         data = Resampling(rows, np.zeros(rows.shape, bool), np.zeros(len(names)), count, moments.correlation)
-        target = None if rotation is None else as_correlations(rotation, axes)
         stability = bootstrap(
-            data, axes, retained, len(focus.read), names, target, generator(seed, "bootstrap")
+            data, axes, retained, len(focus.read), names, solution, generator(seed, "bootstrap")
         )
     elif adequacy:
         adequacy = replace(adequacy, rows=0, chi_square=np.nan, p_value=np.nan)
@@ -61,9 +61,13 @@ def analyse_matrix(source: Matrix, options: Options) -> Analysis:
     relationships = relate(
         moments, rows, rows, None, axes, shown_of(retained), ordered, by_chance or 0, count
     )
-    structure = Structure(ordered, moments, relationships, adequacy, noise, stability, other, rotation)
-    refits = (Refit("other_scaling", table.rows_used, other.axes, other.above_noise, ()),) if other else ()
-    return Analysis(options, table, axes, retained, structure, focus, refits, None)
+    structure = Structure(ordered, moments, relationships, adequacy, noise, stability, other)
+    structure = structure.with_scales(solution, retained) if options.rotate else structure
+    refits = tuple(
+        Refit("other_scaling", table.rows_used, one, like(solution, one, names), count.count, ())
+        for one, count in zip(others, other_noise, strict=True)
+    )
+    return Analysis(options, table, axes, solution, retained, structure, focus, refits, None)
 
 
 def _rows_with(moments: Moments, count: int, rng: np.random.Generator) -> Floats:

@@ -13,25 +13,32 @@ from pcareport.support.arrays import Floats
 class Moments:
     """Of complete rows."""
 
-    count: int
+    count: float
+    """Their number, or the sum of their weights."""
     mean: Floats
     cross: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Moments":
+    def of(cls, values: Floats, weights: Floats | None = None) -> "Moments":
         columns = values.shape[1]
         if not len(values):
             return cls(0, np.zeros(columns), np.zeros((columns, columns)))
         # Blocks are merged near zero, where their means carry the most digits.
         origin = values[0]
-        near_zero = reduce(cls.merge, (cls._of_block(values[block] - origin) for block in row_blocks(values)))
+        parts = (
+            cls._of_block(values[at] - origin, None if weights is None else weights[at])
+            for at in row_blocks(values)
+        )
+        near_zero = reduce(cls.merge, parts)
         return cls(near_zero.count, near_zero.mean + origin, near_zero.cross)
 
     @classmethod
-    def _of_block(cls, block: Floats) -> "Moments":
-        mean = block.mean(axis=0)
+    def _of_block(cls, block: Floats, weights: Floats | None) -> "Moments":
+        mean = np.average(block, axis=0, weights=weights)
         block -= mean
-        return cls(len(block), mean, block.T @ block)
+        if weights is not None:
+            block *= np.sqrt(weights)[:, None]
+        return cls(len(block) if weights is None else float(weights.sum()), mean, block.T @ block)
 
     def merge(self, other: "Moments") -> "Moments":
         """The pairwise update of Chan, Golub and LeVeque (1979)."""
@@ -52,7 +59,7 @@ class Moments:
 
     @property
     def sd(self) -> Floats:
-        return np.sqrt(np.diag(self.cross) / (self.count - 1))
+        return np.asarray(np.sqrt(np.diag(self.cross) / (self.count - 1)))
 
     @property
     def correlation(self) -> Floats:

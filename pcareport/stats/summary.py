@@ -17,6 +17,8 @@ FIRST_ROWS = 6
 @dataclass(frozen=True)
 class Summary:
     rows: int
+    weight: float
+    """Their number, or the sum of their weights."""
     complete_rows: int
     complete: Moments | None
     """Of the complete rows. None for a wide table, whose variables-by-variables matrix is never formed."""
@@ -43,7 +45,7 @@ def summarise(source: Source, seed: int) -> Summary:
     share = 1.0 if size == rows else (size + 8 * np.sqrt(size)) / rows
     groups = len(table.categories[0].levels) if table.group else 0
     part = source.fold(
-        partial(_summarise, seed=seed, share=share, wide=variables > rows, groups=groups),
+        partial(_summarise, seed=seed, share=share, wide=variables > table.observations, groups=groups),
         _merge,
         "Measuring the variables",
     )
@@ -52,29 +54,33 @@ def summarise(source: Source, seed: int) -> Summary:
 
 
 def _summarise(chunk: Chunk, *, seed: int, share: float, wide: bool, groups: int) -> Summary:
-    values = chunk.values
-    low, gappy = values.min(axis=0), values[:0]
+    values, weights, gappy = chunk.values, chunk.weights, chunk.take(np.arange(0))
+    low = values.min(axis=0)
     if np.isnan(low).any():
         has_gap = np.isnan(values).any(axis=1)
-        values, gappy = values[~has_gap], values[has_gap]
+        values, gappy = values[~has_gap], chunk.take(np.asarray(has_gap))
+        weights = None if weights is None else weights[~has_gap]
         low = values.min(axis=0, initial=np.inf)
     if wide:
-        moments, margins = None, Margins.of(chunk.values)
+        moments, margins = None, Margins.of(chunk.values, chunk.weights)
     else:
-        moments = Moments.of(values)
+        moments = Moments.of(values, weights)
         high = values.max(axis=0, initial=-np.inf)
-        count = np.full(len(low), len(values))
-        margins = Margins(count, moments.mean, np.diag(moments.cross), low, high).merge(Margins.of(gappy))
+        count, weight = np.full(len(low), len(values)), np.full(len(low), float(moments.count))
+        margins = Margins(count, weight, moments.mean, np.diag(moments.cross), low, high)
+        margins = margins.merge(Margins.of(gappy.values, gappy.weights))
     sizes = np.bincount(chunk.codes[:, 0] + 1, minlength=groups + 1)[1:] if groups else np.zeros(0, int)
     head = chunk.take(np.arange(min(FIRST_ROWS, len(chunk))))
     drawn = chunk if share == 1 else chunk.take(row_keys(chunk.rows, seed) < share)
-    return Summary(len(chunk), len(values), moments, margins, sizes, head, (drawn,))
+    total = len(chunk) if chunk.weights is None else float(chunk.weights.sum())
+    return Summary(len(chunk), total, len(values), moments, margins, sizes, head, (drawn,))
 
 
 def _merge(first: Summary, second: Summary) -> Summary:
     head = first.head.join(second.head)
     return Summary(
         first.rows + second.rows,
+        first.weight + second.weight,
         first.complete_rows + second.complete_rows,
         first.complete.merge(second.complete) if first.complete and second.complete else None,
         first.margins.merge(second.margins),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pcareport import options
 from pcareport.data import limits
 from pcareport.data.transforms import TRANSFORMS
 from pcareport.errors import InputError
@@ -20,7 +21,9 @@ EXPECTED = {
 
 
 def test_every_transform_is_tested():
-    assert TRANSFORMS.keys() == {None, "diff", *EXPECTED}  # Differences are in steps/test_timing.py.
+    assert (
+        TRANSFORMS.keys() == {"diff", *EXPECTED} == set(options.TRANSFORMS)
+    )  # Differences are in steps/test_timing.py.
 
 
 def test_a_transform_applies_its_fitted_state():

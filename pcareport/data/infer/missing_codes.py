@@ -69,7 +69,9 @@ def unusual_codes(profile: Profile, columns: Collection[int]) -> tuple[float, ..
 
 
 def _is_round(value: float) -> bool:
-    return value % 50 == 0 or (value.is_integer() and len(set(f"{abs(value):.0f}")) == 1)
+    return (value % 50 == 0 and float(f"{value:.2g}") == value) or (
+        value.is_integer() and len(set(f"{abs(value):.0f}")) == 1
+    )
 
 
 def find_missing_codes(

@@ -21,6 +21,7 @@ class NamedColumns:
     columns: tuple[int, ...] = ()
     exclude: frozenset[int] = frozenset()
     supplementary: frozenset[int] = frozenset()
+    weights: int | None = None
 
     @property
     def labels(self) -> set[int]:
@@ -91,7 +92,7 @@ def _model_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
 def find_named_columns(names: Sequence[str], options: Options, recipe: Recipe | None) -> NamedColumns:
     named = {
         flag: {} if name is None else {find_one(names, name, flag): True}
-        for flag, name in (("--group", options.group), ("--id", options.id))
+        for flag, name in (("--group", options.group), ("--id", options.id), ("--weights", options.weights))
     }
     named["--exclude"] = _find_all(names, options.exclude, "--exclude")
     named["--supplementary"] = _find_all(names, options.supplementary, "--supplementary")
@@ -117,6 +118,7 @@ def find_named_columns(names: Sequence[str], options: Options, recipe: Recipe | 
     return NamedColumns(
         group=next(iter(named["--group"]), None),
         id=next(iter(named["--id"]), None),
+        weights=next(iter(named["--weights"]), None),
         columns=tuple(columns),
         exclude=frozenset(named["--exclude"]),
         supplementary=frozenset(named["--supplementary"]),

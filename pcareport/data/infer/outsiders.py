@@ -44,7 +44,7 @@ def beside_battery(profile: Profile, names: list[str], columns: list[int]) -> tu
         at for at, (low, high) in spans.items() if low >= -th.SIGNED_SCALE_TOP and high <= th.SCALE_TOP
     ]
     graded = Counter(spans[at] for at in ratings if spans[at][1] - spans[at][0] >= th.ITEM_TOP - 1)
-    if not graded:
+    if not graded or len({high for low, high in graded if low == 0}) > th.COUNT_TOPS:
         return [], 0
     (low, high), _ = graded.most_common(1)[0]
     # A questionnaire may have several scales, and nobody may have chosen one end of an item.

@@ -96,6 +96,8 @@ def _role(at: int, facts: ColumnFacts, named: NamedColumns, saved: bool) -> tupl
         return "ignored", Reason.NAMED_IN_EXCLUDE
     if at == named.id:
         return "id", Reason.ID_FOR_MODEL if saved else Reason.NAMED_IN_ID
+    if at == named.weights:
+        return "weight", Reason.NAMED_IN_WEIGHTS
     if at == named.group:
         return "group", Reason.NAMED_IN_GROUP
     if at in facts.measured:

@@ -161,3 +161,14 @@ LONG_LEVEL_RATIO = 10  # Of the largest variable's median to the smallest's.
 MATRIX_MARGIN = 4  # Further rows or columns, such as names, means and standard deviations.
 ASYMMETRY = 0.0051  # Between the two halves, in correlation: one may have been rounded to two decimals.
 NEGATIVE_EIGENVALUE = -0.1  # Rounding and pairwise deletion seldom go further below zero.
+
+# Weights.
+MEAN_WEIGHT_ERROR = 0.005  # From 1, for weights that were scaled to it.
+ROWS_PER_STRATUM = 15  # At least, for each different weight.
+
+# The fields that have customs of their own.
+SPECTRUM_COLUMNS, SHORTEST_WAVELENGTH = 50, 100  # For a curve whose names say nothing; for bare numbers.
+COUNTED_COLUMNS, ABSENT_SHARE = 8, 0.3  # The fewest species, and the least share of zeros among abundances.
+SEQUENCED_COLUMNS, LEAST_LIBRARY = 20, 1_000  # The fewest features, and the least mean total of a row.
+COUNT_LEVEL_RATIO = 4  # Between the outer deciles of the features' means.
+COUNT_TOPS = 3  # Whole numbers from zero with more different tops are counts, and no ratings.

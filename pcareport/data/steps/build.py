@@ -23,6 +23,7 @@ from pcareport.data.steps import (
     selection,
     subset,
     timing,
+    weights,
     wording,
 )
 from pcareport.data.steps.description import describe_table
@@ -64,6 +65,7 @@ TO_FIT: list[Step[Selected]] = [
     check(selection.require_rows),
     selection.drop_constant_columns,
     check(selection.require_range),
+    weights.find_weights,
     bystanders.set_aside_coordinates,
     bystanders.set_aside_responses,
     repetition.set_aside_totals,
@@ -72,7 +74,9 @@ TO_FIT: list[Step[Selected]] = [
     check(selection.require_variables),
     # Variables come before rows where they can, so that gaps in a column that is left out cost no row.
     selection.keep_top_variables,
+    check(weights.require_weights),
     selection.drop_rows,
+    weights.attach_weights,
     selection.drop_constant_columns,
     categories.settle_levels,
     check(selection.require_variables),
@@ -89,7 +93,9 @@ TO_COMPARE_WITH_BASELINE: list[Step[Selected]] = [
     *_CELL_CHECKS,
     check(selection.require_rows),
     check(selection.require_range),
+    check(weights.require_weights),
     selection.drop_rows,
+    weights.attach_weights,
     check(selection.require_size),
     categories.use_saved_levels,
     selection.use_saved_variables,

@@ -64,6 +64,7 @@ def activate_categories(request: Request, state: Selected) -> Outcome[Selected]:
     possible = [] if request.named.columns else possible_categories(request, state)
     needed = numbers < th.FEWEST_MEASUREMENTS and len(possible) >= th.FEWEST_CATEGORIES
     # Two numbers are still a PCA, for an option that means nothing else.
+    needed = needed or (numbers == 0 and len(possible) > 1 and Reason.FREQUENCIES in state.roles.reasons)
     needed = needed and (numbers < 2 or not (_obstacle(options) or options.anonymous))
     if not options.mixed and not (needed and not seems_long(request, state, sure=True)):
         outnumber = len(possible) > numbers and not options.anonymous
@@ -92,7 +93,7 @@ def _obstacle(options: Options) -> str | None:
         return "--rotate is for numeric variables, and this analysis has categories."
     return (
         "Categories have no differences for --transform diff to take."
-        if options.transform == "diff"
+        if "diff" in options.transform
         else None
     )
 

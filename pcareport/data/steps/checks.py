@@ -37,7 +37,11 @@ def columns_set_aside(request: Request, state: Selected) -> Iterator[Finding]:
 
 def notation(request: Request, state: Selected) -> Iterator[Finding]:
     """The decimal commas, thousands and units of the columns in use. An unsettled mark there is refused."""
-    names, marks, numeric = request.names, state.cleaned.marks, set(state.roles.numeric())
+    names, marks, numeric = (
+        request.names,
+        state.cleaned.marks,
+        {*state.roles.numeric(), *state.roles.having("weight")},
+    )
     if unsettled := numeric.union(() if request.every_row else request.constants) & marks.ambiguous.keys():
         at = min(unsettled)
         raise ambiguous_mark(names[at], marks.ambiguous[at], by_model=at in request.fitted)

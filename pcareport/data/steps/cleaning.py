@@ -138,7 +138,7 @@ def _judged(request: Request, state: Cleaned) -> set[int]:
     # An id may well be 999, but not -999 or 12.5.
     plausible = positions(profile.whole & (profile.low >= 0))
     ids = {at for at in plausible if request.hints[at] in IDENTIFYING} | request.raw.row_labels
-    labels = {*named.labels, *request.saved_categories}
+    labels = {*named.labels, *request.saved_categories, named.weights}
     return set(positions(profile.is_numeric)) - named.exclude - labels - (ids - set(named.columns))
 
 

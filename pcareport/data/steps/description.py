@@ -10,6 +10,7 @@ from pcareport.data.chunks import Chunker
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.missing_codes import saved_codes
 from pcareport.data.infer.profile import positions
+from pcareport.data.infer.sort import find_sort
 from pcareport.data.source import Category, Column, Departure, Notation, Recipe, Table, Timing, whole_digits
 from pcareport.data.steps.state import Cleaned, Request, Selected
 from pcareport.support.arrays import Floats
@@ -47,6 +48,8 @@ def describe_table(
         categories=tuple(Category(names[at], found.names) for at, found in chunker.categories.items()),
         group=None if group is None else names[group],
         timing=_timing(names, chunker),
+        weighting=state.weighting,
+        sort=None if chunker.indicated or request.every_row else find_sort(state.used, names, chunker.inputs),
         units={names[at]: units[at] for at in roles.numeric() if at in units},
         findings=findings,
     )
@@ -97,6 +100,8 @@ def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:
         ),
         constants={names[at]: float(used.low[at]) for at in constants},
         timing=_timing(names, chunker) if chunker.transform.differences else None,
+        fitted=chunker.transform.fitted,
+        weights=state.weighting.column if state.weighting else None,
         categories=tuple(Category(names[at], own.names, own.pooled) for at, own in chunker.indicated.items()),
     )
 
@@ -105,7 +110,13 @@ def _constant_measurements(request: Request, state: Selected) -> list[int]:
     """Not a batch's own number or date, which is constant too, and changes with every batch."""
     named, used, facts = request.named, state.used, state.facts
     candidates = {*named.columns, *request.fitted} or set(range(request.raw.joined.start))
-    candidates -= {*named.exclude, *named.supplementary, *named.labels, *state.chunker.indicated}
+    candidates -= {
+        *named.exclude,
+        *named.supplementary,
+        *named.labels,
+        *state.chunker.indicated,
+        *state.roles.having("weight"),
+    }
 
     def is_measurement(at: int) -> bool:
         is_duration = facts.hints[at] == "time" and used.low[at] < th.EPOCH_SECONDS

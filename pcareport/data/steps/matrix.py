@@ -24,6 +24,8 @@ _FOR_ROWS = (
     "id",
     "supplementary",
     "mixed",
+    "weights",
+    "fail_on_outliers",
     "top_variable",
     "transform",
     "metadata",

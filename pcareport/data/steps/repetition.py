@@ -56,11 +56,13 @@ def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
     if (relations.sums or relations.constant_sum) and (checked := blocks.fold(check, Check.merge)):
         told = {at for (at, _), broken in zip(relations.sums, checked.broken, strict=True) if not broken}
         for finding in relations.findings(checked, names):
+            if isinstance(finding, findings.ConstantRowSum) and not (used.low[variables] > 0).all():
+                finding = replace(finding, suggestion=f"clr:{np.nanmin(head[head > 0]) / 2:.1g}")
             yield finding
             if isinstance(finding, findings.ConstantRowSum):
                 told.add(int(np.nanvar(head, axis=0).argmax()))
     # A row-wise transform makes a relation of its own, and along a curve every point follows from the next.
-    if not state.chunker.transform.row_wise and not is_curve(head):
+    if not state.chunker.transform.reads_all and not is_curve(head):
         yield from _dependence(state, names, [at for at in range(len(names)) if at not in told])
 
 

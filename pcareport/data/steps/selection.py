@@ -18,7 +18,7 @@ from pcareport.data.steps.categories import possible_categories
 from pcareport.data.steps.checks import seems_long
 from pcareport.data.steps.description import labels_in_use
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
-from pcareport.data.transforms import TRANSFORMS
+from pcareport.data.transforms import Chain, chain_named
 from pcareport.errors import InputError
 from pcareport.support.reasons import Reason
 
@@ -30,7 +30,7 @@ def first_roles(request: Request, cleaned: Cleaned) -> Selected:
     """Every row in use, and each column in the role that the options or its values call for."""
     facts = cleaned.facts(request)
     roles = assign_roles(request.names, facts, request.named, saved=bool(request.recipe))
-    transform = TRANSFORMS[(request.recipe or request.options).transform]
+    transform = request.recipe.chain if request.recipe else chain_named(request.options.chain)
     return Selected(cleaned, facts, roles, cleaned.profile, Chunker([], transform))
 
 
@@ -38,14 +38,13 @@ def require_rows(request: Request, state: Selected) -> None:
     if (
         state.used.is_numeric.sum() + len(state.roles.categorical) >= 2
     ):  # Otherwise the lack of variables is the better message.
-        _require_rows(state.used.rows)
+        _require_rows(state.used.rows, "", _fewest_rows(request))
 
 
 def require_range(request: Request, state: Selected) -> None:
     used, transform = state.used, state.chunker.transform
     tiny = positions(~used.is_constant & (used.high - used.low < limits.SMALLEST_RANGE))
-    # A plain logarithm spreads tiny values out. That of one plus the value does not.
-    spread_out = state.roles.having("active") if transform.logarithmic and transform.floor == 0 else ()
+    spread_out = state.roles.having("active") if transform.spreads_tiny_values else ()
     if refused := set(tiny).intersection(state.roles.numeric()).difference(spread_out):
         raise InputError(
             f"The values of {request.names[min(refused)]!r} differ by less than "
@@ -61,7 +60,11 @@ def require_size(request: Request, state: Selected) -> None:
 
 
 def drop_supplementary_columns(request: Request, state: Selected) -> Outcome[Selected]:
-    unused = [*state.roles.having("group"), *state.roles.having("supplementary")]
+    unused = [
+        *state.roles.having("group"),
+        *state.roles.having("weight"),
+        *state.roles.having("supplementary"),
+    ]
     return replace(state, roles=state.roles.ignoring(unused, Reason.NOT_IN_MODEL)), []
 
 
@@ -76,7 +79,7 @@ def keep_top_variables(request: Request, state: Selected) -> Outcome[Selected]:
     top, active = request.options.top_variable, state.roles.measurements()
     if top and state.chunker.transform.differences:
         raise InputError("--top-variable cannot rank changes. With --transform diff, choose with --columns.")
-    if not top or top >= len(active) or state.chunker.transform.row_wise:
+    if not top or top >= len(active) or state.chunker.transform.reads_all:
         return state, []
     return _keep_most_variable(request, _with_inputs(request, state, active))
 
@@ -84,17 +87,22 @@ def keep_top_variables(request: Request, state: Selected) -> Outcome[Selected]:
 def drop_rows(request: Request, state: Selected) -> Outcome[Selected]:
     """Leave out the rows with no value, or with any gap if --missing drop or the transform says so."""
     profile, blocks, transform = state.cleaned.profile, state.cleaned.blocks, state.chunker.transform
+    weight = state.roles.one("weight")
+    has_zeros = weight is not None and profile.low[weight] == 0
     drops = request.options.missing == "drop"
     columns = state.roles.measurements() if transform.row_wise and not drops else state.roles.having("active")
     counts = {
         at: labels_in_use(request, state, at) for at in state.roles.active_categories() if at in columns
     }
-    rows = RowFilter(columns, drops or transform.row_wise, {at: list(own) for at, own in counts.items()})
+    rows = RowFilter(
+        columns, drops or transform.row_wise, {at: list(own) for at, own in counts.items()}, weight
+    )
     full = (
         np.array([sum(counts[at].values()) if at in counts else profile.numbers[at] for at in columns])
         == profile.rows
     )
-    if full.all() if rows.complete else full.any():
+    has_gaps = not (full.all() if rows.complete else full.any())
+    if not has_gaps and not has_zeros:
         return state, []
     used, dropped = blocks.fold(partial(_used_rows, rows, blocks.counted), _merge_used) or (None, [])
     found = findings.RowsDropped(
@@ -105,13 +113,19 @@ def drop_rows(request: Request, state: Selected) -> Outcome[Selected]:
         if rows.complete
         else "empty",
         rows=request.examples(dropped),
+        gaps=has_gaps,
+        zero_weights=bool(has_zeros),
     )
     causes = {
         "transform": f" without a gap, as {transform.name} needs. --exclude the emptiest columns",
         "incomplete": " without a gap. Use --missing impute, or --exclude the emptiest columns",
         "empty": " with any value",
     }
-    _require_rows(profile.rows - found.count, causes[found.reason])
+    _require_rows(
+        profile.rows - found.count,
+        causes[found.reason] if has_gaps else " with a weight above zero",
+        _fewest_rows(request),
+    )
     if not used or not dropped:
         return state, []
     return replace(state, used=used, chunker=replace(state.chunker, rows=rows)), [found]
@@ -120,7 +134,11 @@ def drop_rows(request: Request, state: Selected) -> Outcome[Selected]:
 def fix_variables(request: Request, state: Selected) -> Outcome[Selected]:
     """Make the active columns the transform's inputs. A row-wise one may read more of them than it keeps."""
     state = _with_inputs(request, state, state.roles.measurements())
-    return _keep_most_variable(request, state) if state.chunker.transform.row_wise else (state, [])
+    chain = state.chunker.transform
+    for at in (at for at, step in enumerate(chain.steps) if step.learn):
+        chain = chain.having_learnt(at, _margins(state, replace(chain, steps=chain.steps[:at])))
+    state = replace(state, chunker=replace(state.chunker, transform=chain))
+    return _keep_most_variable(request, state) if chain.reads_all else (state, [])
 
 
 def use_saved_variables(request: Request, state: Selected) -> Outcome[Selected]:
@@ -141,17 +159,23 @@ def _with_inputs(request: Request, state: Selected, inputs: list[int]) -> Select
         raise InputError(
             "--transform is for numeric variables, and all of these are categories. Leave it out."
         )
-    state.chunker.transform.check_domain([request.names[at] for at in inputs], state.used.low[inputs])
-    return replace(state, chunker=replace(state.chunker, inputs=inputs, kept=None))
+    chain = state.chunker.transform.reading([request.names[at] for at in inputs], state.used.low[inputs])
+    return replace(state, chunker=replace(state.chunker, inputs=inputs, transform=chain, kept=None))
+
+
+def _margins(state: Selected, chain: Chain) -> Margins:
+    chunker = replace(state.chunker, transform=chain, indicated={})
+    summarise = partial(chunker.then, lambda chunk: Margins.of(chunk.values, chunk.weights))
+    margins = state.cleaned.blocks.fold(summarise, Margins.merge)
+    assert margins is not None, "there are rows in use"
+    return margins
 
 
 def _keep_most_variable(request: Request, state: Selected) -> Outcome[Selected]:
     """Ignore the inputs that are constant once transformed, and those beyond --top-variable."""
     chunker, inputs = state.chunker, state.chunker.inputs
     top = request.options.top_variable or len(inputs)
-    summarise = partial(replace(chunker, indicated={}).then, lambda chunk: Margins.of(chunk.values))
-    spread = state.cleaned.blocks.fold(summarise, Margins.merge)
-    assert spread is not None, "there are rows in use"
+    spread = _margins(state, chunker.transform)
     flat = spread.variance <= (th.FLAT_VARIANCE if chunker.transform.row_wise else 0)
     kept = [at for at in spread.most_variable(top) if not flat[at]]
     chunker = replace(chunker, kept=kept if len(kept) < len(inputs) else None)
@@ -162,9 +186,15 @@ def _keep_most_variable(request: Request, state: Selected) -> Outcome[Selected]:
     return state, [findings.TopVariable(len(kept), of=len(inputs))] if top < len(inputs) else []
 
 
-def _require_rows(rows: int, cause: str = "") -> None:
-    if rows < 3:
-        raise InputError(f"A PCA needs at least three rows, and the table has {rows}{cause}.")
+def _fewest_rows(request: Request) -> int:
+    """A baseline can judge a single row."""
+    return 1 if request.recipe else 3
+
+
+def _require_rows(rows: int, cause: str, fewest: int) -> None:
+    if rows < fewest:
+        needs = "A PCA needs at least three rows" if fewest > 1 else "A batch needs a row"
+        raise InputError(f"{needs}, and the table has {rows}{cause}.")
 
 
 def require_variables(request: Request, state: Selected) -> None:

@@ -16,7 +16,7 @@ from pcareport.data.infer.named_columns import NamedColumns, find_named_columns
 from pcareport.data.infer.profile import Profile
 from pcareport.data.infer.roles import Roles
 from pcareport.data.raw_table import RawTable
-from pcareport.data.source import Category, Novelty, Recipe, T
+from pcareport.data.source import Category, Novelty, Recipe, T, Weighting
 from pcareport.options import Options
 from pcareport.support.finding import Finding
 
@@ -128,3 +128,4 @@ class Selected:
     levels: dict[int, Levels] = field(default_factory=dict)
     """Of each category as the file has them, whatever an anonymous run shows."""
     novelties: tuple[Novelty, ...] = ()
+    weighting: Weighting | None = None

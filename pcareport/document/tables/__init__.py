@@ -2,8 +2,9 @@
 
 from pcareport.document.tables.components import ComponentTables
 from pcareport.document.tables.data import DataTables
+from pcareport.document.tables.items import ItemTables
 from pcareport.document.tables.rows import RowTables
 
 
-class Tables(DataTables, ComponentTables, RowTables):
+class Tables(DataTables, ComponentTables, ItemTables, RowTables):
     """Templates know it as `rows`. Each table is made when one first asks for it."""

@@ -11,6 +11,8 @@ from pcareport.document.escaping import Markdown, escape
 from pcareport.presentation.content import Content
 from pcareport.presentation.numerals import MISSING, fixed, number
 from pcareport.stats.analysis import Rows as RowSide
+from pcareport.stats.diagnostics.structure import Structure
+from pcareport.stats.model.axes import Axes
 from pcareport.support.arrays import Ints
 
 MOST_COMPONENTS = 6
@@ -29,9 +31,13 @@ class TextTable:
 class Base:
     def __init__(self, content: Content) -> None:
         self._content, self._analysis, self._display = content, content.analysis, content.display
-        self._structure, self._terms = content.analysis.structure, content.analysis.terms
+        self._solution, self._terms = content.analysis.solution, content.analysis.terms
         self._axes, self._table = content.analysis.axes, content.analysis.table
         self._variables, self._anonymous = content.analysis.variables, content.analysis.options.anonymous
+
+    @property
+    def _structure(self) -> Structure:
+        return self._analysis.structure
 
     @property
     def _rows(self) -> RowSide:
@@ -81,15 +87,19 @@ class Base:
 
     def _scores(self, scores: Iterable[float], component: int) -> list[str]:
         """With as many decimals as the component's spread deserves."""
-        spread = self._axes.sdev[component]
+        spread = self._solution.score_sd[component]
         if spread and not 1e-4 <= spread < 1e12:
             return [number(score) for score in scores]
-        decimals = 2 if self._axes.scaled else max(2 - int(np.floor(np.log10(spread or 1))), 0)
+        decimals = (
+            2
+            if self._axes.scaled or self._analysis.rotation
+            else max(2 - int(np.floor(np.log10(spread or 1))), 0)
+        )
         return [fixed(score, decimals) for score in scores]
 
 
-def headers(components: Iterable[int]) -> list[str]:
-    return [f"PC{at + 1}" for at in components]
+def headers(axes: Axes, components: Iterable[int]) -> list[str]:
+    return list(map(axes.name, components))
 
 
 def bold(cell: str) -> Markdown:

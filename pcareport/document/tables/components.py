@@ -8,11 +8,9 @@ import numpy as np
 from pcareport.document.tables.base import MOST_COMPONENTS, Base, TextTable, bold, headers
 from pcareport.presentation.display import linked_variables, mapped_levels
 from pcareport.presentation.numerals import fixed, number, percent
-from pcareport.stats.model.fitted import component_names
 from pcareport.support.arrays import Floats, Ints
 
 _FEWEST_VARIANCES, _MOST_VARIANCES = 6, 8
-_MOST_ROTATED = 8
 _MOST_LEVELS = 60
 
 
@@ -29,7 +27,7 @@ class ComponentTables(Base):
             map(percent, one) for one in (axes.proportion, axes.proportion.cumsum(), limits)
         )
         eigenvalue, sdev = (map(_standard_deviation, one) for one in (axes.variances, axes.sdev))
-        columns: list[Iterable[str]] = [component_names(count), eigenvalue, sdev, share]
+        columns: list[Iterable[str]] = [headers(self._axes, range(count)), eigenvalue, sdev, share]
         columns += [ranges, total, limit] if self._analysis.is_tested else [total]
         return TextTable([], [list(row) for row in zip(*columns, strict=False)], count < len(axes.variances))
 
@@ -60,7 +58,7 @@ class ComponentTables(Base):
         rows = [
             [*self._variable_labels([at]), *map(percent, weights[at]), *map(fixed, held[at])] for at in listed
         ]
-        return TextTable(component_names(count), rows, len(rows) < len(self._variables))
+        return TextTable(headers(self._axes, range(count)), rows, len(rows) < len(self._variables))
 
     @cached_property
     def levels(self) -> TextTable:
@@ -75,27 +73,15 @@ class ComponentTables(Base):
             [
                 self._content.label(terms[at].variable),
                 str(terms[at].level),
-                f"{margins.mean[at] * margins.count[at]:,.0f}",
+                f"{margins.mean[at] * margins.weight[at]:,.0f}",
                 percent(margins.mean[at]),
                 *own,
             ]
             for at, *own in zip(shown, *means, strict=True)
         ]
-        return TextTable(headers(components), rows, len(shown) < self._axes.encoding.is_level.sum())
-
-    @cached_property
-    def rotated(self) -> TextTable:
-        matrix = self._analysis.rotated_correlations
-        assert matrix is not None
-        matrix = matrix[:, :_MOST_ROTATED]
-        home, strength = np.abs(matrix).argmax(axis=1), np.abs(matrix).max(axis=1)
-        strongest = np.argsort(-strength, kind="stable")[: len(self._listed)]
-        order = strongest[np.argsort(home[strongest], kind="stable")]
-        rows = [[*self._labels([at]), *map(fixed, matrix[at])] for at in order]
-        for row, column in zip(rows, home[order], strict=True):
-            row[column + 1] = bold(row[column + 1])
-        columns = component_names(matrix.shape[1], "RC")
-        return TextTable(columns, rows, len(rows) < len(self._variables))
+        return TextTable(
+            headers(self._axes, components), rows, len(shown) < self._axes.encoding.is_level.sum()
+        )
 
     @cached_property
     def scalings(self) -> TextTable:
@@ -105,7 +91,9 @@ class ComponentTables(Base):
         for axes in (scaled, unscaled):
             sdev = list(map(_standard_deviation, axes.sdev[:count]))
             columns += [sdev, list(map(percent, axes.proportion[:count]))]
-        return TextTable([], [list(row) for row in zip(component_names(count), *columns, strict=True)])
+        return TextTable(
+            [], [list(row) for row in zip(headers(self._axes, range(count)), *columns, strict=True)]
+        )
 
     @cached_property
     def _sorted(self) -> Ints:
@@ -122,7 +110,7 @@ class ComponentTables(Base):
             ]
             for at in self._sorted
         ]
-        return TextTable(headers(self._tabulated_components), rows, len(rows) < len(matrix))
+        return TextTable(headers(self._axes, self._tabulated_components), rows, len(rows) < len(matrix))
 
 
 def _standard_deviation(value: float) -> str:

@@ -95,7 +95,7 @@ class DataTables(Base):
             cells = [bold(cell) if moved else cell for cell, moved in tested]
             if self._axes.encoding.is_level[at]:
                 shares = " → ".join(
-                    percent(one.reference.mean[at], 0) for one in (drift.baseline, self._rows.model)
+                    percent(one.mean[at], 0) for one in (drift.baseline.reference, drift.reference)
                 )
                 cells = [bold(shares) if drift.mean_moved[at] else shares, MISSING, MISSING]
             rows.append([*self._labels([at]), *cells, fixed(drift.loading_shift[at])])

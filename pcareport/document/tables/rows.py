@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from pcareport.document.tables.base import Base, TextTable, headers
+from pcareport.findings.changes import RowBeyond, RowsBeyondLimits
 from pcareport.findings.groups import GroupsCompared, Pair
 from pcareport.findings.outliers import FlaggedRow, described_outlier
 from pcareport.presentation.numerals import aligned, fixed, number, percent
-from pcareport.stats.model.fitted import component_names
 
 _MOST_WORKED = 14
 _MOST_OUTLIERS = 12
@@ -22,30 +22,35 @@ class RowTables(Base):
     def contributing_rows(self) -> TextTable:
         """The rows that shape PC1 most."""
         ends = self._rows.scored.ends[: 0 if self._anonymous else None]
-        top = ends.loc[ends["PC1"].abs().sort_values(ascending=False, kind="stable").index[:3]]
+        top = ends.loc[
+            ends[self._solution.name(0)].abs().sort_values(ascending=False, kind="stable").index[:3]
+        ]
         shares, held = self._rows.contributions(top)[:, :2], self._rows.cos2(top)[:, :2]
         who = self._who(top["id"].fillna(top["row"].astype(str)), top["group"])
         rows = [[*row, *map(percent, shares[at]), *map(fixed, held[at])] for at, row in enumerate(who)]
-        return TextTable(component_names(2), rows)
+        return TextTable(self._solution.names[:2], rows)
 
     @cached_property
     def first_scores(self) -> TextTable:
-        components, head = self._tabulated_components, self._rows.head
+        components, head = (
+            [at for at in self._tabulated_components if at < self._solution.count],
+            self._rows.head,
+        )
         if head is None:
-            return TextTable(headers(components), [])
+            return TextTable(headers(self._solution, components), [])
         scores = self._analysis.model.place(head.values).scores
         cells = [self._scores(scores[:, component], component) for component in components]
-        return TextTable(headers(components), self._beside_first_rows(cells))
+        return TextTable(headers(self._solution, components), self._beside_first_rows(cells))
 
     @cached_property
     def worked(self) -> dict[str, Any]:
         """One row taken from its values to its first two scores."""
-        head, axes = self._rows.head, self._axes
+        head, axes = self._rows.head, self._solution
         assert head is not None
         index = int(np.isnan(head.values).sum(axis=1).argmin())
         values = self._analysis.model.imputer.fill(head.values[index : index + 1])[0]
         z = (values - axes.center) / axes.scale
-        parts = z[:, None] * axes.eigenvectors[:, :2]
+        parts = z[:, None] * axes.coefficients[:, :2]
         shown = np.arange(len(z))
         if len(z) > _MOST_WORKED:
             shown = np.sort(np.argsort(-np.abs(parts[:, 0]), kind="stable")[: _MOST_WORKED // 2])
@@ -54,7 +59,7 @@ class RowTables(Base):
             value, mean, sd = aligned([values[at], axes.center[at], axes.scale[at]], 3, axes.sd[at])
             steps = [value, mean, sd, fixed(z[at])] if axes.scaled else [value, mean, number(z[at])]
             products = [
-                (fixed(axes.eigenvectors[at, component], 3), *self._scores([parts[at, component]], component))
+                (fixed(axes.coefficients[at, component], 3), *self._scores([parts[at, component]], component))
                 for component in range(2)
             ]
             rows.append([*self._labels([at]), *steps, *products[0], *products[1]])
@@ -78,7 +83,7 @@ class RowTables(Base):
             [self._analysis.levels[level], f"{association.counts[level]:,}", *means]
             for level, *means in zip(shown, *cells, strict=True)
         ]
-        return TextTable(headers(components), rows, len(shown) < len(self._analysis.levels))
+        return TextTable(headers(self._solution, components), rows, len(shown) < len(self._analysis.levels))
 
     @cached_property
     def group_effects(self) -> list[str]:
@@ -93,6 +98,24 @@ class RowTables(Base):
     def outliers(self) -> list[FlaggedRow]:
         listed = self._rows.scored.outliers[: 0 if self._anonymous else _MOST_OUTLIERS]
         return [described_outlier(self._analysis, row) for row in listed]
+
+    @cached_property
+    def beyond(self) -> list[RowBeyond]:
+        found = self._content.find(RowsBeyondLimits)
+        return found.rows[:_MOST_OUTLIERS] if found else []
+
+    @cached_property
+    def placed(self) -> TextTable:
+        """Every row of a small batch, with its first scores and its two statistics."""
+        points = self._rows.scored.points
+        who = self._who(points["id"].fillna(points["row"].astype(str)), points["group"])
+        cells = [self._scores(points[self._solution.name(at)], at) for at in range(2)]
+        cells += [
+            [number(value**2) for value in points[name]] for name in ("score_distance", "orthogonal_distance")
+        ]
+        return TextTable(
+            self._solution.names[:2], [[*row, *own] for row, *own in zip(who, *cells, strict=True)]
+        )
 
     @property
     def outliers_are_partial(self) -> bool:

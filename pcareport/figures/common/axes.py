@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotnine as p9
+from matplotlib.dates import AutoDateLocator, num2date
 from matplotlib.ticker import MaxNLocator
 
 from pcareport.figures.common.names import literal, shorten_all, text_width
@@ -80,3 +81,13 @@ def signed_fill(lowest: int = -1, **settings: Any) -> p9.scale_fill_gradientn:
     """Orange at −1, through white, to blue at 1. With a `lowest` of 0, only the blue half."""
     bar = colour_bar(50 - 50 * lowest, limits=(lowest, 1), **settings)
     return p9.scale_fill_gradientn(_DIVERGING[2 + 2 * lowest :], **bar)
+
+
+def date_axis(times: pd.Series) -> p9.scale_x_datetime:
+    first, last = (time.to_pydatetime() for time in (times.min(), times.max()))
+    marks = num2date(AutoDateLocator(minticks=3, maxticks=7).tick_values(first, last))
+    forms = ("%Y", "%Y-%m", "%Y-%m-%d", "%m-%d %H:%M", "%H:%M:%S")
+    form = next(
+        (one for one in forms if len({mark.strftime(one) for mark in marks}) == len(marks)), forms[-1]
+    )
+    return p9.scale_x_datetime(breaks=marks, date_labels=form, minor_breaks=[])

@@ -3,7 +3,9 @@
 Both take a frame with `variable`, `panel`, the number, and `low` and `high` if there are intervals.
 """
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,10 +19,12 @@ from pcareport.figures.theme import POINT, plot_of
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.support.arrays import Floats, Ints
+from pcareport.support.names import positions_named
 
 LEVEL = numerals.percent(rules.CONFIDENCE, 0)
 _MOST_PANELS_WITH_VALUES = 4
 _MOST_BAND_STEPS = 400
+_QUANTITIES = dict.fromkeys(("nm", "µm", "μm", "um"), "wavelength") | {"cm": "wavenumber"}
 
 
 def by_variable(
@@ -96,25 +100,55 @@ def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1, signe
     plot += p9.scale_y_discrete(labels=short_labels(view, names, width, min(8.5, 0.9 * pitch)))
     plot += p9.scale_fill_manual({"positive": theme.POSITIVE, "negative": theme.NEGATIVE}, guide=None)
     plot += [p9.scale_alpha_identity(), p9.facet_wrap("panel", nrow=1), theme.named_rows(pitch)]
-    plot += titles(view.say(f"{value}_axis"), notes=notes)
+    plot += titles(
+        view.say("loading_axis" if view.axes.oblique and value == "correlation" else f"{value}_axis"),
+        notes=notes,
+    )
     return plot
 
 
 def curve_plot(view: View, data: pd.DataFrame, value: str) -> p9.ggplot:
     """Two panels to a row."""
     variables = view.analysis.variables
-    named = np.linspace(1, len(variables), 4).round().astype(int)
-    labels = short_labels(view, [variables[at - 1] for at in named], 46, theme.SMALL_SIZE)
+    places, axis, title = curve_axis(view, variables, most=4)
+    data = data.assign(position=data["variable"].map(places).astype(float))
     plot = plot_of(data, p9.aes("position", value), 50 * data["panel"].nunique() + 45)
     if "low" in data:
         band = data.dropna()[:: len(variables) // _MOST_BAND_STEPS + 1]
         plot += p9.geom_ribbon(p9.aes(ymin="low", ymax="high"), band, fill="#c7e0ee", outline_type="full")
     plot += p9.geom_hline(yintercept=0, color=theme.GREY, size=0.6 * POINT)
     plot += [p9.geom_line(color=theme.BLUE, size=POINT), p9.facet_wrap("panel", ncol=2, scales="free_y")]
-    plot += [number_axis("x", 4, breaks=named.tolist(), labels=list(labels.values())), number_axis("y", 5)]
-    plot += titles(view.say("order_axis"), notes=[view.say("band", level=LEVEL)] * ("low" in data))
+    plot += [axis, number_axis("y", 5)]
+    plot += titles(title, notes=[view.say("band", level=LEVEL)] * ("low" in data))
     plot += theme.framed_panels() + p9.theme(panel_spacing_x=0.03)
     return plot
+
+
+def curve_axis(view: View, names: Sequence[str], most: int = 8) -> tuple[dict[str, float], Any, str]:
+    """Each variable's place along a curve, the scale and its title.
+
+    The place is the wavelength, if it has one.
+    """
+    if numbers := positions_named(names):
+        unit = re.search(r"(?<![a-z])(nm|cm.?1|ppm|[µμu]m|Hz|keV)(?![a-z])", names[0])
+        title = view.say("either" if view.analysis.table.sort == "spectra" else "named_number")
+        if unit:
+            title = view.say(
+                "with_unit", name=view.say(_QUANTITIES.get(unit[0][:2], "position")), unit=unit[0]
+            )
+        return (
+            dict(zip(names, numbers, strict=True)),
+            number_axis("x", most, labels=_ungrouped, expand=(0.01, 0)),
+            title,
+        )
+    named = np.linspace(1, len(names), 4).round().astype(int)
+    labels = short_labels(view, [names[at - 1] for at in named], 46, theme.SMALL_SIZE)
+    axis = number_axis("x", 4, breaks=named.tolist(), labels=list(labels.values()))
+    return {name: at for at, name in enumerate(names, 1)}, axis, view.say("order_axis")
+
+
+def _ungrouped(marks: Sequence[float]) -> list[str]:
+    return [label.replace(",", "") for label in numerals.ticks(marks)]
 
 
 def stacked(headings: Sequence[str]) -> list[str]:

@@ -28,7 +28,7 @@ def row_frame(view: View) -> pd.DataFrame:
     users = {name: view.column(name) for name in dict.fromkeys(names) if name is not None}
     if points["id"].notna().any():
         users = {table.recipe.id or unused_name("id", users): points["id"]} | users
-    ours = {str(name): points[name] for name in points.filter(regex=r"^(row|PC\d+|\w+_distance|outlier)$")}
+    ours = {str(name): points[name] for name in points.filter(regex=r"^(row|[PR]C\d+|\w+_distance|outlier)$")}
     ours |= {".drawn": points["drawn"], ".fair": points["drawn"] & (points["sampled"] | ~points["outlier"])}
     if groups is not None:
         (ours if view.colour is None else users)[view.colour or "cluster"] = groups
@@ -76,7 +76,7 @@ def hover_text(view: View, wanted: Any) -> pd.Series:
 def worst_rows(view: View) -> Ints:
     """The most extreme of the flagged rows, in order. Thousands, each with a ring, would be a blot."""
     drift, flagged = view.analysis.drift, view.points[view.points["outlier"]]
-    if (limits := (drift.baseline if drift and view.kind == "drift" else view.analysis.model).limits) is None:
+    if (limits := (drift.baseline if drift and view.on_baseline else view.analysis.model).limits) is None:
         return np.zeros(0, dtype=int)
     severity = limits.severity(
         flagged["score_distance"].to_numpy(), flagged["orthogonal_distance"].to_numpy()

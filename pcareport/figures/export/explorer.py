@@ -33,7 +33,9 @@ def explorer_data(view: View, plot: ggplot, figure: Figure) -> str:
     own, sample = np.flatnonzero(points["row"].isin(drawn)), np.flatnonzero(points["sampled"])
     others = sample[:: len(sample) // _SAMPLE + 1] if view.content.display.dense else own
     rows = np.union1d(own[:: len(own) // _MOST_ROWS + 1], others)
-    usual = min(max(analysis.shown, 4), _MOST_COMPONENTS, int(np.count_nonzero(view.axes.variances)))
+    usual = min(
+        max(analysis.shown, 4), _MOST_COMPONENTS, int(np.count_nonzero(view.axes.variances)), view.axes.count
+    )
     every = replace(view, components=tuple(range(max(usual, max(view.components) + 1))))
     components: list[dict[str, Any]] = []
     for name, title in zip(every.component_names, headings(every, "component_axis"), strict=True):

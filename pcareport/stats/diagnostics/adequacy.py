@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from pcareport.stats.linalg import nonzero
 from pcareport.stats.moments import Moments
+from pcareport.support.arrays import Floats
 
 _SINGULAR = 1e-10
 
@@ -14,14 +16,18 @@ _SINGULAR = 1e-10
 class Adequacy:
     rows: int
     kmo: float
+    item_kmo: Floats
     chi_square: float
     degrees: int
     p_value: float
 
 
-def measure_adequacy(complete: Moments | None) -> Adequacy | None:
-    """On complete rows, since filled values would flatter both. None if the correlations are singular."""
-    if complete is None or complete.count <= len(complete.mean):
+def measure_adequacy(complete: Moments | None, efficiency: float = 1) -> Adequacy | None:
+    """On complete rows, since filled values would flatter both. None if the correlations are singular.
+
+    `efficiency` is what a row is worth, where the weights are unequal.
+    """
+    if complete is None or (rows := complete.count * efficiency) <= len(complete.mean):
         return None
     correlation, variables = complete.correlation, len(complete.mean)
     values, vectors = np.linalg.eigh(correlation)
@@ -30,12 +36,18 @@ def measure_adequacy(complete: Moments | None) -> Adequacy | None:
     inverse = (vectors / values) @ vectors.T
     partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
     pairs = ~np.eye(variables, dtype=bool)
-    plain, beyond = (correlation[pairs] ** 2).sum(), (partial[pairs] ** 2).sum()
-    if plain == 0:
+    plain, beyond = (correlation**2 * pairs).sum(axis=1), (partial**2 * pairs).sum(axis=1)
+    if not plain.any():
         return None
-    chi_square = max(-(complete.count - 1 - (2 * variables + 5) / 6) * np.log(values).sum(), 0)
+    chi_square = max(-(rows - 1 - (2 * variables + 5) / 6) * np.log(values).sum(), 0)
     degrees = variables * (variables - 1) // 2
     p_value = special.chdtrc(degrees, chi_square)
+    kmo = float(plain.sum() / (plain + beyond).sum())
     return Adequacy(
-        complete.count, float(plain / (plain + beyond)), float(chi_square), degrees, float(p_value)
+        round(complete.count),
+        kmo,
+        plain / nonzero(plain + beyond),
+        float(chi_square),
+        degrees,
+        float(p_value),
     )

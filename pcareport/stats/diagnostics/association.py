@@ -36,7 +36,9 @@ def designs(chunk: Chunk, levels: Sequence[int], origins: Floats) -> Iterator[De
 class Totals:
     """Mergeable sums over the rows that have a value in one column."""
 
+    rows: Ints
     counts: Floats
+    """Of each level: its rows, and the sum of their weights."""
     sums: Floats
     """Levels by components."""
     squares: Floats
@@ -44,18 +46,20 @@ class Totals:
     """For a numeric column: its sum, its sum of squares, then its products with each component."""
 
     @classmethod
-    def of(cls, design: Design, scores: Floats) -> "Totals":
+    def of(cls, design: Design, scores: Floats, weights: Floats | None) -> "Totals":
         shifted, bins = (design.codes + 1).astype(np.intp), design.levels + 1
-        sums = np.column_stack([np.bincount(shifted, column, bins) for column in scores.T]).astype(float)
+        weighted = scores if weights is None else scores * weights[:, None]
+        sums = np.column_stack([np.bincount(shifted, column, bins) for column in weighted.T]).astype(float)
         number, x = np.zeros(0), design.number
         if x is not None:
-            number = np.concatenate([[x.sum(), x @ x], x @ scores])
-        return cls(
-            np.bincount(shifted, minlength=bins)[1:] * 1.0, sums[1:], (shifted > 0) @ scores**2, number
-        )
+            own = x if weights is None else x * weights
+            number = np.concatenate([[own.sum(), own @ x], own @ scores])
+        rows, counts = np.bincount(shifted, minlength=bins), np.bincount(shifted, weights, bins) * 1.0
+        return cls(rows[1:], counts[1:], sums[1:], (shifted > 0) @ (weighted * scores), number)
 
     def merge(self, other: "Totals") -> "Totals":
         return Totals(
+            self.rows + other.rows,
             self.counts + other.counts,
             self.sums + other.sums,
             self.squares + other.squares,
@@ -64,12 +68,12 @@ class Totals:
 
     @property
     def means(self) -> Floats:
-        return self.sums / np.maximum(self.counts, 1)[:, None]
+        return self.sums / nonzero(self.counts)[:, None]
 
     @property
     def strength(self) -> Floats:
         """Eta squared for a category, the correlation for a number."""
-        count, total = max(self.counts.sum(), 1), self.sums.sum(axis=0)
+        count, total = self.counts.sum() or 1, self.sums.sum(axis=0)
         spread = nonzero(self.squares - total**2 / count)
         if not len(self.number):
             between: Floats = (self.sums * self.means).sum(axis=0) - total**2 / count
@@ -94,13 +98,14 @@ class Association:
     permutations: int
     fixed: Ints
     """The variables that never vary within a category's levels, so that it explains them by construction."""
+    effective_rows: float
 
     @property
     def explained(self) -> Floats:
         """For a category, less what so many levels would explain by chance (Kelley's epsilon squared)."""
         if not self.categorical:
             return self.strength**2
-        rows = self.counts.sum()
+        rows = self.effective_rows
         adjusted: Floats = 1 - (1 - self.strength) * (rows - 1) / max(rows - np.count_nonzero(self.counts), 1)
         return adjusted.clip(0)
 
@@ -123,7 +128,9 @@ def associate(
         return ()
     levels = [len(category.levels) for category in table.categories]
     origins = np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0))
-    p_values, permutations = _adjusted_p_values(list(designs(sample, levels, origins)), scores, shown, rng)
+    p_values, permutations = _adjusted_p_values(
+        list(designs(sample, levels, origins)), scores, shown, rng, sample.weights
+    )
     names = [category.name for category in table.categories] + list(table.numbers)
     rows = slice(_ROWS_FOR_FIXED)
     fixed = [_fixed_within(sample.values[rows], codes) for codes in sample.codes[rows].T]
@@ -134,10 +141,11 @@ def associate(
             at < len(levels),
             total.strength,
             p,
-            total.counts.astype(int),
+            total.rows,
             total.means,
             permutations,
             own,
+            total.rows.sum() * table.effective_rows / table.rows_used,
         )
         for at, (name, total, p, own) in enumerate(zip(names, totals, p_values, fixed, strict=True))
     )
@@ -170,12 +178,13 @@ def variable_effects(observed: Floats, groups: Ints, levels: int) -> tuple[Float
 
 
 def _adjusted_p_values(
-    columns: list[Design], scores: Floats, shown: int, rng: np.random.Generator
+    columns: list[Design], scores: Floats, shown: int, rng: np.random.Generator, weights: Floats | None
 ) -> tuple[Floats, int]:
     """Westfall and Young's (1993) minimum-p adjustment. The F test only puts unlike columns on one scale."""
     rows, components = scores.shape
-    bases = [_basis(design) for design in columns]
-    seen = np.array([design.codes >= 0 for design in columns], dtype=float)
+    weights = np.ones(rows) if weights is None else weights
+    bases = [basis_of(design, weights) for design in columns]
+    seen = np.array([design.codes >= 0 for design in columns]) * weights
     stacked = np.vstack([*bases, seen])
     owner = np.repeat(np.eye(len(columns)), [len(basis) for basis in bases], axis=1)
     count = repeats(rows * components * (1 + len(stacked) / 10), _BUDGET, 199, 999)
@@ -203,14 +212,14 @@ def _degrees(design: Design) -> int:
     return 1 if design.number is not None else len(np.unique(design.codes[design.codes >= 0])) - 1
 
 
-def _basis(design: Design) -> Floats:
+def basis_of(design: Design, weights: Floats) -> Floats:
     """Rows whose squared products with a score add up to the sum of squares that the column explains."""
     seen = design.codes >= 0
-    count = max(int(seen.sum()), 1)
+    count = seen @ weights or 1
     if design.number is not None:
-        centred = np.where(seen, design.number - design.number.sum() / count, 0)
-        return (centred / (np.linalg.norm(centred) or 1))[None]
+        centred = np.where(seen, design.number - design.number @ weights / count, 0)
+        return np.asarray(centred * weights / (np.sqrt(centred**2 @ weights) or 1))[None]
     members = design.codes == np.arange(design.levels)[:, None]
-    sizes = members.sum(axis=1, keepdims=True)
-    basis: Floats = (members - seen * sizes / count) / np.sqrt(np.maximum(sizes, 1))
+    sizes = (members @ weights)[:, None]
+    basis: Floats = (members - seen * sizes / count) * weights / np.sqrt(nonzero(sizes))
     return basis

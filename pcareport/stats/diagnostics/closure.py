@@ -1,15 +1,15 @@
-"""Rows with a fixed total: percentages, centred log-ratios, standard normal variates.
+"""What makes even independent variables correlate: a fixed total of each row, or a filter along the row.
 
-A fixed total makes even independent parts correlate. Shuffled rows must be given one too, or noise would pass
-for structure.
+Percentages, centred log-ratios and standard normal variates have the first, and smoothed spectra the second.
+Shuffled rows must be given the same, or noise would pass for structure.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pcareport.data.source import Recipe
-from pcareport.data.transforms import TRANSFORMS
+from pcareport.data.transforms import Chain, Transform
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.encoding import Encoding
 from pcareport.support.arrays import Floats
@@ -24,10 +24,13 @@ class Closure:
     """Orthogonal directions in which the rows cannot vary: not at all if of length 1, else only less."""
     spreads: Floats
     """Of independent parts that would, once closed, have the variables' spreads."""
+    filters: tuple[Transform, ...] = ()
 
     def impose(self, table: Floats) -> Floats:
         """`table` has a row of length 1 for each variable, and so has the result."""
-        parts = table * self.spreads[:, None]
+        parts: Floats = table * self.spreads[:, None]
+        for step in self.filters:
+            parts = step(parts.T, np.arange(parts.shape[1])).T
         parts -= self.forbidden @ (self.forbidden.T @ parts)
         return parts / nonzero(np.linalg.norm(parts, axis=1))[:, None]
 
@@ -35,7 +38,14 @@ class Closure:
 def find_closure(values: Floats, recipe: Recipe) -> Closure | None:
     """Among the numeric variables. It applies to the orthogonal columns of the encoding."""
     encoding = Encoding.of(recipe)
-    found = _closure(values[:, ~encoding.is_level] if encoding.blocks else values, recipe.transform)
+    found = _closure(values[:, ~encoding.is_level] if encoding.blocks else values, recipe.chain)
+    filters = tuple(
+        step for step in recipe.chain.steps if step.filters and (step.setting or 0) <= values.shape[1]
+    )
+    if filters and not encoding.blocks:
+        return replace(
+            found or Closure(np.zeros((values.shape[1], 0)), np.ones(values.shape[1])), filters=filters
+        )
     if found is None or not encoding.blocks:
         return found
     is_number = (encoding.widths == 1).repeat(encoding.degrees)
@@ -44,7 +54,7 @@ def find_closure(values: Floats, recipe: Recipe) -> Closure | None:
     return Closure(forbidden, spreads)
 
 
-def _closure(values: Floats, transform: str | None) -> Closure | None:
+def _closure(values: Floats, chain: Chain) -> Closure | None:
     variables = values.shape[1]
     totals = values.sum(axis=1)
     complete = ~np.isnan(totals)
@@ -54,7 +64,7 @@ def _closure(values: Floats, transform: str | None) -> Closure | None:
     if totals[complete].var() >= _ROUNDING**2 * variances.sum():
         return None
     forbidden = np.full((variables, 1), variables**-0.5)
-    if TRANSFORMS[transform].scales_rows and (profile := values[complete].mean(axis=0)).any():
+    if any(step.scales_rows for step in chain.steps) and (profile := values[complete].mean(axis=0)).any():
         # Dividing by a row's spread also fixes its match with the mean row, as far as the rows resemble that.
         free = np.sqrt(variances.sum() / (variances.sum() + profile @ profile))
         forbidden = np.column_stack([forbidden, profile * np.sqrt((1 - free) / (profile @ profile))])

@@ -13,7 +13,7 @@ from scipy import special
 from pcareport import rules
 from pcareport.data.margins import Margins
 from pcareport.stats.diagnostics.closure import Closure
-from pcareport.stats.diagnostics.parallel_analysis import Shuffles, p_values, upper_limit
+from pcareport.stats.diagnostics.parallel_analysis import Shuffles, p_values, reweighted, upper_limit
 from pcareport.stats.linalg import nonzero, principal, standardised
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Encoding
@@ -90,7 +90,7 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
     unit = 1 if sd is None else sd.max() ** 2
     # A variable with large units is a component of its own, and must not hide the patterns behind it.
     may_hide = sd is not None and shuffles.scaled[:, 0].argmax() == 0
-    table, last = _Table(values, weights, shuffles.encoding), max(min(len(tested), values.shape[1]) - 1, 1)
+    table, last = _Table(shuffles, weights), max(min(len(tested), values.shape[1]) - 1, 1)
     passed: list[int] = []
     slight: list[int] = []
     for at in range(last):
@@ -115,19 +115,30 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
     kept = [at for at in passed if not (cut and at in slight)]
     count = kept[-1] + 1 if kept else 0
     return Dimension(
-        shuffles.rows, len(null), tested, low, high, p, count, horn, cut, shuffles.closure is not None
+        shuffles.rows,
+        len(null),
+        tested,
+        low,
+        high,
+        p,
+        count,
+        horn,
+        cut,
+        bool(shuffles.closure and shuffles.closure.forbidden.size),
     )
 
 
 class _Table:
     """The tested rows, with each variable's length equal to its weight."""
 
-    def __init__(self, values: Floats, weights: Floats, encoding: Encoding) -> None:
-        self._values, self._weights, self._encoding = values, weights, encoding
-        self._decompose(values)
+    def __init__(self, shuffles: Shuffles, weights: Floats) -> None:
+        self._values, self._weights, self._encoding = shuffles.values, weights, shuffles.encoding
+        self._row_weights = shuffles.weights
+        self._decompose(shuffles.values)
 
     def _decompose(self, values: Floats) -> None:
-        self._z = standardised(values) * self._weights / np.sqrt(len(values) - 1)
+        unit = standardised(values).T / np.sqrt(len(values) - 1)
+        self._z = reweighted(unit, ~np.isnan(values.T), self._row_weights, self._encoding).T * self._weights
         variances, self._vectors = principal(self._z, min(self._z.shape))
         self._variances = variances * (len(values) - 1)
 
@@ -147,7 +158,9 @@ class _Table:
             # Filled from the components that are taken as real, the gaps can add no other.
             plain = Encoding.of_numbers(len(self._weights))
             self._decompose(
-                fit_imputer(self._values, Margins.of(self._values), kept, plain).fill(self._values)
+                fit_imputer(
+                    self._values, Margins.of(self._values, self._row_weights), kept, plain, self._row_weights
+                ).fill(self._values)
             )
         z, vectors = self._z, self._vectors
         # A category's columns are turned until the patterns leave them uncorrelated, like separate variables.
@@ -159,8 +172,11 @@ class _Table:
         factors = np.linalg.qr(z @ loadings)[0]
         common, residuals = loadings @ factors.T, np.ascontiguousarray((z - z @ leading @ leading.T).T)
 
+        roots = 1 if self._row_weights is None else np.sqrt(self._row_weights)
+        residuals /= roots
+
         def draw() -> Floats:
-            noise = self._encoding.permuted(residuals, rng)
+            noise = self._encoding.permuted(residuals, rng) * roots
             noise -= noise @ factors @ factors.T
             noise /= nonzero(np.linalg.norm(noise, axis=1))[:, None]
             drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)

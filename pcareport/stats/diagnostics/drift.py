@@ -10,10 +10,11 @@ from scipy import special
 from pcareport import rules
 from pcareport.data.source import Departure, Novelty, Table
 from pcareport.options import Options
-from pcareport.stats.diagnostics.scoring import Scored
+from pcareport.stats.diagnostics.scoring import Outlier, Scored
 from pcareport.stats.linalg import nonzero, procrustes
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.fitted import FittedModel
+from pcareport.stats.model.reference import Reference
 from pcareport.support.arrays import Floats, Mask
 
 _TESTS_PER_VARIABLE, _TESTS_PER_LEVEL = 5, 3
@@ -23,8 +24,13 @@ _MOST_LINKS_NAMED = 50
 @dataclass(frozen=True)
 class Drift:
     baseline: FittedModel
+    reference: Reference
+    """Of the batch."""
     points: pd.DataFrame
     """The new rows on the baseline's axes and against its limits, with the columns of `Scored.points`."""
+    outliers: tuple[Outlier, ...]
+    outlier_count: int
+    """Both are of the rows beyond those limits."""
     mean_shift: Floats
     """In baseline standard deviations."""
     mean_moved: Mask
@@ -65,9 +71,15 @@ class Drift:
 
 
 def compare(
-    baseline: FittedModel, model: FittedModel, on_baseline: Scored, table: Table, options: Options
+    baseline: FittedModel,
+    new: Reference,
+    model: FittedModel | None,
+    on_baseline: Scored,
+    table: Table,
+    options: Options,
 ) -> Drift:
-    old, new = baseline.reference, model.reference
+    """Without a `model` of the batch, the correlations and the components are not compared."""
+    old, is_refitted, model = baseline.reference, model is not None, model or baseline
     level = rules.DRIFT_LEVEL / _TESTS_PER_VARIABLE / len(old.mean)
     before, after = np.maximum(old.observed, 2), np.maximum(new.observed, 2)
     # The larger batch knows the spread better, but a small batch's error has the heavier tails of its size.
@@ -92,10 +104,12 @@ def compare(
     tails = np.maximum(np.maximum(old.kurtosis, new.kurtosis), 3) - 1
     change = np.abs(np.log(np.maximum(ratio, 1e-9)))
     spread_moved = change > np.maximum(critical * np.sqrt(tails * both / 4), np.log(rules.DRIFT_SPREAD_RATIO))
-    spread_moved &= ((old.sd > 0) | (new.sd > 0)) & ~is_level
+    spread_moved &= ((old.sd > 0) | (new.sd > 0)) & ~is_level & (new.observed > 2)
 
     link_error = np.sqrt(np.maximum(old.link_inflation, new.link_inflation) * both)
-    links = _links_that_moved(baseline, model, np.where(is_level, np.inf, critical * link_error))
+    links = _links_that_moved(
+        baseline, model, np.where(is_level | (not is_refitted), np.inf, critical * link_error)
+    )
 
     compared = min(max(baseline.retained, 1), baseline.axes.count, model.axes.count)
     old_axes, new_axes = baseline.axes.eigenvectors[:, :compared], model.axes.eigenvectors[:, :compared]
@@ -108,7 +122,10 @@ def compare(
         gaps = np.full_like(gaps, gaps.min())
     return Drift(
         baseline,
+        new,
         on_baseline.points,
+        on_baseline.outliers,
+        on_baseline.outlier_count,
         shift,
         mean_moved,
         ratio,
@@ -122,7 +139,7 @@ def compare(
         compared,
         float(np.degrees(np.arccos(min(cosine, 1)))),
         on_baseline.outlier_count / new.rows if baseline.limits else None,
-        _blamed_for_outliers(baseline, model, on_baseline),
+        _blamed_for_outliers(old, new, on_baseline),
     )
 
 
@@ -211,8 +228,7 @@ def _log_choose(size: int, chosen: Floats) -> Floats:
     return ways
 
 
-def _blamed_for_outliers(baseline: FittedModel, model: FittedModel, on_baseline: Scored) -> tuple[int, ...]:
-    old, new = baseline.reference, model.reference
+def _blamed_for_outliers(old: Reference, new: Reference, on_baseline: Scored) -> tuple[int, ...]:
     shares = np.array([old.outlier_share]), np.array([on_baseline.outlier_count / new.rows])
     if not _rose(*shares, old.rows, new.rows, rules.DRIFT_LEVEL / 20)[0]:
         return ()

@@ -23,10 +23,12 @@ class Influence:
     """Without them."""
 
 
-def rows_that_make(scored: Scored, component: int, total_rows: int) -> tuple[pd.DataFrame, float] | None:
+def rows_that_make(
+    scored: Scored, component: int, name: str, total_rows: int
+) -> tuple[pd.DataFrame, float] | None:
     """In a small table any two rows can hold half of a component, so they must also lie far from the rest."""
     points = scored.points
-    scores = points[f"PC{component + 1}"].to_numpy()
+    scores = points[name].to_numpy() * np.sqrt(points["weight"].to_numpy())
     most = max(rules.FEW_ROWS, int(rules.FEW_ROWS_SHARE * total_rows))
     order = np.argsort(-np.abs(scores), kind="stable")
     top, rest = order[:most], np.delete(scores, order[:most])

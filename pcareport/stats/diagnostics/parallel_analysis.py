@@ -8,11 +8,11 @@ import numpy as np
 from pcareport import rules
 from pcareport.data.source import Recipe
 from pcareport.stats.diagnostics.closure import Closure, find_closure
-from pcareport.stats.linalg import standardised
+from pcareport.stats.linalg import nonzero, standardised
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.randomness import repeats
 from pcareport.stats.threads import in_batches
-from pcareport.support.arrays import Floats
+from pcareport.support.arrays import Floats, Mask
 
 _BUDGET = 3e7
 
@@ -24,6 +24,7 @@ class Shuffles:
     values: Floats
     encoding: Encoding
     """The rows that were shuffled, with orthogonal columns for each category, and the blocks of those."""
+    weights: Floats | None
     scaled: Floats
     unscaled: Floats | None
     strongest_pair: float | None
@@ -35,7 +36,9 @@ class Shuffles:
         return len(self.values)
 
 
-def shuffle(values: Floats, sd: Floats | None, recipe: Recipe, rng: np.random.Generator) -> Shuffles:
+def shuffle(
+    values: Floats, sd: Floats | None, recipe: Recipe, rng: np.random.Generator, weights: Floats | None = None
+) -> Shuffles:
     """`values` has its gaps: testing filled values would find the pattern that filled them.
 
     With `sd`, the same shuffles also give the null for unscaled data, where each variable keeps its variance.
@@ -79,18 +82,40 @@ def shuffle(values: Floats, sd: Floats | None, recipe: Recipe, rng: np.random.Ge
                     drawn[block, at] = drawn[block, rng.permutation(at)]
             else:
                 drawn = encoding.permuted(drawn, rng)
-            measured.append(measure(closure.impose(drawn) if closure else drawn))
+            weighted = reweighted(drawn, seen, weights, encoding)
+            measured.append(measure(closure.impose(weighted) if closure else weighted))
         return measured
 
-    scaled, unscaled, pairs = zip(measure(table), *in_batches(draw, count, table.size, rng), strict=True)
+    observed = measure(reweighted(table, seen, weights, encoding))
+    scaled, unscaled, pairs = zip(observed, *in_batches(draw, count, table.size, rng), strict=True)
 
     def falling(spectra: Sequence[Floats]) -> Floats:
         return np.array(spectra)[:, ::-1][:, : min(rows - 1, variables)].clip(0)
 
     by_chance = None if wide else min(float(upper_limit(np.array(pairs[1:]))), 1)
     return Shuffles(
-        values, encoding, falling(scaled), None if sd is None else falling(unscaled), by_chance, closure
+        values,
+        encoding,
+        weights,
+        falling(scaled),
+        None if sd is None else falling(unscaled),
+        by_chance,
+        closure,
     )
+
+
+def reweighted(table: Floats, seen: Mask, weights: Floats | None, encoding: Encoding) -> Floats:
+    """Standardised anew, so that its products are weighted correlations. The weights stay with their rows.
+
+    `table` and the result have a row of length 1 for each variable, with 0 in the gaps.
+    """
+    if weights is None:
+        return table
+    table = (table - seen * (table @ weights / nonzero(seen @ weights))[:, None]) * np.sqrt(weights)
+    for block in encoding.blocks:
+        squares, turn = np.linalg.eigh(table[block] @ table[block].T)
+        table[block] = (turn * (squares > 1e-9 * squares[-1]) / np.sqrt(nonzero(squares))).T @ table[block]
+    return np.asarray(table / nonzero(np.linalg.norm(table, axis=1))[:, None])
 
 
 def p_values(observed: Floats, null: Floats) -> Floats:

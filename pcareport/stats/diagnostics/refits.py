@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from pcareport import rules
+from pcareport.data.source import Chunk, Table
 from pcareport.stats.diagnostics.dimension import find_dimension
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
@@ -14,7 +15,8 @@ from pcareport.stats.diagnostics.time.dependence import Dependence, richest
 from pcareport.stats.linalg import unit_columns
 from pcareport.stats.model.axes import Axes, from_rows
 from pcareport.stats.model.fitted import FittedModel
-from pcareport.stats.randomness import resampling_size
+from pcareport.stats.model.rotation import RotatedAxes, find_rotation
+from pcareport.stats.tested import tested_rows
 from pcareport.support.arrays import Floats, Ints, Mask
 
 Kind = Literal["without_outliers", "complete_rows", "other_scaling"]
@@ -28,6 +30,8 @@ class Refit:
     kind: Kind
     rows: int
     axes: Axes
+    solution: Axes
+    """The same, rotated if the main analysis is."""
     above_noise: int
     overlaps: tuple[Overlap, ...]
 
@@ -36,7 +40,8 @@ class Refit:
 class Refitter:
     """Holds the sample, in random order, and the choices that every refit shares with the main analysis."""
 
-    observed: Floats
+    table: Table
+    sample: Chunk
     filled: Floats
     groups: Ints | None
     model: FittedModel
@@ -46,13 +51,16 @@ class Refitter:
 
     def described(self, kind: Kind, rows: int, axes: Axes, above_noise: int, kept: Mask | slice) -> Refit:
         axes = axes.leading(self.model.axes.count)
+        solution = like(self.model.solution, axes, self.model.recipe.term_names)
         overlaps: tuple[Overlap, ...] = ()
-        if self.groups is not None:
-            same, _ = counterparts(self.model.axes, axes, self.compared, max(self.compared) + SPARE_PLACES)
-            scores = axes.scores(self.filled[kept], same.max() + 1)[:, same]
+        if self.groups is not None and not self.table.stands_for_more:
+            same, _ = counterparts(
+                self.model.solution, solution, self.compared, max(self.compared) + SPARE_PLACES
+            )
+            scores = solution.scores(self.filled[kept], same.max() + 1)[:, same]
             spells = self.dependence.spells(len(self.groups))[kept] if self.dependence else None
             overlaps = measure_overlaps(scores, self.groups[kept], spells)
-        return Refit(kind, rows, axes, above_noise, overlaps)
+        return Refit(kind, rows, axes, solution, above_noise, overlaps)
 
     def on_rows(self, kind: Kind, kept: Mask, rng: np.random.Generator) -> Refit | None:
         """None when too few rows remain for a refit to mean anything."""
@@ -60,21 +68,31 @@ class Refitter:
         enough = min(len(kept) / 2, rules.FEWEST_ROWS_TO_REFIT)
         if rows < max(rules.FEWEST_ROWS_TO_RESAMPLE, self.shown + 2, enough):
             return None
-        lost = self.model.imputer.lost_squares(np.isnan(self.observed[kept]).sum(axis=0))
-        axes = from_rows(self.filled[kept], lost, self.model.recipe, self.model.axes.scaled)
-        resampled = self.observed[kept][: resampling_size(rows, len(axes.sd))]
+        recipe, observed, every = self.model.recipe, self.sample.values, self.sample.weights
+        weights = None if every is None else every[kept]
+        gaps = np.isnan(observed[kept])
+        lost = self.model.imputer.lost_squares(gaps.sum(axis=0) * 1.0 if weights is None else weights @ gaps)
+        axes = from_rows(self.filled[kept], lost, recipe, self.model.axes.scaled, weights)
         sd = None if axes.scaled else axes.sd
         if self.dependence:
-            found = self.dependence.dimensions(self.observed, kept, sd, self.model.recipe, rng)
+            found = self.dependence.dimensions(observed, kept, sd, recipe, rng, every)
             return self.described(kind, rows, axes, richest(found).count, kept) if found else None
-        noise = find_dimension(shuffle(resampled, sd, self.model.recipe, rng), sd, rng)
+        tested, weights = tested_rows(self.table, rows, weights, rng)
+        noise = find_dimension(shuffle(observed[kept][tested], sd, recipe, rng, weights), sd, rng)
         return self.described(kind, rows, axes, noise.count, kept)
+
+
+def like(solution: Axes, axes: Axes, names: Sequence[str]) -> Axes:
+    """`axes`, rotated as `solution` was."""
+    if not isinstance(solution, RotatedAxes) or np.count_nonzero(axes.variances) < solution.count:
+        return axes
+    return find_rotation(solution.rotation.method, axes, solution.count, names).of(axes)
 
 
 def counterparts(axes: Axes, refit: Axes, block: Sequence[int], among: int) -> tuple[Ints, float]:
     """Those of a refit's first components that are most like `block`, and how congruent the spaces are."""
-    ours = np.linalg.qr(axes.correlations[:, block])[0]
-    theirs = unit_columns(refit.correlations[:, :among])
+    ours = np.linalg.qr(axes.loadings[:, block])[0]
+    theirs = unit_columns(refit.loadings[:, :among])
     partners = np.sort(np.argsort(-((ours.T @ theirs) ** 2).sum(axis=0), kind="stable")[: len(block)])
     cosines = np.linalg.svd(ours.T @ np.linalg.qr(theirs[:, partners])[0], compute_uv=False)
     return partners, float(cosines[-1])

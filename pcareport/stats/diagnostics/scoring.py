@@ -10,7 +10,7 @@ from pcareport import rules
 from pcareport.data.source import Chunk, Source, Table
 from pcareport.stats.diagnostics.association import Totals, designs
 from pcareport.stats.model.encoding import Encoding
-from pcareport.stats.model.fitted import FittedModel, Placed, component_names
+from pcareport.stats.model.fitted import FittedModel, Placed
 from pcareport.stats.model.outlier_limits import MOST_BLAMED
 from pcareport.stats.randomness import row_keys
 from pcareport.stats.summary import Summary
@@ -38,11 +38,25 @@ class Outlier:
     """Whether that is too low or high for the row's other values, and not in itself."""
     far_values: int
 
+    @property
+    def responsible(self) -> list[tuple[int, float]]:
+        """The terms with a sizeable share, each with that share. None may have one."""
+        # Beside a wild value, one that would pass the limit by itself has only a small share.
+        least = min(rules.RESPONSIBLE_SHARE, self.severity**-2)
+        return [pair for pair in zip(self.variables, self.shares, strict=True) if abs(pair[1]) >= least]
+
+    @property
+    def named(self) -> list[tuple[int, float]]:
+        """Those, or else the largest."""
+        largest = list(zip(self.variables, self.shares, strict=True))
+        return self.responsible or [pair for pair in largest if pair[1]] or largest
+
 
 @dataclass(frozen=True)
 class Scored:
     points: pd.DataFrame
-    """In row order: `row`, `id`, `group` (a position in the levels, or -1), `PC1`..., `squared_length`,
+    """In row order: `row`, `id`, `group` (a position in the levels, or -1), `weight`, `time`,
+    `PC1`..., `squared_length`,
     `score_distance`, `orthogonal_distance`, `outlier`, `sampled` (in the uniform sample), `drawn` (sampled,
     flagged or of a rare group), `x0`... (the observed values of the featured variables), and `s0`... (the
     categories' codes, then the supplementary numbers, as many columns as a memory budget allows)."""
@@ -158,11 +172,16 @@ def _score(plan: _Plan, chunk: Chunk) -> _Part:
     return _Part(
         (frame(np.flatnonzero(drawn | plan.keep_all)),),
         frame(_at_the_ends(placed.scores[:, : plan.readable] * is_known[:, None])),
-        _outliers(plan.model, chunk.take(worst), placed, worst, group[worst]),
+        describe_outliers(plan.model, chunk.take(worst), placed, worst, group[worst]),
         frame(worst),
         np.bincount(group[flagged] + 1, minlength=groups + 1),
-        tuple(Totals.of(design, placed.scores) for design in designs(chunk, plan.levels, plan.origins)),
-        np.einsum("ij,ij->j", placed.scores, placed.scores),
+        tuple(
+            Totals.of(design, placed.scores, chunk.weights)
+            for design in designs(chunk, plan.levels, plan.origins)
+        ),
+        np.einsum("ij,ij->j", placed.scores, placed.scores)
+        if chunk.weights is None
+        else chunk.weights @ placed.scores**2,
     )
 
 
@@ -176,7 +195,7 @@ def _merge(plan: _Plan, first: _Part, second: _Part) -> _Part:
         flagged_points = pd.concat([flagged_points, second.flagged_points], ignore_index=True).iloc[worst]
     return _Part(
         first.points + second.points,
-        ends.iloc[_at_the_ends(ends[component_names(plan.readable)].to_numpy())],
+        ends.iloc[_at_the_ends(ends[plan.model.score_names[: plan.readable]].to_numpy())],
         outliers,
         flagged_points,
         first.outliers_by_group + second.outliers_by_group,
@@ -214,7 +233,9 @@ def _frame(
             "row": chunk.rows[at],
             "id": pd.array(ids, dtype="str"),
             "group": group[at],
-            **dict(zip(component_names(plan.model.scored), placed.scores[at].T, strict=True)),
+            "weight": np.ones(len(at)) if chunk.weights is None else chunk.weights[at],
+            "time": chunk.when[at, 0] if chunk.when.shape[1] else np.nan,
+            **dict(zip(plan.model.score_names, placed.scores[at].T, strict=True)),
             "squared_length": placed.squared_length[at],
             "score_distance": placed.score_distance[at],
             "orthogonal_distance": placed.orthogonal_distance[at],
@@ -227,7 +248,9 @@ def _frame(
     )
 
 
-def _outliers(model: FittedModel, rows: Chunk, placed: Placed, at: Ints, group: Ints) -> tuple[Outlier, ...]:
+def describe_outliers(
+    model: FittedModel, rows: Chunk, placed: Placed, at: Ints, group: Ints
+) -> tuple[Outlier, ...]:
     if model.limits is None or not len(at):
         return ()
     shares, relative, far_values = model.limits.blame(placed.filled[at], np.isnan(rows.values))

@@ -10,7 +10,7 @@ import numpy as np
 from pcareport import rules
 from pcareport.stats.linalg import match, nonzero, procrustes
 from pcareport.stats.model.axes import Axes
-from pcareport.stats.model.rotation import simplest
+from pcareport.stats.model.rotation import simplest, towards
 from pcareport.stats.randomness import repeats
 from pcareport.stats.threads import in_batches
 from pcareport.support.arrays import Floats, Ints, Mask
@@ -57,6 +57,7 @@ class Resampling:
     """Of all rows. Needed when `filled` is only a sample."""
     draw: Callable[[np.random.Generator], Ints] | None = None
     """The rows of one resample, where they cannot be drawn one by one."""
+    weights: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def bootstrap(
     retained: int,
     covered: int,
     names: Sequence[str],
-    rotation: Floats | None,
+    solution: Axes,
     rng: np.random.Generator,
 ) -> Stability:
     count = min(max(retained, covered), axes.count)
@@ -113,8 +114,10 @@ def bootstrap(
     tied = _ties(axes, on_fitted_axes, count, float(widening.mean()))
     fitted_correlations = axes.correlations
 
-    def turned(components: Sequence[int], target: Floats) -> Floats:
-        return _intervals(procrustes(correlations[:, :, components], target), target, widening)
+    def turned(components: Sequence[int], target: Floats, oblique: bool = False) -> Floats:
+        return _intervals(
+            (towards if oblique else procrustes)(correlations[:, :, components], target), target, widening
+        )
 
     planes = []
     for run in _runs(axes, tied, retained):
@@ -127,7 +130,7 @@ def bootstrap(
         _intervals(correlations, fitted_correlations[:, :count], widening),
         tied,
         tuple(planes),
-        None if rotation is None else turned(list(range(retained)), rotation),
+        turned(list(range(retained)), solution.loadings, solution.oblique) if solution is not axes else None,
     )
 
 
@@ -141,7 +144,7 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
     if rows < data.total_rows:
         assert data.correlation is not None
         scatter = np.diag(data.gaps.mean(axis=0) * doubt**2)
-        offset = data.correlation - shrink * (np.cov(z, rowvar=False) + scatter)
+        offset = data.correlation - shrink * (np.cov(z, rowvar=False, aweights=data.weights) + scatter)
 
     def resample(rng: np.random.Generator) -> _Covariance:
         chosen = np.asarray(data.draw(rng) if data.draw else rng.integers(rows, size=rows))
@@ -154,8 +157,10 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
         root[np.searchsorted(drawn, gap_rows[hit]), columns] += doubt[columns] * rng.standard_normal(
             len(columns)
         )
-        root -= counts[drawn] @ root / len(chosen)
-        root *= np.sqrt(counts[drawn] * shrink / (len(chosen) - 1))[:, None]
+        shares = counts[drawn] if data.weights is None else counts[drawn] * data.weights[drawn]
+        shares = shares / shares.sum()
+        root -= shares @ root
+        root *= np.sqrt(shares * shrink * len(chosen) / (len(chosen) - 1))[:, None]
         if variables <= _MOST_VARIABLES_DIRECT:
             matrix = root.T @ root + (0 if offset is None else offset)
             return _Covariance(np.diag(matrix), matrix.__matmul__)

@@ -1,15 +1,15 @@
 """The variable side of an analysis, from rows that are real or that stand in for a matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pcareport import rules
 from pcareport.stats.diagnostics.adequacy import Adequacy
 from pcareport.stats.diagnostics.description import Relationships
 from pcareport.stats.diagnostics.dimension import Dimension
+from pcareport.stats.diagnostics.items import Scale, find_scales
 from pcareport.stats.diagnostics.stability import Stability
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.moments import Moments
-from pcareport.support.arrays import Floats
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,5 +40,13 @@ class Structure:
     stability: Stability | None
     other: OtherScaling | None
     """None where the variables have no units: for categories, and for a correlation matrix."""
-    rotation: Floats | None
-    """Varimax loadings: eigenvectors times standard deviations, rotated."""
+    scales: tuple[Scale, ...] = ()
+    """For each retained component, where a rotation was asked for."""
+    standardised_alpha: bool = False
+
+    def with_scales(self, solution: Axes, retained: int) -> "Structure":
+        """The points of a curve are no items, and nor are more variables than a table can list."""
+        if not self.moments or self.ordered or not retained or len(solution.sd) > rules.MOST_ITEMS:
+            return self
+        scales, standardised = find_scales(solution, retained, self.moments)
+        return replace(self, scales=scales, standardised_alpha=standardised)

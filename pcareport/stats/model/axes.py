@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -26,6 +27,24 @@ class Axes:
     """Terms by components."""
     encoding: Encoding = field(metadata={"derived": True})
 
+    prefix: ClassVar[str] = "PC"
+
+    def name(self, component: int) -> str:
+        return f"{self.prefix}{component + 1}"
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(self.name, range(self.count)))
+
+    @property
+    def oblique(self) -> bool:
+        return False
+
+    @property
+    def between(self) -> Floats:
+        """The correlations of the components with each other."""
+        return np.eye(self.count)
+
     @property
     def count(self) -> int:
         return int(self.eigenvectors.shape[1])
@@ -47,6 +66,36 @@ class Axes:
         """Of each term with each component's scores."""
         loadings = self.eigenvectors * self.sdev[: self.count]
         return np.clip(loadings * (self.scale / nonzero(self.sd))[:, None], -1, 1)
+
+    @property
+    def loadings(self) -> Floats:
+        """What a component is read from.
+
+        They differ from the correlations only if the components correlate.
+        """
+        return self.correlations
+
+    @property
+    def coefficients(self) -> Floats:
+        """Scaled terms times these are the scores."""
+        return self.eigenvectors
+
+    @property
+    def score_sd(self) -> Floats:
+        return self.sdev
+
+    def held(self, components: Sequence[int]) -> Floats:
+        """The share of each term's variance that these components hold together."""
+        own = self.correlations[:, components]
+        return np.asarray(
+            (own @ np.linalg.inv(self.between[np.ix_(components, components)]) * own).sum(axis=1)
+        )
+
+    def share(self, components: Sequence[int]) -> float:
+        """Likewise of the whole table's."""
+        if not self.oblique:
+            return float(self.proportion[list(components)].sum())
+        return float(np.average(self.held(components), weights=(self.sd / self.scale) ** 2))
 
     @property
     def contributions(self) -> Floats:
@@ -72,7 +121,7 @@ class Axes:
         return self.correlations * self.sdev[: self.count] * reach[:, None]
 
     def scores(self, values: Floats, count: int) -> Floats:
-        return (values - self.center) @ (self.eigenvectors[:, :count] / self.scale[:, None])
+        return (values - self.center) @ (self.coefficients[:, :count] / self.scale[:, None])
 
     def leading(self, count: int) -> "Axes":
         return replace(self, eigenvectors=np.ascontiguousarray(self.eigenvectors[:, :count]))
@@ -117,22 +166,29 @@ def from_moments(moments: Moments, recipe: Recipe, scaled: bool) -> Axes:
         rank = np.count_nonzero(variances)
         _, singular, rows = np.linalg.svd(np.sqrt(variances)[:, None] * vectors.T * moments.sd)
         variances, vectors = np.where(np.arange(len(singular)) < rank, singular**2, 0), rows.T
-    count = min(moments.count - 1, encoding.dimensions)
+    count = min(round(moments.count) - 1, encoding.dimensions)
     return Axes(
         scaled, moments.mean, moments.sd, variances[:count], oriented(vectors[:, :count], names), encoding
     )
 
 
-def from_rows(values: Floats, lost_squares: Floats, recipe: Recipe, scaled: bool) -> Axes:
+def from_rows(
+    values: Floats, lost_squares: Floats, recipe: Recipe, scaled: bool, weights: Floats | None = None
+) -> Axes:
     """`lost_squares` is the variation that each variable lost when its gaps were filled."""
     rows, variables = values.shape
     if variables <= rows:
-        return from_moments(Moments.of(values).widened(lost_squares), recipe, scaled)
+        return from_moments(Moments.of(values, weights).widened(lost_squares), recipe, scaled)
     centred = values - values[0]
-    mean = centred.mean(axis=0)
+    mean, total = np.average(centred, axis=0, weights=weights), rows if weights is None else weights.sum()
     centred -= mean
+    if weights is not None:  # As if there were as many observations as rows.
+        centred *= np.sqrt(weights * (rows - 1) / (total - 1))[:, None]
+        lost_squares = lost_squares * (rows - 1) / (total - 1)
     encoding, center, squares = Encoding.of(recipe), values[0] + mean, np.einsum("ij,ij->j", centred, centred)
-    lost_squares = np.where(encoding.is_level, rows * center * (1 - center) - squares, lost_squares).clip(0)
+    lost_squares = np.where(
+        encoding.is_level, center * (1 - center) * total * (rows - 1) / (total - 1) - squares, lost_squares
+    ).clip(0)
     sd, count = np.sqrt((squares + lost_squares) / (rows - 1)), min(rows - 1, encoding.dimensions)
     scale = _scale(encoding, center, sd) if scaled else 1.0
     variances, vectors = _wide(centred / scale)

@@ -11,14 +11,16 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from pcareport.data.source import Category, Notation, Recipe, Spelling, Timing, whole_digits
-from pcareport.data.transforms import TRANSFORMS
+from pcareport.data.transforms import chain_named
 from pcareport.errors import InputError
+from pcareport.options import Options
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.fitted import FORMAT, FORMAT_VERSION, FittedModel
 from pcareport.stats.model.imputation import Imputer
 from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
 from pcareport.stats.model.reference import Reference
+from pcareport.stats.model.rotation import Rotation
 from pcareport.version import __version__
 
 Positive = Annotated[float, Field(gt=0)]
@@ -73,7 +75,8 @@ class SavedRecipe(Part):
 
     variables: Annotated[tuple[str, ...], Field(min_length=2)]
     id: str | None
-    transform: Literal["log", "log1p", "clr", "snv", "diff"] | None
+    transform: str | None
+    """As --transform takes it, with commas between several."""
     inputs: tuple[str, ...]
     """The columns that a row-wise transform reads, where they are more than the variables."""
     na: tuple[str, ...]
@@ -85,6 +88,9 @@ class SavedRecipe(Part):
     timing: SavedTiming | None = None
     """For the transform diff, which without it follows the order of the file."""
     categories: tuple[SavedCategory, ...] = ()
+    fitted: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+    """The mean spectrum of msc, and the divisors of pareto."""
+    weights: str | None = None
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -96,6 +102,13 @@ class SavedRecipe(Part):
         names = tuple(category.name for category in self.categories)
         if len(set(names).intersection(self.variables)) != len(names):
             raise ValueError("the categories are not among the variables, once each")
+        Options.from_mapping({"transform": self.transform})
+        numbers = len(self.inputs or self.variables) - len(names)
+        if any(
+            step.learn and len(self.fitted.get(step.name, ())) != numbers
+            for step in chain_named(self.transform).steps
+        ):
+            raise ValueError("a transform lacks what it was fitted to")
         return self
 
 
@@ -168,6 +181,13 @@ class SavedReference(Part):
     """How many of the rows read had a value."""
 
 
+class SavedRotation(Part):
+    """The retained scores, each divided by its standard deviation, times the inverse of turn, transposed."""
+
+    method: Literal["varimax", "oblimin", "promax"]
+    turn: list[list[float]]
+
+
 class SavedModel(Part):
     """Everything needed to score new rows.
 
@@ -185,6 +205,7 @@ class SavedModel(Part):
     axes: SavedAxes
     screen: SavedLimits | None
     reference: SavedReference
+    rotation: SavedRotation | None = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -200,6 +221,11 @@ class SavedModel(Part):
             raise ValueError("the eigenvectors do not match the variances or the number retained")
         if not np.allclose(np.linalg.norm(self.axes.eigenvectors, axis=0), 1, atol=1e-6):
             raise ValueError("the eigenvectors do not have length 1")
+        if self.rotation and not (
+            [len(row) for row in self.rotation.turn] == [self.retained] * self.retained
+            and 1 < self.retained == np.linalg.matrix_rank(self.rotation.turn)
+        ):
+            raise ValueError("the rotation does not match the number retained")
         reference = self.reference
         if max(reference.observed) > reference.rows or max(reference.present) > (
             reference.rows_read or reference.rows
@@ -244,8 +270,8 @@ def _from_version_1(content: dict[str, Any]) -> FittedModel:
     model = _built(SavedModel.model_validate(content | {"format_version": 2}))
     saved, names = model.recipe, model.recipe.variables
     largest = np.maximum(np.abs(model.imputer.low), np.abs(model.imputer.high))
-    transform = TRANSFORMS[saved.transform]
-    if transform.logarithmic:
+    transform = saved.chain
+    if any(step.logarithmic for step in transform.steps):
         largest = np.exp(model.imputer.high.clip(max=700))
     digits = {} if transform.row_wise else dict(zip(names, map(whole_digits, largest), strict=True))
     stuck = (model.reference.sd == 0) & (saved.transform is None)
@@ -277,4 +303,5 @@ def _built(saved: SavedModel) -> FittedModel:
         Axes(**arrays(saved.axes), encoding=encoding),
         limits,
         Reference(**arrays(saved.reference)),
+        Rotation(**arrays(saved.rotation)) if saved.rotation else None,
     )

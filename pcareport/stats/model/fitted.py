@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.imputation import Imputer
 from pcareport.stats.model.outlier_limits import OutlierLimits
 from pcareport.stats.model.reference import Reference
+from pcareport.stats.model.rotation import Rotation
 from pcareport.support.arrays import Floats, Mask
 from pcareport.support.jsonable import jsonable
 from pcareport.version import __version__
@@ -18,10 +20,6 @@ from pcareport.version import __version__
 FORMAT = "pcareport model"
 FORMAT_VERSION = 3
 _SCORED_COMPONENTS = 10
-
-
-def component_names(count: int, prefix: str = "PC") -> list[str]:
-    return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
 @dataclass(frozen=True)
@@ -49,18 +47,28 @@ class FittedModel:
     limits: OutlierLimits | None = field(metadata={"key": "screen"})
     """None when there were too few rows to say what is typical."""
     reference: Reference
+    rotation: Rotation | None = None
+
+    @cached_property
+    def solution(self) -> Axes:
+        """The components on which rows are scored."""
+        return self.rotation.of(self.axes) if self.rotation else self.axes
+
+    @property
+    def score_names(self) -> list[str]:
+        return self.solution.names[: self.scored]
 
     @property
     def scored(self) -> int:
         """How many components get scores."""
-        return min(self.axes.count, max(_SCORED_COMPONENTS, self.retained))
+        return min(self.solution.count, max(_SCORED_COMPONENTS, self.retained))
 
     def place(self, values: Floats) -> Placed:
-        axes, limits, rows = self.axes, self.limits, len(values)
+        axes, limits, rows = self.solution, self.limits, len(values)
         filled = self.imputer.fill(values)
         scores, length = np.empty((rows, self.scored)), np.empty(rows)
         within, off = np.full((2, rows), np.nan)
-        weights, squared_weights = axes.eigenvectors[:, : self.scored] / axes.scale[:, None], axes.scale**-2
+        weights, squared_weights = axes.coefficients[:, : self.scored] / axes.scale[:, None], axes.scale**-2
         for block in row_blocks(filled):
             centred = filled[block] - axes.center
             scores[block] = centred @ weights

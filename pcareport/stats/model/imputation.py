@@ -11,7 +11,7 @@ import numpy as np
 from pcareport.data.margins import Margins
 from pcareport.stats.linalg import nonzero, principal
 from pcareport.stats.model.encoding import Encoding
-from pcareport.support.arrays import Floats, Ints
+from pcareport.support.arrays import Floats
 
 _HIGHEST_RANK = 20
 _MOST_ROUNDS = 30
@@ -52,7 +52,7 @@ class Imputer:
         step = np.where(self.encoding.is_level, 1, step)
         return replace(self, low=np.floor(self.low / step) * step, high=np.ceil(self.high / step) * step)
 
-    def lost_squares(self, gaps: Ints) -> Floats:
+    def lost_squares(self, gaps: Floats) -> Floats:
         """The variation that filling so many gaps removes. Left out, it would inflate every correlation."""
         return gaps * self.uncertainty**2
 
@@ -83,7 +83,9 @@ def _within_reach(z: Floats, encoding: Encoding) -> Floats:
     return z.clip(-reach, reach)
 
 
-def fit_imputer(values: Floats, margins: Margins, rank: int, encoding: Encoding) -> Imputer:
+def fit_imputer(
+    values: Floats, margins: Margins, rank: int, encoding: Encoding, weights: Floats | None = None
+) -> Imputer:
     """Fitted to complete tables too, so that a saved model can fill the gaps of new rows."""
     dimensions = encoding.dimensions
     rank = min(rank, _HIGHEST_RANK, dimensions - 1)
@@ -95,10 +97,10 @@ def fit_imputer(values: Floats, margins: Margins, rank: int, encoding: Encoding)
     if rank == 0:
         return imputer
     gaps = np.isnan(values)
-    filled = imputer.fill(values)
+    filled, roots = imputer.fill(values), 1 if weights is None else np.sqrt(weights / weights.mean())[:, None]
     for _ in range(_MOST_ROUNDS):
-        center = filled.mean(axis=0)
-        variances, vectors = principal(_within_reach((filled - center) / scale, encoding), rank)
+        center = np.average(filled, axis=0, weights=weights)
+        variances, vectors = principal(_within_reach((filled - center) / scale, encoding) * roots, rank)
         # Filled cells leave no residual, so the noise is spread over the observed ones.
         noise = max(variances[rank:].sum() / (dimensions - rank) / (1 - gaps.mean()), _LEAST_NOISE)
         loadings = vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0))

@@ -1,6 +1,6 @@
 """What a model remembers of its own batch, so that a later batch can be compared with it fairly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,23 @@ class Reference:
         return 1 - self.present / (self.rows_read or self.rows)
 
 
+def describe_margins(table: Table, margins: Margins) -> Reference:
+    """With the tails of a normal distribution, for rows too few to show their own."""
+    # Unequal weights leave less to go by than the rows' number says.
+    observed = np.round(margins.count * min(table.effective_rows / table.rows_used, 1)).astype(int)
+    ones = np.ones(len(observed))
+    return Reference(
+        table.rows_used,
+        observed,
+        margins.mean,
+        margins.sd,
+        3 * ones,
+        ones,
+        table.rows_read,
+        np.array(table.present),
+    )
+
+
 def describe_batch(table: Table, margins: Margins, filled: Floats, loadings: Floats) -> Reference:
     z = standardised(filled)
     rest = standardised((z @ loadings) @ loadings.T - z * (loadings**2).sum(axis=1))
@@ -39,5 +56,6 @@ def describe_batch(table: Table, margins: Margins, filled: Floats, loadings: Flo
     influence = products - link * (squares + rest * rest) / 2
     inflation = influence.var(axis=0) / np.maximum(1 - link**2, 1e-6) ** 2
     kurtosis = np.einsum("ij,ij->j", squares, squares) / len(z)
-    described = (margins.count, margins.mean, margins.sd, kurtosis, np.maximum(inflation, 1))
-    return Reference(table.rows_used, *described, table.rows_read, np.array(table.present))
+    return replace(
+        describe_margins(table, margins), kurtosis=kurtosis, link_inflation=np.maximum(inflation, 1)
+    )

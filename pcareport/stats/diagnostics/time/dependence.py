@@ -37,17 +37,27 @@ class Dependence:
     surrogate_p_value: float
 
     def dimensions(
-        self, observed: Floats, kept: Mask, sd: Floats | None, recipe: Recipe, rng: np.random.Generator
+        self,
+        observed: Floats,
+        kept: Mask,
+        sd: Floats | None,
+        recipe: Recipe,
+        rng: np.random.Generator,
+        weights: Floats | None,
     ) -> list[Dimension]:
         """Of the prewhitened rows among `kept`, and then of the units' means if they are enough."""
-        tables = [self.white[kept[self.white_at]]]
+        each = np.ones(len(kept)) if weights is None else weights
+        tables = [(self.white[kept[self.white_at]], each[self.white_at][kept[self.white_at]])]
         if self.has_many_units:
             means = self.series.unit_means(np.where(kept[:, None], observed, np.nan)[self.series.at])
-            tables.append(means[~np.isnan(means).all(axis=1)])
+            known = ~np.isnan(means).all(axis=1)
+            tables.append((means[known], self.series.unit_means(each[self.series.at])[known, 0]))
         found: list[Dimension] = []
-        for table in (table for table in tables if len(table) > 2):
-            table = table[np.sort(rng.permutation(len(table))[: resampling_size(*table.shape)])]
-            one = find_dimension(shuffle(table, sd, recipe, rng), sd, rng)
+        for table, own in (pair for pair in tables if len(pair[0]) > 2):
+            at = np.sort(rng.permutation(len(table))[: resampling_size(*table.shape)])
+            one = find_dimension(
+                shuffle(table[at], sd, recipe, rng, None if weights is None else own[at]), sd, rng
+            )
             # Either of a panel's two tests can find a first component, so each gets half of the level.
             p_value = len(tables) * max(one.p_values[0], 0 if found else self.surrogate_p_value)
             found.append(_with_first(one, min(p_value, 1)) if one.above[0] else one)

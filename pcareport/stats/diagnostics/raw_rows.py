@@ -1,0 +1,72 @@
+"""What only the rows before their transforms can show: the spectra as measured, and the totals of counts."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from pcareport.data.source import Chunk, Source
+from pcareport.stats.linalg import nonzero
+from pcareport.stats.model.axes import Axes
+from pcareport.support.arrays import Floats, Ints
+
+_MOST_CURVES = 120
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A few random rows, in row order."""
+
+    rows: Ints
+    raw: Floats | None
+    """By the columns that the transforms read. None if there are no transforms."""
+    treated: Floats
+
+
+@dataclass(frozen=True)
+class RowTotals:
+    correlation: float
+    """Of their logarithms with the first component."""
+    ratio: float
+    """Of the largest to the smallest."""
+
+
+def draw_curves(source: Source, sample: Chunk) -> Curves:
+    some = sample.take(np.argsort(sample.rows[:_MOST_CURVES]))
+    raw = _read(source, some.rows, False).values if source.table.recipe.transform else None
+    return Curves(some.rows, raw, some.values)
+
+
+def measure_totals(source: Source, sample: Chunk, first: Floats) -> RowTotals | None:
+    """`first` is the first component, for the rows of the sample."""
+    totals = np.nansum(sample.values, axis=1)
+    if source.table.recipe.transform:
+        read = _read(source, sample.rows, True)
+        totals = read.values[np.searchsorted(read.rows, sample.rows), 0]
+    is_counted = totals > 0
+    if is_counted.sum() < 4 or not np.ptp(totals[is_counted]) or not np.ptp(first[is_counted]):
+        return None
+    totals, first = totals[is_counted], first[is_counted]
+    # Raw counts follow the total itself, and logged ones its logarithm.
+    correlations = [np.corrcoef(one, first)[0, 1] for one in (totals, np.log(totals))]
+    return RowTotals(float(max(correlations, key=abs)), float(totals.max() / totals.min()))
+
+
+def _read(source: Source, rows: Ints, summed: bool) -> Chunk:
+    return Chunk.join(*source.untransformed.fold(partial(_among, rows, summed), list.__add__, "Reading rows"))
+
+
+def _among(rows: Ints, summed: bool, chunk: Chunk) -> list[Chunk]:
+    some = chunk.take(np.isin(chunk.rows, rows))
+    return [replace(some, values=np.nansum(some.values, axis=1, keepdims=True)) if summed else some]
+
+
+def shape_shares(solution: Axes, count: int) -> Floats:
+    """Components by three: how much of the change along each is a constant, then with a tilt, and then with
+    a multiple of the mean spectrum in place of the tilt. Those are the marks of a baseline and of scatter.
+    """
+    changes = solution.correlations[:, :count] * solution.sd[:, None]
+    ones, tilt = np.ones(len(changes)), np.linspace(-1, 1, len(changes))
+    bases = (np.linalg.qr(np.column_stack(own))[0] for own in ([ones], [ones, tilt], [ones, solution.center]))
+    caught = np.column_stack([((basis.T @ changes) ** 2).sum(axis=0) for basis in bases])
+    return np.asarray(caught / nonzero((changes**2).sum(axis=0))[:, None])
