@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -150,6 +151,18 @@ def _centred_rows(values: Floats) -> Floats:
     return np.asarray(values - values.mean(axis=1, keepdims=True))
 
 
+def _per_million(values: Floats) -> Floats:
+    return 1e6 * _shares(values)
+
+
+def _hellinger(values: Floats) -> Floats:
+    return np.sqrt(_shares(values))
+
+
+def _root_of_sd(margins: Margins) -> Floats:
+    return np.sqrt(np.where(margins.sd > 0, margins.sd, 1))
+
+
 def _centred_log_ratio(values: Floats, pseudo_count: float) -> Floats:
     return _centred_rows(np.log(values + pseudo_count))
 
@@ -186,8 +199,8 @@ _ALL = (
     Transform("log1p", np.log1p, floor=-1, logarithmic=True),
     _OF_COUNTS("sqrt", np.sqrt),
     _OF_COUNTS("total", _shares, row_wise=True, sums_rows=True),
-    _OF_COUNTS("cpm", lambda values: 1e6 * _shares(values), row_wise=True, sums_rows=True),
-    _OF_COUNTS("hellinger", lambda values: np.sqrt(_shares(values)), row_wise=True, sums_rows=True),
+    _OF_COUNTS("cpm", _per_million, row_wise=True, sums_rows=True),
+    _OF_COUNTS("hellinger", _hellinger, row_wise=True, sums_rows=True),
     Transform(
         "clr",
         _centred_log_ratio,
@@ -198,12 +211,12 @@ _ALL = (
         for_zeros="a pseudo-count, as in --transform clr:0.5, or --transform log1p",
     ),
     Transform("snv", _standard_normal_variate, row_wise=True, scales_rows=True),
-    Transform("msc", _scatter_corrected, row_wise=True, scales_rows=True, learn=lambda margins: margins.mean),
+    Transform("msc", _scatter_corrected, row_wise=True, scales_rows=True, learn=attrgetter("mean")),
     *(
         Transform(name, partial(_savitzky_golay, derivative), row_wise=True, filters=True, setting=11)
         for derivative, name in enumerate(("savgol", "deriv1", "deriv2"))
     ),
-    Transform("pareto", np.divide, learn=lambda margins: np.sqrt(np.where(margins.sd > 0, margins.sd, 1))),
+    Transform("pareto", np.divide, learn=_root_of_sd),
     Transform("diff", np.asarray, differences=True),
 )
 TRANSFORMS = {transform.name: transform for transform in _ALL}

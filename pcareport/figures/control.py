@@ -24,6 +24,7 @@ def control(view: View) -> p9.ggplot:
     assert view.analysis.drift is not None and view.analysis.drift.baseline.limits is not None
     limits, timing, points = view.analysis.drift.baseline.limits, view.analysis.table.timing, view.points
     is_timed = bool(timing and timing.columns and not timing.unit and points["time"].notna().all())
+    is_timed = is_timed and points["time"].nunique() > 1
     order = points["time" if is_timed else "row"]
     if is_dated := bool(timing and is_timed and timing.dated):
         order = pd.to_datetime((order * 86_400e3).round(), unit="ms")
@@ -69,9 +70,9 @@ def control(view: View) -> p9.ggplot:
             p9.aes(label=".label"), lambda own: own.dropna(subset=".label"), size=7.5, needed=False
         )
     plot += p9.scale_color_manual({"beyond": NEGATIVE, "within": BLUE}, guide=None)
-    if is_dated and order.nunique() > 1:
+    if is_dated:
         plot += date_axis(order)
-    elif not is_dated:
+    else:
         plot += number_axis("x", 8, **({"breaks": order.tolist()} if len(points) < 8 else {}))
     plot += (
         p9.scale_y_log10(labels=_each_alone)

@@ -61,8 +61,11 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
             yield Caveat("finding", found[cause], None if refit and refit.decisive else refit)
     if ComponentLeansOnRows in found:
         yield Caveat("finding", next(one for one in findings if isinstance(one, ComponentLeansOnRows)))
+    # Spectra and counts share one unit, and standardising would undo what their transforms are for.
+    is_customary = analysis.table.sort in ("spectra", "abundances", "reads") and not analysis.axes.scaled
     if isinstance(scaling, ScalingCompared) and (
-        scaling.level == "warning" or (scaling.verdict == "different" and StructureHiddenByUnits not in found)
+        scaling.level == "warning"
+        or (scaling.verdict == "different" and StructureHiddenByUnits not in found and not is_customary)
     ):
         yield Caveat("finding", scaling)
     if (others := found.get(SupplementaryCompared)) and others.level == "warning":

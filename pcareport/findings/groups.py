@@ -241,10 +241,11 @@ def _telling_variable(analysis: Analysis, association: Association) -> TellingVa
 def _separation(analysis: Analysis) -> Finding:
     association, levels = analysis.associations[0], analysis.levels
     shown, later = _relations(analysis, association)
-    sizeable = analysis.rows.group_sizes >= rules.FEWEST_ROWS_FOR_OVERLAP
     pairs = sorted(analysis.rows.overlaps, key=lambda overlap: -overlap.share)
     grades = {overlap.groups: overlap_grade(overlap) for overlap in pairs}
     measured = sorted({group for pair in grades for group in pair})
+    sizeable = analysis.rows.group_sizes >= rules.FEWEST_ROWS_FOR_OVERLAP
+    sizeable[measured] = True  # A few rows with frequencies can stand for many.
     apart = [
         group
         for group in measured

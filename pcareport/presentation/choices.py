@@ -72,7 +72,8 @@ def _default(content: Content, name: str, chosen: bool) -> View:
     components = tuple(range(leading[kind])) if kind in leading else usual
     by_cluster = kind in ("clusters", "summary") and "clusters" in display.figures
     colour = analysis.table.group if analysis.levels and not by_cluster else None
-    if kind == "spectra" and not analysis.options.anonymous and (response := content.find(ResponseFollows)):
+    response = None if analysis.options.anonymous or by_cluster else content.find(ResponseFollows)
+    if response and kind in ("spectra", "summary", "scores"):
         colour = colour or response.name
     colour = None if kind == "control" else colour
     words = read_words("figure-labels.toml", analysis.options.templates)
