@@ -697,6 +697,60 @@ def _(rng):
     return np.mean((low <= truth) & (truth <= high))
 
 
+# Weights, transforms and single rows.
+
+
+def weighted(rng, values):
+    weights = rng.lognormal(0, rng.choice([0.4, 1]), len(values))
+    return analyze(values, {"w": weights}, weights="w")
+
+
+trial("Weights: structure found in noise", 300, high=0.09)(lambda rng: weighted(rng, noise(rng)).retained > 0)
+trial("Weights: number of components right", 100, low=0.9)(
+    lambda rng: weighted(rng, blocks(rng, 400, [6, 5, 4])).retained == 3
+)
+trial("Weights: correlation intervals cover the truth", 150, low=0.88, high=0.99)(
+    lambda rng: coverage(weighted(rng, blocks(rng, 300, [9, 3])))
+)
+
+
+@trial("Weights: a random group said to differ", 200, high=0.08)
+def _(rng):
+    others = {"w": rng.lognormal(0, 1, 300), "group": labels(rng, 300, 3)}
+    return bool(analyze(blocks(rng, 300, [6, 4]), others, weights="w").analysis.associations[0].real)
+
+
+@trial("Transforms: structure found in one spectrum plus noise, after a filter or msc", 150, high=0.1)
+def _(rng):
+    rows, variables = rng.choice([40, 200]), rng.choice([30, 120])
+    spectra = np.sin(np.linspace(0, 5, variables)) + rng.normal(0, 0.05, (rows, variables))
+    chain = [["savgol"], ["deriv1"], ["deriv2"], ["msc"], ["snv", "deriv1"]][rng.integers(5)]
+    return analyze(spectra, transform=chain, scale=False).retained > 0
+
+
+@trial("Transforms: structure found in independent counts, after hellinger", 200, high=0.1)
+def _(rng):
+    means = rng.lognormal(0.7, 0.7, rng.choice([12, 40]))
+    counts = rng.poisson(means, (rng.choice([30, 150]), len(means)))
+    return analyze(counts, transform="hellinger", scale=False).retained > 0
+
+
+def new_rows_flagged(rng, rows, fault=0):
+    values = blocks(rng, rows + 500, [6, 4])
+    values[rows:, 0] += fault
+    new = pd.DataFrame(values[rows:]).add_prefix("v")
+    return analyze(values[:rows]).model.project(new)["outlier"].mean()
+
+
+for rows in (20, 50, 300):
+    trial(f"Monitoring: a normal new row flagged, baseline of {rows} rows", 100, high=0.01)(
+        lambda rng, rows=rows: new_rows_flagged(rng, rows)
+    )
+    trial(f"Monitoring: a new row with one value 5 SD off flagged, baseline of {rows} rows", 100, low=0.5)(
+        lambda rng, rows=rows: new_rows_flagged(rng, rows, 5)
+    )
+
+
 def run(name, seed, repeat):
     return float(TRIALS[name][0](np.random.default_rng([seed, zlib.crc32(name.encode()), repeat])))
 

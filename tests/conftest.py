@@ -18,6 +18,7 @@ from pcareport.errors import PcaReportError
 from pcareport.quarto.program import find_quarto
 
 ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "docs" / "examples"
 
 
 def _unavailable(reason):

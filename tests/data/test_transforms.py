@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,29 +6,58 @@ from pcareport import options
 from pcareport.data import limits
 from pcareport.data.transforms import TRANSFORMS
 from pcareport.errors import InputError
-from tests.data.tables import VARIABLES, read, survey
+from tests.data.tables import VARIABLES, read, read_new, survey
 
 FRAME = survey()
 X = FRAME[list(VARIABLES)].to_numpy()
+SHARES = X / X.sum(axis=1, keepdims=True)
+LINES = [np.polyfit(X.mean(axis=0), row, 1) for row in X]
 EXPECTED = {
     "log": np.log(X),
     "log1p": np.log(1 + X),
+    "sqrt": X**0.5,
+    "total": SHARES,
+    "cpm": SHARES * 1e6,
+    "hellinger": SHARES**0.5,
     "clr": np.log(X / X.prod(axis=1, keepdims=True) ** 0.25),
     "snv": (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, ddof=1, keepdims=True),
+    "msc": np.array([(row - offset) / slope for row, (slope, offset) in zip(X, LINES, strict=True)]),
+    "pareto": X / X.std(axis=0, ddof=1) ** 0.5,
 }
+FILTERS = ("savgol", "deriv1", "deriv2")
 
 
 def test_every_transform_is_tested():
-    assert (
-        TRANSFORMS.keys() == {"diff", *EXPECTED} == set(options.TRANSFORMS)
-    )  # Differences are in steps/test_timing.py.
+    # Differences are in steps/test_timing.py.
+    assert TRANSFORMS.keys() == {"diff", *EXPECTED, *FILTERS} == set(options.TRANSFORMS)
 
 
-def test_a_transform_applies_its_fitted_state():
-    shifted = replace(
-        TRANSFORMS[None], function=lambda values, origin: values - origin, fitted={"origin": X[0]}
+@pytest.mark.parametrize("derivative", range(3))
+def test_a_filter_is_a_local_quadratic(derivative):
+    values = np.random.default_rng(0).normal(size=(12, 20))
+    frame = pd.DataFrame(values).add_prefix("v")
+    fitted = [np.polyfit(np.arange(-3, 4), row[6:13], 2) for row in values]
+    expected = [np.polyval(np.polyder(one, derivative), 0) for one in fitted]
+    np.testing.assert_allclose(read(frame, transform=f"{FILTERS[derivative]}:7").values[:, 9], expected)
+
+
+def test_transforms_apply_in_the_order_given():
+    np.testing.assert_allclose(read(FRAME, transform=["total", "sqrt"]).values, SHARES**0.5)
+    np.testing.assert_allclose(
+        read(FRAME, transform=["sqrt", "total"]).values, X**0.5 / (X**0.5).sum(axis=1, keepdims=True)
     )
-    np.testing.assert_array_equal(shifted(X[1:], np.arange(2, 31)), X[1:] - X[0])
+
+
+def test_a_transform_learns_from_the_step_before_and_applies_that_to_new_rows():
+    recipe = read(FRAME, transform=["log", "pareto"]).table.recipe
+    expected = np.log(X) / np.log(X).std(axis=0, ddof=1) ** 0.5
+    np.testing.assert_allclose(read_new(FRAME[:2], recipe).values, expected[:2])
+
+
+def test_a_pseudo_count_admits_zeros():
+    logs = np.log(X - X.min(axis=0) + 0.5)
+    reading = read(FRAME[list(VARIABLES)] - X.min(axis=0), transform="clr:0.5")
+    np.testing.assert_allclose(reading.values, logs - logs.mean(axis=1, keepdims=True))
 
 
 @pytest.mark.parametrize("transform", EXPECTED)
@@ -45,7 +72,9 @@ def test_top_variable_ranks_after_the_transform(transform):
     reading = read(FRAME, transform=transform, top_variable=2)
     assert reading.variables == tuple(VARIABLES[at] for at in top)
     np.testing.assert_allclose(reading.values, values[:, top])
-    assert reading.table.recipe.inputs == (VARIABLES if transform in ("clr", "snv") else ())
+    assert reading.table.recipe.inputs == (
+        VARIABLES if transform and (TRANSFORMS[transform].row_wise or transform == "pareto") else ()
+    )
 
 
 def test_gaps_in_columns_that_are_not_kept_cost_no_rows():
@@ -76,7 +105,8 @@ def test_a_row_wise_transform_leaves_out_rows_with_gaps():
     frame.loc[7, "mass"] = np.nan
     reading = read(frame, transform="clr")
     np.testing.assert_allclose(reading.values, np.delete(EXPECTED["clr"], 7, axis=0))
-    assert reading.findings["rows_dropped"] == {"count": 1, "reason": "transform", "rows": [8]}
+    assert reading.findings["rows_dropped"].items() >= {"count": 1, "reason": "transform"}.items()
+    assert reading.findings["rows_dropped"]["rows"] == [8]
 
 
 @pytest.mark.parametrize(

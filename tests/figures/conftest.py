@@ -13,6 +13,7 @@ import pcareport
 from pcareport.figures.export.files import draw
 from pcareport.figures.export.svg import SvgRenderer
 from pcareport.presentation.labels import Labels
+from tests.conftest import EXAMPLES
 
 LONG = "A very long name of a variable that goes on {} and on, with no end in sight for the reader"
 
@@ -98,6 +99,14 @@ def _drifted(folder, shift=2):
     return new, {"baseline": model}
 
 
+def _monitored(folder, rows):
+    model = folder / "model.json"
+    model.write_text(pcareport.analyze(EXAMPLES / "reference.csv").model.to_json())
+    frame = pd.read_csv(EXAMPLES / "today.csv")
+    frame.loc[16:20, "flow"] += 40
+    return frame[rows], {"baseline": model}
+
+
 @pytest.fixture(scope="session")
 def case(examples, tmp_path_factory):
     """case("iris") is that table's results."""
@@ -113,6 +122,14 @@ def case(examples, tmp_path_factory):
         "survey": _survey,
         "drifted": lambda: _drifted(tmp_path_factory.mktemp("baseline")),
         "steady": lambda: _drifted(tmp_path_factory.mktemp("baseline"), 0),
+        "monitored": lambda: _monitored(tmp_path_factory.mktemp("baseline"), slice(None)),
+        "one new row": lambda: _monitored(tmp_path_factory.mktemp("baseline"), slice(15, 16)),
+        "treated spectra": lambda: (
+            EXAMPLES / "spectra.csv",
+            {"transform": ["snv", "deriv1"], "scale": False},
+        ),
+        "species": lambda: (EXAMPLES / "species.csv", {"metadata": EXAMPLES / "plots.csv"}),
+        "oblique": lambda: (EXAMPLES / "survey.csv", {"rotate": "oblimin", "weights": "sampling_weight"}),
         "panel": _panel,
         "categories": lambda: (_levelled(9), {}),
         "mixed": lambda: (_levelled(4), {"mixed": True, "group": "kind"}),

@@ -17,12 +17,22 @@ pytestmark = pytest.mark.filterwarnings("ignore:Scale for")
 
 MAGENTA = "#ff00ff"
 GRADIENTS = ("heatmap", "associations")
-FILLED = ("scree", "loadings", "rotation", "scaling", "missing", "changes", "boxplots", "links")
+FILLED = (
+    "scree",
+    "loadings",
+    "rotation",
+    "scaling",
+    "missing",
+    "changes",
+    "boxplots",
+    "links",
+    "contributions",
+)
 
 
 @pytest.fixture
 def figure(case):
-    cases = ("iris", "awkward", "drifted", "clusters", "panel", "mixed")
+    cases = ("iris", "awkward", "drifted", "clusters", "panel", "mixed", "spectra", "species", "monitored")
     return lambda name: next(case(one) for one in cases if name in case(one).display.figures).figure(name)
 
 
