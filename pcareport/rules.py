@@ -155,6 +155,7 @@ SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) c
 LIKE_COMPONENT = 0.7  # Below it, half of a component is new, and the refit has none like it.
 FEWEST_ROWS_TO_REFIT = 30  # Unless they are half of the rows.
 SAME_CORRELATION = 0.3  # The most that one variable's correlation with the component may move.
+MOVED_SHARE = 0.02  # Of the variables, that must move so far.
 SAME_OVERLAP = 0.1
 SAME_SPREAD_RATIO, EQUAL_SPREAD_RATIO = 1.25, 1.01
 

@@ -66,7 +66,7 @@ class Transform:
             )
         floor = self.floor - (self.setting or 0)
         if len(bad := np.flatnonzero(lows < floor if self.reaches_floor else lows <= floor)):
-            others = f", and {len(bad) - 1:,} more columns have such values" if len(bad) > 1 else ""
+            others = f", one of {len(bad):,} columns with such values" if len(bad) > 1 else ""
             remedy = "Leave the column out with --exclude, or declare the value missing with --na."
             if before:
                 remedy = f"That is after {before}: the transforms apply in the order given."

@@ -155,7 +155,8 @@ class ClustersFound(Finding):
 
 
 class NoClusters(Finding):
-    pass
+    stepped: bool
+    """Whether the rows do fall apart, but only by the few values of one variable."""
 
 
 def judge_groups(analysis: Analysis) -> Iterator[Finding]:
@@ -324,7 +325,7 @@ def _clusters(analysis: Analysis) -> Finding:
     assert clusters is not None
     if not clusters.count:
         typical = analysis.table.rows_used - analysis.rows.scored.outlier_count
-        return NoClusters(sample=clusters.rows if clusters.rows < typical else None)
+        return NoClusters(clusters.stepped, sample=clusters.rows if clusters.rows < typical else None)
     described = []
     for number, (share, profile) in enumerate(zip(clusters.shares, clusters.profiles, strict=True), start=1):
         traits = np.argsort(-np.abs(profile), kind="stable")

@@ -181,7 +181,9 @@ def _variable_that_moved(
     shifts = np.linalg.norm(procrustes(refit.solution.loadings[:, partners], ours) - ours, axis=1)
     error = np.sqrt(len(block) * (1 / refit.rows - 1 / analysis.table.rows_used))
     by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
-    return analysis.terms[shifts.argmax()] if shifts.max() > max(rules.SAME_CORRELATION, by_chance) else None
+    moved = shifts > max(rules.SAME_CORRELATION, by_chance)
+    # Among hundreds of variables, one does not make the meaning.
+    return analysis.terms[shifts.argmax()] if moved.mean() >= rules.MOVED_SHARE else None
 
 
 def _top_weight(axes: Axes, components: Sequence[int]) -> float:

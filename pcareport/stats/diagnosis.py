@@ -106,7 +106,7 @@ def _rows(
     drift: Drift | None,
     ordered: bool,
 ) -> tuple[Rows, Focus, tuple[Refit, ...]]:
-    sample, seed, placed = summary.sample, options.seed, fit.model.place(fit.filled)
+    sample, seed, placed = summary.sample, options.seed, fit.model.place(summary.sample.values)
     tested, scores = replace(sample.take(fit.resampled), weights=fit.weights), placed.scores[fit.resampled]
     levels, shown, encoding = len(summary.group_sizes), shown_of(fit.model.retained), fit.model.axes.encoding
     by_variable = replace(tested, values=encoding.collapsed(tested.values))

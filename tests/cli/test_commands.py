@@ -58,7 +58,10 @@ def test_analyze_passes_each_kind_of_flag_and_needs_neither_plots_nor_quarto(cli
         (["render", "iris.csv", "--to", "htm"], "Did you mean 'html'?"),
         (["render", "iris.csv", "--to", ""], "at least one format"),
         (["render", "iris.csv", "-o", "iris.csv"], "is not a folder"),
-        (["analyze", "iris.csv", "--transform", "log", "--transform", "clr"], "--transform is given twice"),
+        (
+            ["analyze", "iris.csv", "--transform", "log", "--transform", "clr"],
+            "That is after log: the transforms apply in the order given",
+        ),
         (["analyze", "iris.csv", "--scale", "--no-scale"], "--scale is given twice"),
         (["render", "iris.csv", "-o", "a", "--out", "b"], "--out is given twice"),
         (["project", "a.json", "iris.csv", "--id", "a", "--id", "b"], "--id is given twice"),

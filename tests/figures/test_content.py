@@ -53,7 +53,7 @@ def test_a_tiny_group_gets_a_hull_through_its_own_rows(case, layers):
     (outlines,) = layers(plot, geom_group_polygon)
     hull, own = outlines[outlines["member"] == 0], plot.data[plot.data[".member"] == 0]
     assert (len(own), set(hull["linetype"])) == (4, {"dashed"})
-    assert set(hull["x"]) <= set(own["PC1"])
+    assert set(hull["x"]) <= set(own["RC1"])
 
 
 def test_a_gross_outlier_keeps_its_scores_and_is_drawn_at_the_edge(case, read):
@@ -92,7 +92,7 @@ def test_of_thousands_of_flagged_rows_the_worst_are_ringed_and_a_note_says_so(ca
     rows = results.analysis.rows
     flagged = rows.scored.points.assign(outlier=True, orthogonal_distance=lambda own: 1e3 + own["row"])
     rows = replace(rows, scored=replace(rows.scored, points=flagged, outlier_count=30_000))
-    content = replace(results.content, analysis=replace(results.analysis, rows=rows))
+    content = replace(results.content, analysis=replace(results.analysis, row_side=rows))
     plot = replace(results, content=content).figure("scores")
     assert plot.data.loc[plot.data[".ring"], "row"].tolist() == flagged["row"].tolist()[-100:]
     assert "Flagged as an outlier: the 100 most extreme of 30,000" in plot.labels.caption
@@ -167,7 +167,7 @@ def test_bars_are_sorted_by_the_component_they_follow_and_by_strength(table, nam
 
 def test_ordered_variables_get_curves(case, read, layers):
     results = case("spectra")
-    assert {"1100 nm", "1550 nm"} <= set(read(results.figure("loadings")).texts)
+    assert {"1200", "1400", "Wavelength (nm)"} <= set(read(results.figure("loadings")).texts)
     (curves,) = layers(results.figure("loadings"), p9.geom_line)
     np.testing.assert_allclose(curves.query("PANEL == 2")["y"], results.correlations["PC1"])
 

@@ -75,7 +75,9 @@ def test_figures_fit_the_page_and_their_text_neither_collides_nor_clips(name, ca
             "collisions": page.collisions,
             "clipped": page.clipped,
             "size": (page.width != 468 or page.height > 504) and (page.width, page.height),
-            "hyphens for minus": [text for text in page.texts if re.search(r"(?<!\d)-\d|\bnan\b|\binf\b", text)],
+            "hyphens for minus": [
+                text for text in page.texts if re.search(r"(?<!\d)-\d|\bnan\b|\binf\b", text)
+            ],
             "other fonts": [one.text for one in page.written if "Source Sans Pro" not in one.font[0]],
         }
         faults |= {(figure, kind): fault for kind, fault in found.items() if fault}

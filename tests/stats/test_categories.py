@@ -193,3 +193,24 @@ def test_a_damaged_list_of_levels_is_refused(tmp_path):
     path.write_text(json.dumps(model))
     with pytest.raises(InputError, match="damaged"):
         pcareport.load_model(path)
+
+
+def test_na_in_several_categories_is_a_gap_and_in_one_a_level(tmp_path):
+    frame = answers()
+    frame.iloc[:90, 0] = "NA"
+    frame.to_csv(path := tmp_path / "answers.csv", index=False)
+    assert not pcareport.analyze(path).finding("values_imputed")
+    frame.iloc[90:100, 1:3] = "NA"
+    frame.to_csv(path, index=False)
+    assert evidence(pcareport.analyze(path), "values_imputed")["cells"] == 110
+
+
+def test_clouds_that_one_category_makes_are_not_denied():
+    rng = np.random.default_rng(0)
+    sick = np.arange(120) % 3 > 0
+    signs = sick[:, None] & (rng.random((120, 7)) < 0.85)
+    frame = pd.DataFrame(np.where(np.column_stack([sick, signs]), "yes", "no")).add_prefix("sign")
+    frame = frame.assign(**answers(120, fidelity=0, variables=5))
+    results = pcareport.analyze(frame, columns=list(frame))
+    assert results.finding("no_clusters").stepped
+    assert "do fall into separate clouds" in prose(results)

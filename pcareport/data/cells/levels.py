@@ -47,7 +47,7 @@ class Levels:
         return Levels(tuple(unique_names([*names, "Other"]) if pool else names), positions, pool)
 
 
-def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str]) -> dict[str, int]:
+def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str], na_is_gap: bool) -> dict[str, int]:
     """The labels that are not gaps. `gaps_elsewhere` are the table's spellings of missing among numbers."""
     doubtful = [label for label in counts if is_missing(label)]
     if not doubtful:
@@ -61,6 +61,7 @@ def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str]) -> dict
     for label in doubtful:
         # NA is North America or sodium, unless this file writes gaps so and the label is rare.
         as_gap = label in gaps_elsewhere and not (among_codes and label == "NA") and 2 * counts[label] < usual
+        as_gap |= label == "NA" and na_is_gap and not among_codes
         # In a column of names that never repeat, a repeated NA is no name.
         if not (label.lower() in ALWAYS_MISSING or as_gap or numbered or (usual == 1 and counts[label] > 1)):
             labels[label] = counts[label]

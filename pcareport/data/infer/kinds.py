@@ -122,10 +122,19 @@ class ColumnFacts:
         among_numbers = tally.labels.filter(self.profile.is_numeric[tally.columns]).unique()
         return {label for label in among_numbers.to_pylist() if is_missing(label)}
 
+    @cached_property
+    def _na_is_gap(self) -> bool:
+        """One column may have a level called NA. Several that do were written by R."""
+        return bool(self.profile.tally.labels.to_pylist().count("NA") >= th.COLUMNS_WITH_NA)
+
     def labels(self, at: int, profile: Profile | None = None) -> dict[str, int]:
         """With their counts in `profile`. Which labels are gaps is always judged on the whole table."""
         everywhere = self.profile.tally.of(at)
-        labels = everywhere if at in self.raw.orders else real_labels(everywhere, self._gap_spellings)
+        labels = (
+            everywhere
+            if at in self.raw.orders
+            else real_labels(everywhere, self._gap_spellings, self._na_is_gap)
+        )
         if profile is None or profile is self.profile:
             return labels
         return {label: count for label, count in profile.tally.of(at).items() if label in labels}

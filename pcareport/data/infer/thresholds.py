@@ -172,3 +172,4 @@ COUNTED_COLUMNS, ABSENT_SHARE = 8, 0.3  # The fewest species, and the least shar
 SEQUENCED_COLUMNS, LEAST_LIBRARY = 20, 1_000  # The fewest features, and the least mean total of a row.
 COUNT_LEVEL_RATIO = 4  # Between the outer deciles of the features' means.
 COUNT_TOPS = 3  # Whole numbers from zero with more different tops are counts, and no ratings.
+COLUMNS_WITH_NA = 3

@@ -87,6 +87,8 @@ def activate_categories(request: Request, state: Selected) -> Outcome[Selected]:
 
 
 def _obstacle(options: Options) -> str | None:
+    if "pareto" in options.transform:
+        return "Categories have no units, so they cannot be analysed with --transform pareto."
     if not options.scale:
         return "Categories have no units, so they cannot be analysed with --no-scale."
     if options.rotate:

@@ -24,14 +24,23 @@ def find_weights(request: Request, state: Selected) -> Outcome[Selected]:
     """
     roles, names = state.roles, request.names
     numbers = [] if request.named.columns else roles.measurements()
+    counts = numbers
+    if request.named.columns and not roles.measurements():
+        counts = [
+            at
+            for at, name in enumerate(names)
+            if state.used.is_numeric[at]
+            and at not in roles.categorical
+            and at not in request.named.exclude
+            and is_frequency(state.used, at, name)
+        ]
     if (
         request.named.weights is None
-        and len(numbers) == 1 < len(roles.categorical)
-        and is_frequency(state.used, numbers[0], names[numbers[0]])
+        and len(counts) == 1 < len(roles.categorical)
+        and is_frequency(state.used, counts[0], names[counts[0]])
     ):
-        return replace(
-            state, roles=roles.ignoring(numbers, Reason.FREQUENCIES).giving(numbers[0], "weight")
-        ), []
+        roles = roles.ignoring(counts, Reason.FREQUENCIES).giving(counts[0], "weight")
+        return replace(state, roles=roles), []
     sampling = [at for at in numbers if is_sampling_weight(state.used, at, names[at])]
     found = findings.WeightsSetAside.if_any(names, sampling if request.named.weights is None else [])
     return replace(state, roles=roles.ignoring(sampling, Reason.SAMPLING_WEIGHT)), found

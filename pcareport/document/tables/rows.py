@@ -100,6 +100,10 @@ class RowTables(Base):
         return [described_outlier(self._analysis, row) for row in listed]
 
     @cached_property
+    def omits_beyond(self) -> bool:
+        return bool((found := self._content.find(RowsBeyondLimits)) and found.count > len(self.beyond))
+
+    @cached_property
     def beyond(self) -> list[RowBeyond]:
         found = self._content.find(RowsBeyondLimits)
         return found.rows[:_MOST_OUTLIERS] if found else []

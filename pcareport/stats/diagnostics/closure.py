@@ -1,6 +1,7 @@
 """What makes even independent variables correlate: a fixed total of each row, or a filter along the row.
 
-Percentages, centred log-ratios and standard normal variates have the first, and smoothed spectra the second.
+Percentages, centred log-ratios and standard normal variates have the first, as do the squares of Hellinger's
+roots. Smoothed spectra have the second.
 Shuffled rows must be given the same, or noise would pass for structure.
 """
 
@@ -15,6 +16,7 @@ from pcareport.stats.model.encoding import Encoding
 from pcareport.support.arrays import Floats
 
 _ROUNDING = 0.02  # Of the spread that the total would have if the parts were independent.
+_SAME_LENGTH = 1e-9
 _MOST_SOLVED = 300
 
 
@@ -61,11 +63,15 @@ def _closure(values: Floats, chain: Chain) -> Closure | None:
     if variables < 3 or complete.sum() < 3:
         return None
     variances = values[complete].var(axis=0)
-    if totals[complete].var() >= _ROUNDING**2 * variances.sum():
+    has_total = totals[complete].var() < _ROUNDING**2 * variances.sum()
+    lengths = np.linalg.norm(values[complete], axis=1)
+    has_length = np.ptp(lengths) < _SAME_LENGTH * lengths[0]
+    if not has_total and not has_length:
         return None
-    forbidden = np.full((variables, 1), variables**-0.5)
-    if any(step.scales_rows for step in chain.steps) and (profile := values[complete].mean(axis=0)).any():
-        # Dividing by a row's spread also fixes its match with the mean row, as far as the rows resemble that.
+    forbidden = np.full((variables, int(has_total)), variables**-0.5)
+    is_scaled = has_length or any(step.scales_rows for step in chain.steps)
+    if is_scaled and (profile := values[complete].mean(axis=0)).any():
+        # Fixing a row's length also fixes its match with the mean row, as far as the rows resemble that.
         free = np.sqrt(variances.sum() / (variances.sum() + profile @ profile))
         forbidden = np.column_stack([forbidden, profile * np.sqrt((1 - free) / (profile @ profile))])
     if variables < forbidden.shape[1] + 3:

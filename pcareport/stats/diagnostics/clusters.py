@@ -34,6 +34,8 @@ class Clusters:
     """Clusters by variables: the mean, in standard deviations from the overall mean."""
     metric: Floats | None = None
     """Scores times this make the clusters round. None if they are round as they are."""
+    stepped: bool = False
+    """Whether there were gaps, but only between the few values of one variable."""
 
     @property
     def count(self) -> int:
@@ -75,9 +77,10 @@ def find_clusters(scores: Floats, values: Floats, rng: np.random.Generator, leve
     )
     if 1 < searched.shape[1] <= len(searched) / rules.ROWS_PER_CLUSTER_DIMENSION:
         finer = _accepted(_elongated, searched, len(best.centers) + 1 if best else 2, rng)
+        found += finer
         best = next((one for one in finer if not _are_steps(one.assign(searched), values[:MOST_ROWS])), best)
     if best is None:
-        return Clusters(len(searched), scores[:0], np.zeros(0), values[:0].copy())
+        return Clusters(len(searched), scores[:0], np.zeros(0), values[:0].copy(), stepped=bool(found))
     centers = best.centers[np.argsort(-np.bincount(best.assign(scores)), kind="stable")]
     members = _Partition(centers, best.metric).assign(scores) == np.arange(len(centers))[:, None]
     return Clusters(

@@ -55,7 +55,11 @@ def choose_focus(associations: Sequence[Association], grouped: bool, shown: int)
         may_lead = (np.arange(len(appeal)) < 2) | (np.maximum(group, others) >= rules.NOTABLE_EFFECT)
         first, second = _best(appeal * may_lead, 2)
         plane = first, second
-    telling = np.where((appeal > 0) & (group >= rules.TELLING_EFFECT), group, 0)
+    telling = np.where(appeal > 0, group, 0)
+    if grouped:  # Even a group that fixes a variable is told apart wherever it differs.
+        shown_by = [at for at in associations[0].real if at in leading]
+        telling[shown_by] = associations[0].explained[shown_by]
+    telling[telling < rules.TELLING_EFFECT] = 0
     telling[list(plane)] = np.inf
     return Focus(leading, later, plane, _best(telling, _MOST_COMPARED))
 

@@ -29,7 +29,7 @@ def test_a_total_in_a_wide_table():
 
 def test_rounded_percentages_are_a_composition():
     parts = pd.DataFrame((100 * np.random.default_rng(0).dirichlet([9] * 4, 50)).round(), columns=VARIABLES)
-    assert read(parts).findings == {"constant_row_sum": {"total": 100}}
+    assert read(parts).findings == {"constant_row_sum": {"total": 100, "suggestion": "clr"}}
     assert read(parts, transform="clr").findings == {}
 
 

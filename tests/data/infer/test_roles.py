@@ -104,7 +104,9 @@ def test_penguins(examples):
     assert [category.name for category in reading.table.categories] == ["species", "island", "sex", "year"]
     assert reading.table.group == "species"
     assert reading.table.categories[2].levels == ("female", "male")
-    assert reading.findings == {"rows_dropped": {"count": 2, "reason": "empty", "rows": [4, 272]}}
+    assert reading.findings == {
+        "rows_dropped": {"count": 2, "reason": "empty", "rows": [4, 272], "gaps": True, "zero_weights": False}
+    }
 
 
 def test_the_group_is_what_was_studied():
@@ -211,7 +213,13 @@ def test_dropping_rows_comes_after_empty_columns_and_before_constants_and_levels
     assert reading.variables == VARIABLES
     assert reading.chunk.rows.tolist() == list(range(1, 30))
     assert reading.table.categories[0].levels == ("east", "north", "south")
-    assert reading.findings["rows_dropped"] == {"count": 1, "reason": "incomplete", "rows": [30]}
+    assert reading.findings["rows_dropped"] == {
+        "count": 1,
+        "reason": "incomplete",
+        "rows": [30],
+        "gaps": True,
+        "zero_weights": False,
+    }
     assert read(frame).table.rows_used == 30
 
 

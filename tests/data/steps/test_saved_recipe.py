@@ -59,5 +59,4 @@ def test_a_new_batch_is_read_as_usual_around_the_variables():
     assert reading.table.rows_used == 29
     assert reading.values[3, 0] == -999
     assert "possible_missing_code" in reading.findings
-    with pytest.raises(InputError, match="three rows"):
-        read_new(frame[:2], RECIPE, every_row=False)
+    assert read_new(frame[:1], RECIPE, every_row=False).table.rows_used == 1

@@ -86,9 +86,9 @@ def test_a_figure_has_the_same_bytes_whatever_was_drawn_before(drawing, iris_fil
     assert contents(tmp_path).items() <= contents(iris_files).items()
 
 
-@pytest.mark.parametrize("names", [["rotation"], ["scree", "rotation", "circle"]])
+@pytest.mark.parametrize("names", [["control"], ["scree", "control", "circle"]])
 def test_a_failed_figure_is_named_and_the_drawing_carries_on(names, drawing, case, tmp_path):
-    with pytest.raises(PcaReportError, match="Cannot draw the figure 'rotation'"):
+    with pytest.raises(PcaReportError, match="Cannot draw the figure 'control'"):
         drawing.draw(views(case("iris"), names), tmp_path, ["svg"], [])
     with pytest.raises(PcaReportError, match="Cannot write the figure 'scree': No such file"):
         drawing.draw(views(case("iris"), ["scree"]), tmp_path / "absent", ["svg"], [])
