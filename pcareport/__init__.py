@@ -10,6 +10,7 @@ from pcareport.options import Options
 from pcareport.version import __version__
 
 if TYPE_CHECKING:
+    from pcareport.estimator import PCA as PCA
     from pcareport.model import Model, load_model
     from pcareport.results import Results
 
@@ -25,8 +26,9 @@ __all__ = [
     "render",
 ]
 
-# Resolved on first use, so that `pcareport --help` loads no numeric library.
-_LAZY_MODULES = {"load_model": "model", "Model": "model", "Results": "results"}
+# Resolved on first use, so that `pcareport --help` loads no numeric library. PCA is not in `__all__`,
+# since it needs scikit-learn.
+_LAZY_MODULES = {"PCA": "estimator", "load_model": "model", "Model": "model", "Results": "results"}
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 

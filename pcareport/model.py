@@ -19,6 +19,7 @@ from pcareport.errors import InputError
 from pcareport.options import Options
 from pcareport.stats.diagnostics.scoring import describe_outliers
 from pcareport.stats.model.fitted import FittedModel, Placed
+from pcareport.support.arrays import Floats
 from pcareport.support.manifest import held
 from pcareport.support.names import unused_name
 
@@ -43,6 +44,20 @@ class Model:
     def project_in_parts(self, data: Any, options: Options) -> Iterator[pd.DataFrame]:
         with self._opened(data, options) as source:
             yield from self._scores(source)
+
+    def rebuild(self, scores: Floats) -> pd.DataFrame:
+        """The variables of rows that have these first scores, and nothing off those components."""
+        axes, recipe = self.fitted.solution, self.fitted.recipe
+        terms = scores @ np.linalg.pinv(axes.coefficients[:, : scores.shape[1]]) * axes.scale + axes.center
+        numbers = ~axes.encoding.is_level
+        if recipe.inputs and recipe.chain.reads_all and len(recipe.inputs) != numbers.sum():
+            raise InputError("A transform of more columns than were kept cannot be undone.")
+        terms[:, numbers] = recipe.chain.undo(terms[:, numbers])
+        frame = pd.DataFrame(terms[:, axes.encoding.starts], columns=list(recipe.variables))
+        for category, block in zip(recipe.categories, axes.encoding.blocks, strict=True):
+            likeliest = pd.Series(np.array(category.levels)[terms[:, block].argmax(axis=1)])
+            frame[category.name] = likeliest.mask(frame[category.name].isna())
+        return frame.assign(**recipe.constants)
 
     def to_json(self) -> str:
         """The content of model.json."""

@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pcareport import rules
@@ -27,7 +27,17 @@ from pcareport.stats.threads import one_blas_thread
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Analysed:
+    """In place of data: results to present again, under options that differ only in the report's own."""
+
+    results: Results
+
+
 def analyze(data: Any, options: Options) -> Results:
+    if isinstance(data, Analysed):
+        content = data.results.content
+        return Results(replace(content, analysis=replace(content.analysis, options=options)))
     labels = read_labels(options.labels)
     baseline = load_model(options.baseline).fitted if options.baseline else None
     if baseline:

@@ -38,6 +38,7 @@ class Transform:
     """The remedy when the data has zeros."""
     setting: float | None = None
     """The number that may follow its name and a colon."""
+    inverse: Callable[..., Floats] | None = None
     learn: Callable[[Margins], Floats] | None = None
     fitted: Floats | None = None
     """What `learn` made of the rows of a fit, and must apply unchanged to new rows."""
@@ -94,6 +95,13 @@ class Chain:
             if at and np.isfinite(step.floor):  # Only the first one's domain is known from the profile.
                 step.check_domain(self.columns, np.fmin.reduce(values), self.steps[at - 1].name)
             values = step(values, rows)
+        return values
+
+    def undo(self, values: Floats) -> Floats:
+        for step in reversed(self.steps):
+            if step.inverse is None:
+                raise InputError(f"--transform {step.name} loses part of each row, and cannot be undone.")
+            values = step.inverse(values, *([] if step.fitted is None else [step.fitted]))
         return values
 
     def reading(self, columns: Sequence[str], lows: Floats) -> "Chain":
@@ -195,9 +203,9 @@ def _savitzky_golay(derivative: int, values: Floats, window: float) -> Floats:
 
 _OF_COUNTS = partial(Transform, floor=0, reaches_floor=True)
 _ALL = (
-    Transform("log", np.log, floor=0, logarithmic=True, for_zeros="--transform log1p"),
-    Transform("log1p", np.log1p, floor=-1, logarithmic=True),
-    _OF_COUNTS("sqrt", np.sqrt),
+    Transform("log", np.log, inverse=np.exp, floor=0, logarithmic=True, for_zeros="--transform log1p"),
+    Transform("log1p", np.log1p, inverse=np.expm1, floor=-1, logarithmic=True),
+    _OF_COUNTS("sqrt", np.sqrt, inverse=np.square),
     _OF_COUNTS("total", _shares, row_wise=True, sums_rows=True),
     _OF_COUNTS("cpm", _per_million, row_wise=True, sums_rows=True),
     _OF_COUNTS("hellinger", _hellinger, row_wise=True, sums_rows=True),
@@ -216,7 +224,7 @@ _ALL = (
         Transform(name, partial(_savitzky_golay, derivative), row_wise=True, filters=True, setting=11)
         for derivative, name in enumerate(("savgol", "deriv1", "deriv2"))
     ),
-    Transform("pareto", np.divide, learn=_root_of_sd),
+    Transform("pareto", np.divide, inverse=np.multiply, learn=_root_of_sd),
     Transform("diff", np.asarray, differences=True),
 )
 TRANSFORMS = {transform.name: transform for transform in _ALL}
