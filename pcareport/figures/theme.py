@@ -1,6 +1,7 @@
 """The one look of all figures. Lengths are in points."""
 
 from collections import UserList
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ def lightness(colour: Any) -> float:
     return float(np.dot(to_rgb(colour), (0.25, 0.65, 0.1)))
 
 
+@lru_cache(maxsize=1024)
 def darkened(colour: Any, lightest: float = 0.44) -> str:
     """As far as text or a thin line on white needs."""
     red, green, blue = np.multiply(to_rgb(colour), lightest / max(lightness(colour), lightest))

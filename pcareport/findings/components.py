@@ -118,7 +118,12 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
     low, high = rules.CLOSE_CALL
     # Under serial dependence few draws set a floor to the p-value, which a clear pass reaches too.
     for at in (noise.count - 1, noise.count)[analysis.is_serial :]:
-        if 0 <= at < len(noise.high) and low <= noise.p_values[at] <= high:
+        # A component that beats every shuffle has the least p-value that so many can give.
+        if (
+            0 <= at < len(noise.high)
+            and low <= noise.p_values[at] <= high
+            and noise.p_values[at] != 1 / (noise.shuffles + 1)
+        ):
             yield CloseCall(at + 1, noise.p_values[at], noise.above[at], sample=sample)
             break
     for plane in (

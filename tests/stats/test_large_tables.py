@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import pcareport
 from pcareport.data import raw_table
 from pcareport.stats.diagnostics import scoring
 from tests.simulated import analyze, blocks, with_gaps
@@ -58,3 +59,12 @@ def test_chunk_size_changes_no_verdict(frame, monkeypatch):
     )
     assert cut.analysis.rows.scored.ends["row"].tolist() == whole.analysis.rows.scored.ends["row"].tolist()
     assert cut.outliers.index.tolist() == whole.outliers.index.tolist()
+
+
+@pytest.mark.parametrize(("strength", "count", "shuffles"), [(0, 0, 39), (0.1, 1, 39), (1, 1, 8)])
+def test_a_large_table_gets_all_its_shuffles_unless_a_few_decide(strength, count, shuffles):
+    rng = np.random.default_rng(1)
+    values = strength * rng.normal(size=(150, 1)) * rng.normal(size=3000) + rng.normal(size=(150, 3000))
+    results = pcareport.analyze(values)
+    assert (results.retained, results.analysis.structure.noise.shuffles) == (count, shuffles)
+    assert results.finding("close_call") is None

@@ -86,7 +86,7 @@ def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1, signe
     plot += p9.geom_vline(xintercept=0, color=theme.MUTED, size=0.5 * POINT)
     if "low" in data:
         plot += p9.geom_segment(
-            p9.aes("low", xend="high", yend="variable"), color=theme.INK, size=0.7 * POINT
+            p9.aes("low", xend="high", yend="variable", group=1), color=theme.INK, size=0.7 * POINT
         )
     if panels <= _MOST_PANELS_WITH_VALUES:
         mapping, room = p9.aes(".at", label=".label", ha=".side"), (0.25, 1 / len(names))

@@ -13,15 +13,22 @@ from scipy import special
 from pcareport import rules
 from pcareport.data.margins import Margins
 from pcareport.stats.diagnostics.closure import Closure
-from pcareport.stats.diagnostics.parallel_analysis import Shuffles, p_values, reweighted, upper_limit
+from pcareport.stats.diagnostics.parallel_analysis import (
+    Shuffles,
+    p_values,
+    reweighted,
+    spread_of,
+    upper_limit,
+)
 from pcareport.stats.linalg import nonzero, principal, standardised
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.imputation import fit_imputer
 from pcareport.support.arrays import Floats, Ints, Mask
 
-_FIRST_DRAWS, _ALL_DRAWS = 7, 39
-_DECIDED = 5.0  # Standard deviations of the null from the limit, past which more draws would change nothing.
+# Draws, and the standard deviations of the null from the limit past which more would change nothing.
+_STAGES = ((3, 25.0), (7, 5.0), (39, 0.0))
+_CELLS_FOR_FEWEST_DRAWS = 500_000
 _FACTORING_ROUNDS = 30
 _MOST_SLIGHT = 6
 _MOST_PASSED_OVER = 3
@@ -184,12 +191,12 @@ class _Table:
             return np.linalg.eigvalsh(products)[::-1].clip(0)
 
         draws: list[Floats] = []
-        for wanted in (_FIRST_DRAWS, _ALL_DRAWS):
+        for wanted, decided in _STAGES[z.size < _CELLS_FOR_FEWEST_DRAWS :]:
             draws += [draw() for _ in range(wanted - len(draws))]
-            mean, spread = np.mean(draws, axis=0), np.std(draws, axis=0, ddof=1) * np.sqrt(1 + 1 / wanted)
+            mean, spread = np.mean(draws, axis=0), spread_of(np.array(draws))
             margin = -special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
             high = np.maximum(mean + margin, rules.LEAST_EXCESS * np.median(draws, axis=0))
-            if abs(self._variances[kept] - high[kept]) > _DECIDED * spread[kept]:
+            if abs(self._variances[kept] - high[kept]) > decided * spread[kept]:
                 break
         # Measured from the limit, so that 5% is reached exactly there.
         p = special.stdtr(len(draws) - 1, (high - margin - self._variances) / nonzero(spread))
@@ -199,9 +206,9 @@ class _Table:
 def _principal_axes(z: Floats, basis: Floats, count: int) -> tuple[Floats, Floats]:
     """Principal axis factoring, by subspace iteration: the loadings, and each variable's own variance."""
     variances, unique = np.einsum("ij,ij->j", z, z), np.zeros(z.shape[1])
-    root = np.asarray(np.linalg.qr(z, mode="r")) if len(z) > z.shape[1] else z
+    products = z.T @ z if len(z) > z.shape[1] else None
     for _ in range(_FACTORING_ROUNDS):
-        image = root.T @ (root @ basis) - unique[:, None] * basis
+        image = (z.T @ (z @ basis) if products is None else products @ basis) - unique[:, None] * basis
         sizes, turn = (one[..., ::-1] for one in np.linalg.eigh(basis.T @ image))
         loadings = basis @ turn[:, :count] * np.sqrt(sizes[:count].clip(0))
         # The shift keeps negative eigenvalues from taking over the subspace.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from pcareport import rules
 from pcareport.data.source import Recipe
@@ -15,6 +16,8 @@ from pcareport.stats.threads import in_batches
 from pcareport.support.arrays import Floats, Mask
 
 _BUDGET = 3e7
+_FEWEST, _GLANCE = 39, 8
+_FAR_BEYOND = 50  # Standard deviations of the null, past which more shuffles of a large table change nothing.
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,9 @@ def shuffle(
         (slice(start, start + width), np.flatnonzero(seen[start])) for start, width in spans if has_gap[start]
     ]
     whole, of_whole = np.flatnonzero(~has_gap), Encoding(encoding.widths[~has_gap[encoding.starts]])
-    count = repeats(rows * variables * (1 + side / 200) + 5 * side**2 + 500 * len(gappy), _BUDGET, 39, 499)
+    count = repeats(
+        rows * variables * (1 + side / 200) + 5 * side**2 + 500 * len(gappy), _BUDGET, _FEWEST, 499
+    )
 
     as_if_complete: Floats | float = 1.0
     if gappy and not wide:
@@ -87,7 +92,12 @@ def shuffle(
         return measured
 
     observed = measure(reweighted(table, seen, weights, encoding))
-    scaled, unscaled, pairs = zip(observed, *in_batches(draw, count, table.size, rng), strict=True)
+    measured = in_batches(draw, _GLANCE if count == _FEWEST else count, table.size, rng)
+    largest = np.array([[one[0][-1], one[1][-1]] for one in (observed, *measured)])
+    is_decided = (largest[0] - largest[1:].mean(axis=0) > _FAR_BEYOND * largest[1:].std(axis=0)).all()
+    if len(measured) < count and not is_decided:
+        measured += in_batches(draw, count - len(measured), table.size, rng)
+    scaled, unscaled, pairs = zip(observed, *measured, strict=True)
 
     def falling(spectra: Sequence[Floats]) -> Floats:
         return np.array(spectra)[:, ::-1][:, : min(rows - 1, variables)].clip(0)
@@ -119,11 +129,24 @@ def reweighted(table: Floats, seen: Mask, weights: Floats | None, encoding: Enco
 
 
 def p_values(observed: Floats, null: Floats) -> Floats:
+    if len(null) < _FEWEST:
+        return np.asarray(
+            special.stdtr(len(null) - 1, (null.mean(axis=0) - observed) / nonzero(spread_of(null)))
+        )
     reached: Floats = (1 + (null >= observed * (1 - 1e-10)).sum(axis=0)) / (len(null) + 1)
     return reached
 
 
 def upper_limit(null: Floats) -> Floats:
-    """The order statistic that a value must exceed to be significant."""
+    """The order statistic that a value must exceed to be significant. Of a few draws, a prediction limit."""
+    if len(null) < _FEWEST:
+        return np.asarray(
+            null.mean(axis=0) - special.stdtrit(len(null) - 1, rules.NOISE_LEVEL) * spread_of(null)
+        )
     limit: Floats = np.sort(null, axis=0)[-round(rules.NOISE_LEVEL * (len(null) + 1))]
     return limit
+
+
+def spread_of(null: Floats) -> Floats:
+    """Of one more draw about the mean of these."""
+    return np.asarray(null.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(null)))

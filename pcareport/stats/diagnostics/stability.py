@@ -146,6 +146,9 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
         scatter = np.diag(data.gaps.mean(axis=0) * doubt**2)
         offset = data.correlation - shrink * (np.cov(z, rowvar=False, aweights=data.weights) + scatter)
 
+    if axes.scaled and variables > _MOST_VARIABLES_DIRECT:  # Products with it are bound by memory.
+        z = z.astype(np.float32)
+
     def resample(rng: np.random.Generator) -> _Covariance:
         chosen = np.asarray(data.draw(rng) if data.draw else rng.integers(rows, size=rows))
         counts = np.bincount(chosen, minlength=rows)
@@ -159,8 +162,8 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
         )
         shares = counts[drawn] if data.weights is None else counts[drawn] * data.weights[drawn]
         shares = shares / shares.sum()
-        root -= shares @ root
-        root *= np.sqrt(shares * shrink * len(chosen) / (len(chosen) - 1))[:, None]
+        root -= shares.astype(root.dtype) @ root
+        root *= np.sqrt(shares * shrink * len(chosen) / (len(chosen) - 1), dtype=root.dtype)[:, None]
         if variables <= _MOST_VARIABLES_DIRECT:
             matrix = root.T @ root + (0 if offset is None else offset)
             return _Covariance(np.diag(matrix), matrix.__matmul__)
@@ -171,7 +174,7 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
 
 
 def _product(root: Floats, offset: Floats | None, vectors: Floats) -> Floats:
-    return ((root @ vectors).T @ root).T + (0 if offset is None else offset @ vectors)
+    return ((root @ vectors.astype(root.dtype)).T @ root).T + (0 if offset is None else offset @ vectors)
 
 
 def _subspace(covariance: _Covariance, weights: Floats, start: Floats) -> tuple[Floats, Floats]:

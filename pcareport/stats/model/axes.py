@@ -13,6 +13,7 @@ from pcareport.stats.moments import Moments
 from pcareport.support.arrays import Floats, Ints
 
 _ROUNDING = 1e-13
+_LIKE_UNITS = 10
 _NEAR_TIE = 1e-6
 
 
@@ -158,10 +159,13 @@ def _scale(encoding: Encoding, center: Floats, sd: Floats) -> Floats:
 def from_moments(moments: Moments, recipe: Recipe, scaled: bool) -> Axes:
     encoding, names = Encoding.of(recipe), recipe.term_names
     moments = encoding.restored(moments)
-    weights = nonzero(moments.sd) / _scale(encoding, moments.mean, moments.sd)
+    is_direct = scaled or moments.sd.max() < _LIKE_UNITS * moments.sd.min()
+    weights = nonzero(moments.sd) / (
+        _scale(encoding, moments.mean, moments.sd) if scaled or not is_direct else 1
+    )
     variances, vectors = np.linalg.eigh(moments.correlation * weights * weights[:, None])
     variances, vectors = _without_rounding(variances[::-1]), vectors[:, ::-1]
-    if not scaled:
+    if not is_direct:
         # Decomposing the covariances directly would lose the small components when the units differ widely.
         rank = np.count_nonzero(variances)
         _, singular, rows = np.linalg.svd(np.sqrt(variances)[:, None] * vectors.T * moments.sd)
