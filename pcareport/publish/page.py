@@ -1,17 +1,19 @@
-"""Adapts a finished report.html to the site: a navigation bar, no dead links, and text for the search."""
+"""Adapts a finished report.html to the site: a navigation bar, links to what is published, and text to search."""
 
 import html
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from pcareport.support.resources import templates_dir
 
 _LINK = re.compile(r'<a\s[^>]*?href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 # The text "<body" may also stand in a script of the head.
 _BODY = re.compile(r"</head>\s*<body[^>]*>")
+_CONTENTS = re.compile(r'<nav id="TOC".*?(?=</ul>\s*</nav>)', re.DOTALL)
+TABLES_ANCHOR = "site-tables"
 _NOT_PROSE = ("head", "script", "style", "svg", "math", "nav", "table", "form", "select", "button", "pre")
 # A heading carries its own id, unless the theme wraps it in a section.
 _SECTION_STARTS = ("section", "h1", "h2", "h3")
@@ -26,6 +28,21 @@ def with_navigation(page: str, links: Mapping[str, str]) -> str:
     )
     bar = f'<nav class="site-bar" aria-label="Site">{anchors}</nav>'
     return _BODY.sub(lambda body: f"<style>{style}</style>{body[0]}{bar}", page, count=1)
+
+
+def with_tables(page: str, files: Collection[str]) -> str:
+    """End the report with links to these files of its folder, and point to them from its contents."""
+    body, end, rest = page.rpartition("</main>")
+    if not files or not end:
+        return page
+    items = "".join(
+        f'<li><a href="{quote(name)}" download>{html.escape(name.removeprefix("tables/"))}</a></li>'
+        for name in files
+    )
+    link = f'<a href="#{TABLES_ANCHOR}">'
+    body = _CONTENTS.sub(lambda contents: f"{contents[0]}<li>{link}Tables</a></li>", body, count=1)
+    body = body.replace("in the folder <code>tables</code>", f"in the folder {link}<code>tables</code></a>")
+    return f'{body}<h2 id="{TABLES_ANCHOR}">Tables</h2><ul class="site-tables">{items}</ul>{end}{rest}'
 
 
 def without_links_to(page: str, withheld: Collection[str]) -> str:

@@ -1,6 +1,5 @@
 """A website over report folders: Quarto builds the listing, and the reports join it as they are."""
 
-import html
 import json
 import logging
 import re
@@ -16,8 +15,9 @@ from pcareport.data.paths import BATCH_MODEL, REPORT_MANIFEST, natural_key
 from pcareport.document.escaping import escape, plain
 from pcareport.errors import InputError
 from pcareport.publish.folder import OutputFolder, check_writable
-from pcareport.publish.page import passages, with_navigation, without_links_to
+from pcareport.publish.page import TABLES_ANCHOR, passages, with_navigation, with_tables, without_links_to
 from pcareport.publish.report import PER_ROW_TABLES, About
+from pcareport.publish.search import column_passages, search_record
 from pcareport.quarto.program import find_quarto
 from pcareport.support.manifest import Manifest, held
 from pcareport.support.progress import report_progress
@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 _FORMATS = {"report.html": "Read", "report.pdf": "PDF", "report.docx": "Word"}
 _THUMBNAIL = "figures/summary.svg"
+_COLUMNS = "tables/columns.csv"
 
 
 @dataclass(frozen=True)
@@ -204,13 +205,13 @@ def _publish(entry: _Entry, site: Path, navigation: dict[str, str]) -> list[dict
     found = [("", "", entry.about.headline)]
     if "report.html" in entry.formats:
         page = without_links_to((target / "report.html").read_bytes().decode(), entry.withheld)
-        (target / "report.html").write_bytes(with_navigation(page, navigation).encode())
         found += [passage for passage in passages(page) if passage[0]]
-    title = plain(entry.about.title)
-    records = []
-    for anchor, heading, text in found:
-        href = entry.page + (f"#{anchor}" if anchor else "")
-        # Quarto's search shows the text as HTML, but the title and the section as text.
-        markup = html.escape(text, quote=False)
-        records.append({"objectID": href, "href": href, "title": title, "section": heading, "text": markup})
-    return records
+        page = with_navigation(with_tables(page, entry.tables), navigation)
+        (target / "report.html").write_bytes(page.encode())
+    if _COLUMNS in entry.tables:
+        anchor = TABLES_ANCHOR if "report.html" in entry.formats else ""
+        found += [(anchor, heading, text) for heading, text in column_passages(target / _COLUMNS)]
+    return [
+        search_record(entry.page + (f"#{anchor}" if anchor else ""), entry.about.title, heading, text)
+        for anchor, heading, text in found
+    ]

@@ -1,11 +1,17 @@
-// Controls for the score plot, and sorting for long tables. The page is complete without them.
+// Enlarges figures and names their points, explores the score plot, and sorts long tables.
+// The page is complete without any of it.
 (() => {
   "use strict";
 
   const SVG = "http://www.w3.org/2000/svg";
   const MOST_MARKED = 20;
   const MOST_GROUPS_IN_VIEW = 12;
+  const MOST_DRAWN = 4000;
+  const FEWEST_OF_A_GROUP = 40;
   const LONG_TABLE = 8;
+  const FINGER = 24;
+  // As in interactive.css: below this width, a figure's text is too small to read.
+  const narrow = matchMedia("(max-width: 40rem)");
 
   // Text only ever becomes a text node, since ids and group names are the user's.
   const fill = (element, attributes, children) => {
@@ -35,11 +41,20 @@
     return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
   }
 
-  function padded(values) {
-    const low = Math.min(...values);
-    const high = Math.max(...values);
+  function padded([low, high]) {
     const room = (high - low) * 0.05 || 1;
     return [low - room, high + room];
+  }
+
+  // The same on every visit, and unrelated to the table's order.
+  function shuffled(length) {
+    const order = Array.from({ length }, (_, at) => at);
+    for (let at = length - 1, state = 1; at > 0; at--) {
+      state = (state * 48271) % 2147483647;
+      const other = state % (at + 1);
+      [order[at], order[other]] = [order[other], order[at]];
+    }
+    return order;
   }
 
   // From scores to the SVG's units. A row beyond an axis sits just inside it, as in the printed figure.
@@ -51,24 +66,131 @@
     return { left, top, right, bottom, limits, x: along(limits[0], left, right), y: along(limits[1], bottom, top) };
   }
 
-  class ScorePlot {
-    constructor(picture, data) {
+  // Any figure: it can be enlarged, and a tap or the arrow keys name its points.
+  class Figure {
+    constructor(picture) {
       this.picture = picture;
-      this.data = data;
+      this.tip = html("span", { class: "pca-tip", "aria-live": "polite" });
+      this.ring = svg("circle", { class: "pca-named", r: 52 });
+      this.holder = html("span", { class: "pca-figure" });
+      picture.before(this.holder);
+      this.holder.append(html("span", { class: "pca-stage" }, picture, this.tip));
+      if (picture.closest("a")) return; // A tap belongs to the link.
+
+      const button = html("button", { type: "button", class: "pca-enlarge" }, "Enlarge");
+      button.addEventListener("click", () => this.enlarge(0, 0));
+      this.holder.after(button);
+      picture.addEventListener("click", (event) => this.tap(event));
+      if (picture.querySelector("use > title, .pca-data")) {
+        picture.setAttribute("tabindex", 0);
+        picture.setAttribute("aria-description", "The arrow keys name its points.");
+        picture.addEventListener("keydown", (event) => this.step(event));
+        picture.addEventListener("blur", () => this.name());
+      }
+    }
+
+    // Those on show, with their centres in the window.
+    points() {
+      return [...this.picture.querySelectorAll(":is(use, path) > title")].flatMap((title) => {
+        const { x, y, width, height } = title.parentNode.getBoundingClientRect();
+        return width ? [{ title, x: x + width / 2, y: y + height / 2 }] : [];
+      });
+    }
+
+    tap({ clientX, clientY }) {
+      const distance = ({ x, y }) => Math.hypot(x - clientX, y - clientY);
+      const near = this.points().filter((point) => distance(point) <= FINGER);
+      if (narrow.matches && !this.dialog) {
+        const { x, y, width, height } = this.picture.getBoundingClientRect();
+        this.enlarge((clientX - x) / width, (clientY - y) / height);
+      }
+      const [nearest] = near.sort((one, other) => distance(one) - distance(other));
+      this.name(this.points().find(({ title }) => title === nearest?.title));
+    }
+
+    step(event) {
+      const way = { ArrowRight: ["x", 1], ArrowLeft: ["x", -1], ArrowDown: ["y", 1], ArrowUp: ["y", -1] }[event.key];
+      if (event.key === "Escape") this.name();
+      if (!way || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      const [axis, sign] = way;
+      const points = this.points().sort((one, other) => one[axis] - other[axis]);
+      if (sign < 0) points.reverse();
+      const next = points.findIndex(({ title }) => title === this.named) + 1;
+      this.name(points[Math.min(next, points.length - 1)]);
+      this.tip.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
+
+    name(point) {
+      this.named = point?.title;
+      this.tip.textContent = point?.title.textContent ?? "";
+      if (!point) return this.ring.remove();
+      const at = new DOMPoint(point.x, point.y).matrixTransform(this.picture.getScreenCTM().inverse());
+      this.picture.append(fill(this.ring, { cx: at.x, cy: at.y }, []));
+      const frame = this.picture.getBoundingClientRect();
+      const [across, down] = [(point.x - frame.x) / frame.width, (point.y - frame.y) / frame.height];
+      // Shifted by as much of itself as it is across the figure, it never sticks out.
+      const translate = `${-100 * across}% ${down < 0.2 ? "14px" : "calc(-100% - 14px)"}`;
+      Object.assign(this.tip.style, { left: `${100 * across}%`, top: `${100 * down}%`, translate });
+    }
+
+    // Opens at the place that is these shares across and down the figure.
+    enlarge(across, down) {
+      const gap = html("span", { class: "pca-figure" });
+      gap.style.height = `${this.holder.offsetHeight}px`;
+      this.holder.replaceWith(gap);
+      const close = html("button", { type: "button" }, "Close");
+      const pane = html("div", { class: "pca-pane", tabindex: 0 }, this.holder);
+      const bar = html("div", { class: "pca-bar" }, "Drag to see the rest.", close);
+      const dialog = html("dialog", { class: "pca-large", "aria-label": "Enlarged figure" }, bar, pane);
+      // Printing does not wait for the dialog's own event.
+      const putBack = () => {
+        removeEventListener("beforeprint", putBack);
+        gap.replaceWith(this.holder);
+        dialog.close();
+        dialog.remove();
+        this.dialog = null;
+        this.name();
+      };
+      close.addEventListener("click", putBack);
+      dialog.addEventListener("cancel", putBack);
+      addEventListener("beforeprint", putBack);
+      this.dialog = document.body.appendChild(dialog);
+      dialog.showModal();
+      pane.scrollTo(across * pane.scrollWidth - pane.clientWidth / 2, down * pane.scrollHeight - pane.clientHeight / 2);
+    }
+  }
+
+  class ScorePlot {
+    constructor(figure, data) {
+      const { picture } = figure;
+      Object.assign(this, { figure, picture, data });
       this.ids = data.ids === null ? null : data.ids.split("\t");
+      let number = 0;
+      this.rows = data.rowSteps.map((step) => (number += step));
       this.scores = data.components.map(({ scores, unit }) => scores.map((steps) => steps * unit));
       this.description = picture.getAttribute("aria-label");
-      this.hidden = new Set();
-      this.redrawn = picture.appendChild(svg("g", { class: "pca-redrawn" }));
-      this.marks = picture.appendChild(svg("g", { class: "pca-marks" }));
-      this.query = html("input", { type: "search", autocomplete: "off", spellcheck: "false" });
-      this.status = html("p", { class: "pca-status", role: "status" });
-      this.choosers = [0, 1].map((axis) => this.chooser(axis));
+      this.caption = picture.closest("figure")?.querySelector("figcaption");
+      this.printedCaption = [...(this.caption?.childNodes ?? [])];
+      this.numbering = this.caption?.textContent.match(/^\s*(\S+\s[\w.]+:\s)/)?.[1] ?? "";
       this.pair = [...data.pair];
+      this.colouring = data.colourings[0];
+      this.hidden = new Set();
       this.view = plane(data.frame, data.limits);
 
+      this.layer = picture.appendChild(svg("g", { class: "pca-redrawn" }));
+      this.marks = picture.appendChild(svg("g", { class: "pca-marks" }));
+      this.legend = html("span", { class: "pca-legend" });
+      this.switches = html("div", { class: "pca-switches" });
+      // Without autocomplete="off", Back would restore a control's value and not the plot.
+      this.query = html("input", { type: "search", autocomplete: "off", spellcheck: "false" });
+      this.status = html("p", { class: "pca-status", role: "status" });
+      this.choosers = [0, 1].map((axis) => this.axisChooser(axis));
+
       this.query.addEventListener("input", () => this.find());
-      (picture.closest("p") ?? picture.closest("a") ?? picture).before(this.controls());
+      this.listGroups();
+      figure.holder.prepend(this.legend);
+      (picture.closest("p") ?? picture.closest("a") ?? figure.holder).before(this.controls());
     }
 
     controls() {
@@ -77,81 +199,160 @@
       const axes = [html("label", {}, "Across", across), html("label", {}, "Up", up)];
       const controls = html("div", { class: "pca-controls", role: "group", "aria-label": "Explore the score plot" });
       controls.append(finder, ...(this.scores.length > 2 ? axes : []));
-      if (this.data.grouped && this.data.groups.length > 1) controls.append(this.groupSwitches());
-      controls.append(this.status);
+      if (this.data.colourings.length > 1) controls.append(html("label", {}, "Colour by", this.colourChooser()));
+      controls.append(this.switches, this.status);
       return controls;
     }
 
-    chooser(axis) {
-      const select = html("select", {}, ...this.scores.map((_, at) => html("option", { value: at }, `PC${at + 1}`)));
-      select.value = this.data.pair[axis];
+    chooser(options, first, choose) {
+      const select = html("select", { autocomplete: "off" });
+      select.append(...options.map(({ name }, at) => html("option", { value: at }, name ?? "Nothing")));
+      select.value = first;
       select.addEventListener("change", () => {
-        const chosen = Number(select.value);
-        if (this.pair[1 - axis] === chosen) this.pair[1 - axis] = this.pair[axis];
-        this.pair[axis] = chosen;
-        this.choosers[1 - axis].value = this.pair[1 - axis];
+        choose(Number(select.value));
         this.redraw();
       });
       return select;
     }
 
-    groupSwitches() {
-      const switches = this.data.groups.map(({ name, colour }, member) => {
-        const box = html("input", { type: "checkbox", checked: "" });
-        box.style.accentColor = colour;
-        box.addEventListener("change", () => {
-          this.hidden[box.checked ? "delete" : "add"](member);
-          this.hideGroups();
-          this.find();
+    axisChooser(axis) {
+      return this.chooser(this.data.components, this.pair[axis], (chosen) => {
+        if (this.pair[1 - axis] === chosen) this.pair[1 - axis] = this.pair[axis];
+        this.pair[axis] = chosen;
+        this.choosers[1 - axis].value = this.pair[1 - axis];
+      });
+    }
+
+    colourChooser() {
+      return this.chooser(this.data.colourings, 0, (chosen) => {
+        this.colouring = this.data.colourings[chosen];
+        this.hidden = new Set();
+        this.listGroups();
+      });
+    }
+
+    listGroups() {
+      const { groups } = this.colouring;
+      if (groups.length < 2) return this.switches.replaceChildren();
+      const boxes = groups.map(() => html("input", { type: "checkbox", checked: "", autocomplete: "off" }));
+      const apply = () => {
+        this.hidden = new Set([...boxes.keys()].filter((member) => !boxes[member].checked));
+        this.redraw();
+      };
+      const labels = groups.map(({ name, colour }, member) => {
+        boxes[member].style.accentColor = colour;
+        boxes[member].addEventListener("change", apply);
+        return html("label", {}, boxes[member], name);
+      });
+      const buttons = ["All", "None"].map((text) => {
+        const button = html("button", { type: "button" }, text);
+        button.addEventListener("click", () => {
+          for (const box of boxes) box.checked = text === "All";
+          apply();
         });
-        return html("label", {}, box, name);
+        return button;
       });
-      const list = html("div", { class: "pca-groups", role: "group", "aria-label": "Groups to show" }, ...switches);
-      if (switches.length > MOST_GROUPS_IN_VIEW) return html("details", {}, html("summary", {}, "Groups to show"), list);
-      list.prepend(html("span", { "aria-hidden": "true" }, "Show"));
-      return list;
+      const list = html("div", { class: "pca-groups", role: "group", "aria-label": "Groups to show" });
+      const many = groups.length > MOST_GROUPS_IN_VIEW;
+      list.append(...(many ? [...buttons, ...labels] : [html("span", { "aria-hidden": "true" }, "Show"), ...labels, ...buttons]));
+      this.switches.replaceChildren(many ? html("details", {}, html("summary", {}, "Groups to show"), list) : list);
     }
 
-    hideGroups() {
-      this.data.groups.forEach((_, member) => {
-        for (const part of this.picture.querySelectorAll(`.pca-group-${member}`)) {
-          part.classList.toggle("pca-off", this.hidden.has(member));
-        }
-      });
+    // Whether the printed figure cannot show what is asked. One shading or gradient cannot lose a group.
+    get redrawn() {
+      const { pair, colourings, sharedShading, gradient } = this.data;
+      const switched = this.pair.some((at, axis) => at !== pair[axis]) || this.colouring !== colourings[0];
+      return switched || (this.hidden.size > 0 && (sharedShading || gradient));
     }
 
-    get switched() {
-      return this.pair.some((at, axis) => at !== this.data.pair[axis]);
+    get axisNames() {
+      return this.pair.map((at) => this.data.components[at].name);
     }
 
     name(row) {
-      return this.ids ? this.ids[row] : `Row ${this.data.rows[row]}`;
+      return this.ids ? this.ids[row] : `Row ${this.rows[row]}`;
     }
 
     title(row) {
-      const { grouped, groups, members } = this.data;
-      return grouped ? `${this.name(row)} · ${groups[members[row]].name}` : this.name(row);
+      const { name, groups, members } = this.colouring;
+      return name === null ? this.name(row) : `${this.name(row)} · ${groups[members[row]].name}`;
     }
 
     position(row) {
       return [this.view.x(this.scores[this.pair[0]][row]), this.view.y(this.scores[this.pair[1]][row])];
     }
 
+    isBeyond(row) {
+      return this.pair.some((at, axis) => clamp(this.scores[at][row], ...this.view.limits[axis]) !== this.scores[at][row]);
+    }
+
     redraw() {
-      const { data, pair, picture, switched } = this;
-      const [, top, right, bottom] = data.frame;
-      // Other components may need longer tick labels than those the figure left room for.
-      this.view = switched
-        ? plane([520, top, right, bottom], pair.map((at) => padded(this.scores[at])))
+      const { data, pair, picture, redrawn } = this;
+      const { width, height } = picture.viewBox.baseVal;
+      this.view = redrawn
+        ? plane([520, 60, width - 100, height - 320], pair.map((at) => padded(data.components[at].span)))
         : plane(data.frame, data.limits);
-      picture.classList.toggle("pca-switched", switched);
-      this.redrawn.replaceChildren(...(switched ? [...this.axes(), ...this.points()] : []));
-      if (this.description) {
-        const other = `The rows on PC${pair[0] + 1} and PC${pair[1] + 1}.`;
-        picture.setAttribute("aria-label", switched ? other : this.description);
-      }
-      this.hideGroups();
+      const drawn = redrawn ? this.choice() : null;
+      this.figure.name();
+      picture.classList.toggle("pca-switched", redrawn);
+      this.layer.replaceChildren(...(drawn ? [...this.axes(), this.points(drawn)] : []));
+      this.legend.replaceChildren(...(drawn ? this.keys() : []));
+      data.keys.forEach((member, key) => {
+        const off = this.hidden.has(member);
+        for (const part of picture.querySelectorAll(`.pca-group-${member}`)) part.classList.toggle("pca-off", off);
+        for (const part of picture.querySelectorAll(`.pca-key-${key}`)) part.classList.toggle("pca-dim", off);
+      });
+      this.describe(drawn);
       this.find();
+    }
+
+    // The rows to draw: a random part of those on show, in random order so that no group covers the others.
+    choice() {
+      const { groups, members } = this.colouring;
+      const extra = new Set(this.data.extra);
+      this.order ??= shuffled(this.rows.length);
+      const shown = this.order.filter((row) => !this.hidden.has(members[row]));
+      const fewest = Math.min(FEWEST_OF_A_GROUP, MOST_DRAWN / groups.length);
+      const taken = groups.map(() => 0);
+      const sample = shown.filter(
+        (row, at) => !extra.has(row) && (taken[members[row]]++ < fewest || at < MOST_DRAWN),
+      );
+      const ringed = this.data.ringed.filter((row) => !this.hidden.has(members[row]));
+      const beyond = shown.filter((row) => this.isBeyond(row));
+      const partial = sample.length < shown.length || this.rows.length < this.data.total;
+      return { sample, ringed, beyond, partial };
+    }
+
+    // In the caption, since that is printed and the controls are not.
+    describe(drawn) {
+      const { name, groups } = this.colouring;
+      const names = (hidden) => groups.filter((_, at) => this.hidden.has(at) === hidden).map((group) => group.name).join(", ");
+      const left = groups.length - this.hidden.size;
+      const hiding = !left ? "Every group is hidden." : left < this.hidden.size ? `Only shown: ${names(false)}.` : `Hidden: ${names(true)}.`;
+      const notes = this.hidden.size ? [hiding] : [];
+      if (drawn) {
+        notes.unshift(
+          `${this.axisNames.join(" against ")}${name === null ? "" : `, by ${name}`}.`,
+          drawn.partial && `The points are a random sample of ${count(drawn.sample.length)} rows, with extra rows of rare groups.`,
+          drawn.ringed.some((row) => !this.isBeyond(row)) && `${this.data.omitsRings ? "The most extreme outliers" : "Outliers"} are ringed.`,
+          drawn.beyond.length && "A square marks a row beyond the axis, drawn at its edge.",
+        );
+      }
+      const text = notes.filter(Boolean).join(" ");
+      this.caption?.replaceChildren(...(drawn ? [this.numbering] : this.printedCaption), text && ` ${text}`);
+      if (this.description) this.picture.setAttribute("aria-label", drawn ? text : this.description);
+    }
+
+    keys() {
+      const { name, groups } = this.colouring;
+      if (name === null) return [];
+      const keys = groups.map(({ name, colour, shape }, member) => {
+        const marker = svg("path", { d: `M0 0${this.data.markers[shape]}`, fill: colour });
+        const half = this.rows.length < 800 ? 34 : 22;
+        const sign = svg("svg", { viewBox: `${-half} ${-half} ${2 * half} ${2 * half}`, "aria-hidden": "true" }, marker);
+        return html(this.hidden.has(member) ? "s" : "span", {}, sign, name);
+      });
+      return [html("b", {}, name), ...keys];
     }
 
     axes() {
@@ -174,41 +375,41 @@
       ];
     }
 
-    points() {
-      const { groups, members, flagged } = this.data;
-      const layers = groups.map(({ colour }, member) =>
-        svg("g", { class: `pca-points pca-group-${member}`, fill: colour }),
-      );
-      for (const row of flagged) {
-        const [cx, cy] = this.position(row);
-        layers[members[row]].append(svg("circle", { cx, cy, r: 42 }));
+    points({ sample, ringed, beyond }) {
+      const { groups, members } = this.colouring;
+      const layer = svg("g", { class: "pca-points" });
+      for (const row of new Set([...ringed, ...beyond])) {
+        const [x, y] = this.position(row);
+        const square = { x: x - 42, y: y - 42, width: 84, height: 84 };
+        layer.append(this.isBeyond(row) ? svg("rect", square) : svg("circle", { cx: x, cy: y, r: 42 }));
       }
-      members.forEach((member, row) => {
-        const outline = `M${this.position(row).join(" ")}${groups[member].marker}`;
-        layers[member].append(svg("path", { d: outline }, svg("title", {}, this.title(row))));
-      });
-      return layers.sort((one, other) => other.childElementCount - one.childElementCount);
+      for (const row of new Set([...sample, ...ringed, ...beyond])) {
+        const { colour, shape } = groups[members[row]];
+        const outline = `M${this.position(row).join(" ")}${this.data.markers[shape]}`;
+        layer.append(svg("path", { d: outline, fill: colour }, svg("title", {}, this.title(row))));
+      }
+      return layer;
     }
 
     // A whole id first, then a row's number, then ids that contain the text.
     matches(text) {
       const folded = text.toLowerCase();
       const number = Number(folded.replace(/^row\s*/, "").replaceAll(",", ""));
-      const all = [...this.data.rows.keys()];
+      const all = [...this.rows.keys()];
       const tests = [
         (row) => this.name(row) === text,
         (row) => this.name(row).toLowerCase() === folded,
-        (row) => (!this.ids || folded.startsWith("row")) && this.data.rows[row] === number,
+        (row) => (!this.ids || folded.startsWith("row")) && this.rows[row] === number,
         (row) => this.ids && this.ids[row].toLowerCase().includes(folded),
       ];
-      return tests.map((test) => all.filter(test)).find((found) => found.length) ?? [];
+      return all.filter(tests.find((test) => all.some(test)) ?? (() => false));
     }
 
     find() {
       const text = [...this.query.value.trim().replace(/\s+/g, " ")].slice(0, this.data.longestId).join("");
       const found = text ? this.matches(text) : [];
       this.marks.replaceChildren(...found.slice(0, MOST_MARKED).flatMap((row) => this.mark(row, found.length === 1)));
-      this.status.textContent = [text && this.finding(text, found), this.switched && this.viewing()]
+      this.status.textContent = [text && this.finding(text, found), this.redrawn && this.viewing()]
         .filter(Boolean)
         .join(" ");
     }
@@ -226,10 +427,10 @@
     }
 
     finding(text, found) {
-      const { rows, total, members } = this.data;
+      const { rows, data: { total }, colouring: { members } } = this;
       if (!found.length) {
         return rows.length < total
-          ? `“${text}” is not among the ${count(rows.length)} rows, of ${count(total)}, that this figure can show one by one.`
+          ? `“${text}” is not among the ${count(rows.length)} rows, of ${count(total)}, that this page holds.`
           : `No row in the analysis matches “${text}”.`;
       }
       if (found.length > 1) {
@@ -237,15 +438,13 @@
         return `${count(found.length)} rows match${cut}.`;
       }
       const [row] = found;
-      const scores = this.pair.map((at) => `PC${at + 1} = ${written(this.scores[at][row], 3)}`).join(", ");
+      const scores = this.pair.map((at) => `${this.data.components[at].name} = ${written(this.scores[at][row], 3)}`).join(", ");
       return `${this.title(row)}: ${scores}.${this.hidden.has(members[row]) ? " Its group is hidden." : ""}`;
     }
 
     viewing() {
-      const { rows, total, flagged } = this.data;
-      const some = rows.length < total ? `, for ${count(rows.length)} of the ${count(total)} rows` : "";
-      const rings = flagged.length ? " Rings mark flagged rows." : "";
-      return `Now showing PC${this.pair[0] + 1} across and PC${this.pair[1] + 1} up${some}.${rings}`;
+      const [across, up] = this.axisNames;
+      return `Now showing ${across} across and ${up} up.`;
     }
   }
 
@@ -278,8 +477,10 @@
   function makeSortable(table) {
     const body = table.tBodies[0];
     const regular = table.tHead?.rows.length === 1 && !table.querySelector("[colspan], [rowspan], th :is(a, button)");
-    if (!regular || table.tBodies.length !== 1 || body.rows.length <= LONG_TABLE) return;
-    const original = [...body.rows];
+    if (!regular || table.tBodies.length !== 1 || table.closest(".pca-fixed")) return;
+    const totals = Number(table.closest("[class*=pca-totals-]")?.className.match(/pca-totals-(\d+)/)[1] ?? 0);
+    const original = [...body.rows].slice(0, body.rows.length - totals);
+    if (original.length <= LONG_TABLE) return;
     const headings = [...table.tHead.rows[0].cells];
     headings.forEach((heading, column) => {
       if (!heading.textContent.trim()) return;
@@ -290,7 +491,7 @@
         const next = { null: "ascending", ascending: "descending" }[heading.getAttribute("aria-sort")];
         for (const other of headings) other.removeAttribute("aria-sort");
         if (next) heading.setAttribute("aria-sort", next);
-        body.append(...(next ? sorted(original, column, next === "ascending" ? 1 : -1) : original));
+        body.prepend(...(next ? sorted(original, column, next === "ascending" ? 1 : -1) : original));
       });
     });
   }
@@ -303,11 +504,13 @@
     if (getComputedStyle(wrapper).overflowX === "auto") new ResizeObserver(update).observe(wrapper);
   }
 
-  // Taking the data away also makes it harmless to run this twice on one page.
-  for (const carrier of document.querySelectorAll("svg .pca-data")) {
-    const picture = carrier.closest("svg");
-    carrier.remove();
-    new ScorePlot(picture, JSON.parse(carrier.dataset.json));
+  for (const drawing of document.querySelectorAll("svg > .pca-drawing")) {
+    const picture = drawing.parentNode;
+    if (picture.closest(".pca-figure")) continue; // The script may run twice on one page.
+    const figure = new Figure(picture);
+    const carrier = picture.querySelector(".pca-data");
+    if (carrier) new ScorePlot(figure, JSON.parse(carrier.dataset.json));
+    carrier?.remove();
   }
   // Not every browser unfolds the appendix for a link into it, and none does for printing.
   document.addEventListener("click", ({ target }) => {

@@ -12,7 +12,7 @@ from plotnine import aes, ggplot, guide_colorbar
 from pcareport.figures.catalog import FIGURES
 from pcareport.figures.export.explorer import explorer_data
 from pcareport.figures.export.svg import SvgRenderer
-from pcareport.figures.layers.tags import TAGS
+from pcareport.figures.layers.tags import TAGS, legend_tags
 from pcareport.figures.theme import plot_of
 from pcareport.presentation.view import View
 
@@ -51,6 +51,7 @@ def draw(plot: ggplot, kind: type[SvgRenderer] = SvgRenderer) -> tuple[Figure, S
     # All but the legend is the panel, which the page's script hides to draw other components.
     tags = {artist: ("pca-panel", list[str]()) for artist in (*figure.axes, *figure.texts)}
     tags |= {artist: TAGS[artist] for ax in figure.axes for artist in ax.get_children() if artist in TAGS}
+    tags |= legend_tags(plot)
     for number, (artist, tag) in enumerate(tags.items()):
         artist.set_gid(str(number))
         renderer.tags[str(number)] = tag

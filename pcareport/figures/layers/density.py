@@ -38,6 +38,7 @@ class stat_thin(stat_identity):
     """Drops the points that another of their group hides, on a grid of `spots` by `spots`, unless `keep`.
 
     `shaded` is "groups" or "all" if `stat_shade` stands for the `fair` points of each group or of all.
+    Shading of all says nothing of the groups, so the points must: they are then a random part of each.
     """
 
     DEFAULT_PARAMS = stat_identity.DEFAULT_PARAMS | {"spots": 200, "shaded": None}
@@ -46,15 +47,13 @@ class stat_thin(stat_identity):
         data = data.dropna(subset=["x", "y"])
         at, fair, group = data[["x", "y"]].to_numpy(), data["fair"].to_numpy(), data["group"].to_numpy()
         shaded, spots = np.zeros(len(data), dtype=bool), self.params["spots"]
-        crowds = group if self.params["shaded"] == "groups" else np.zeros_like(group)
-        for crowd in np.unique(crowds) if self.params["shaded"] else ():
-            if ((own := crowds == crowd) & fair).sum() >= _FEWEST_TO_SHADE:
+        if self.params["shaded"] == "all":
+            sizes = np.bincount(group, fair)[group].clip(min=1)
+            share = np.maximum(10 * spots / max(fair.sum(), 1), spots / 5 / sizes)
+            return data[data["keep"].to_numpy() | fair & (np.random.default_rng(0).random(len(data)) < share)]
+        for crowd in np.unique(group) if self.params["shaded"] else ():
+            if ((own := group == crowd) & fair).sum() >= _FEWEST_TO_SHADE:
                 shaded[own] = _regions(at[own & fair], at[own])[1]
-        if self.params["shaded"] == "all":  # Grey shading says nothing of the groups, so some of each stay.
-            each = max(4 * spots // len(np.unique(group)), 4)
-            shaded &= (
-                data.groupby("group").cumcount().to_numpy() % (np.bincount(group)[group] // each + 1) > 0
-            )
         span = np.ptp(at[fair], axis=0) if fair.any() else np.ones(2)
         cells = np.rint(at / np.where(span > 0, span, 1) * spots)
         hidden = pd.DataFrame(np.column_stack([cells, group, shaded])).duplicated().to_numpy()

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from plotnine import ggplot
 
 TAGS: WeakKeyDictionary[Artist, tuple[str, list[str]]] = WeakKeyDictionary()
 """Each artist's CSS class, and the hover text of each of its points."""
@@ -18,3 +19,13 @@ def tagged(ax: Axes, member: int, titles: Iterable[str] = ()) -> Iterator[None]:
     yield
     for artist in set(ax.get_children()) - before:
         TAGS[artist] = (f"pca-group-{member}" if member >= 0 else "", list(titles))
+
+
+def legend_tags(plot: ggplot) -> dict[Artist, tuple[str, list[str]]]:
+    """For a drawn plot: the marks and the text of each key, by its position in the legend."""
+    keys, texts = plot.theme.targets.legend_key, plot.theme.targets.legend_text_legend
+    return {
+        artist: (f"pca-key-{at}", [])
+        for at, (key, text) in enumerate(zip(keys, texts, strict=False))
+        for artist in (*key.get_children(), text)
+    }
