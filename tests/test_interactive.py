@@ -1,4 +1,4 @@
-"""The score plot's controls and table sorting, in Chromium."""
+"""Figures, the score plot's controls and table sorting, in Chromium."""
 
 from html import escape
 
@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import pcareport
+from pcareport.figures.export import explorer
 from pcareport.figures.export.files import export
 from pcareport.support.resources import templates_dir
+from tests.conftest import EXAMPLES
 
 HOSTILE = '<img src=x onerror="alert(1)">'
 CELLS = {
@@ -39,11 +41,14 @@ def table(rows):
 def show(page, tmp_path):
     """show(frame) opens a bare page with that table's score plot, which is all that the script needs."""
 
-    def start(frame):
-        results = pcareport.analyze(frame, **({"group": "kind", "id": "id"} if "id" in frame else {}))
+    def start(frame, **options):
+        results = pcareport.analyze(
+            frame, **({"group": "kind", "id": "id"} if "id" in frame else {}), **options
+        )
         export(results.view("scores"), tmp_path, ["svg"])
         theme = templates_dir() / "theme"
-        page.set_content(f"<main>{(tmp_path / 'scores.svg').read_text('utf-8')}{table(9)}{table(8)}</main>")
+        figure = f"<figure>{(tmp_path / 'scores.svg').read_text('utf-8')}<figcaption></figcaption></figure>"
+        page.set_content(f"<main>{figure}{table(9)}{table(8)}</main>")
         page.add_style_tag(path=theme / "interactive.css")
         page.add_script_tag(path=theme / "interactive.js")
         return results
@@ -54,6 +59,25 @@ def show(page, tmp_path):
 @pytest.fixture
 def iris(example_reports):
     return (example_reports / "iris" / "report.html").as_uri()
+
+
+@pytest.fixture(scope="module")
+def survey(quarto, cli, tmp_path_factory):
+    """A rotated report with twelve groups, and so with long tables that end in totals."""
+    folder, frame = tmp_path_factory.mktemp("survey"), pd.read_csv(EXAMPLES / "survey.csv")
+    frame.assign(team=[f"team {at % 12}" for at in frame.index]).to_csv(folder / "survey.csv", index=False)
+    cli("render", "survey.csv", "--rotate", "oblimin", "--group", "team", "--to", "html", cwd=folder)
+    return (folder / "reports" / "survey" / "report.html").as_uri()
+
+
+def unfolded(page, address):
+    page.goto(address)
+    page.locator("details.reference").evaluate_all("parts => parts.forEach(part => part.open = true)")
+    return page
+
+
+def drawn_titles(page):
+    return page.locator(".pca-points title").all_text_contents()
 
 
 def centre(element):
@@ -88,9 +112,7 @@ def test_with_scripts_off_there_are_no_controls_and_points_are_named_on_hover(ne
 
 
 def test_the_controls_suit_a_phone_and_a_keyboard(new_page, iris, axe):
-    page = new_page(width=360)
-    page.goto(iris)
-    page.locator("details.reference").evaluate_all("parts => parts.forEach(part => part.open = true)")
+    page = unfolded(new_page(width=360), iris)
     page.get_by_label("Find a row").focus()
     page.keyboard.type("7")
     for key in ("Tab", "Tab", "ArrowDown", "Tab", "Space"):
@@ -136,14 +158,167 @@ def test_without_ids_a_row_is_found_by_its_number(page, show):
     assert page.get_by_role("status").inner_text().startswith("Row 4: PC1")
 
 
-def test_a_crowded_figure_says_when_it_lacks_a_row(page, show):
-    show(flock(8000))
+def test_on_a_phone_a_tap_enlarges_a_figure_and_names_a_point(new_page, iris, axe):
+    page = unfolded(new_page(width=390, has_touch=True), iris)
+    assert page.get_by_role("button", name="Enlarge").count() == page.locator(".pca-drawing").count()
+    point(page, "Row 42 · setosa").tap(force=True)
+    large = page.get_by_role("dialog")
+    picture = large.get_by_role("img")
+    assert 7.5 * picture.bounding_box()["width"] / 468 > 13  # The smallest text, in pixels.
+    assert large.locator(".pca-tip").inner_text() == "Row 42 · setosa"
+    box = large.locator(".pca-tip").bounding_box()
+    assert 0 <= box["x"] < box["x"] + box["width"] <= 390
+    point(page, "Row 16 · setosa").tap(force=True)
+    assert large.locator(".pca-tip").inner_text() == "Row 16 · setosa"
+    assert axe(page) == []
+    page.get_by_role("button", name="Close").tap()
+    assert page.locator("#fig-scores .pca-drawing").is_visible()
+    page.get_by_role("button", name="Enlarge").first.press("Enter")
+    page.keyboard.press("Escape")
+    assert page.locator("dialog").count() == 0
+    assert page.locator(":focus").inner_text() == "Enlarge"
+
+
+def test_the_arrow_keys_name_the_points_of_a_figure_without_controls(page, iris, examples):
+    page.goto(iris)
+    figure, order = (
+        page.locator("#fig-summary"),
+        pcareport.analyze(examples / "iris.csv").scores["PC1"].argsort(),
+    )
+    for key, place in (("ArrowRight", 0), ("ArrowRight", 1), ("ArrowLeft", 0)):
+        figure.get_by_role("img").press(key)
+        assert figure.locator(".pca-tip").inner_text() == f"Row {order.iloc[place] + 1} · setosa"
+    page.keyboard.press("Escape")
+    assert figure.locator(".pca-tip").inner_text() == ""
+
+
+def test_the_caption_follows_the_plot_in_print_too(page, survey):
+    caption = unfolded(page, survey).locator("#fig-scores figcaption")
+    printed = caption.inner_text()
+    assert "RC1 against RC2" in printed and "ellipse" in printed
+    page.get_by_role("combobox", name="Up").select_option("RC3")
+    page.get_by_label("team 3", exact=True).uncheck()
+    assert page.get_by_role("status").inner_text() == "Now showing RC1 across and RC3 up."
+    page.emulate_media(media="print")
+    text = caption.inner_text()
+    assert text.startswith(printed.partition(":")[0]) and "RC1 against RC3, by team." in text
+    assert "ellipse" not in text and text.endswith("Hidden: team 3.")
+    assert page.locator(".pca-legend s").inner_text() == "team 3"
+    page.emulate_media(media="screen")
+    page.get_by_role("combobox", name="Up").select_option("RC2")
+    page.get_by_role("button", name="All", exact=True).click()
+    assert caption.inner_text() == printed
+
+
+def test_after_back_the_controls_agree_with_the_plot(page, iris, survey):
+    unfolded(page, iris).get_by_role("combobox", name="Up").select_option("PC3")
+    page.get_by_label("setosa", exact=True).uncheck()
+    page.goto(survey)
+    page.go_back()
+    page.locator("details.reference").evaluate_all("parts => parts.forEach(part => part.open = true)")
+    up = int(page.get_by_role("combobox", name="Up").input_value()) + 1
+    caption = page.locator("#fig-scores figcaption").inner_text()
+    assert f"PC1 against PC{up}" in caption
+    assert page.get_by_label("setosa", exact=True).is_checked() == ("Hidden" not in caption)
+
+
+def test_one_outlier_does_not_squeeze_a_switched_view(page, show):
+    frame = flock(90)
+    frame.loc[6, ["v0", "v1"]] = 1e4
+    show(frame)
+    page.get_by_role("combobox", name="Up").select_option("PC3")
+    at = page.locator(".pca-points path").evaluate_all(
+        "all => all.map(one => [one.getBBox().x, one.getBBox().y])"
+    )
+    assert (np.ptp(np.quantile(at, [0.1, 0.9], axis=0), axis=0) > 500).all()
+    page.locator(".pca-points rect").wait_for()
+    np.testing.assert_allclose(
+        centre(page.locator(".pca-points rect")),
+        centre(point(page, "bird 6 · a", ".pca-points path")),
+        atol=1,
+    )
+    assert "A square marks a row beyond the axis" in page.locator("figcaption").inner_text()
+
+
+def test_in_a_crowd_every_row_is_found_and_the_points_are_a_fair_sample(page, show):
+    frame = flock(20_000)
+    frame["kind"] = [f"k{at % 12}" for at in frame.index]
+    scores = show(frame).scores["PC1"].set_axis(frame["id"])
+    for number in range(19_990, 20_000):
+        page.get_by_label("Find a row").fill(f"bird {number}")
+        said = page.get_by_role("status").inner_text().replace("−", "-")
+        assert float(said.split("PC1 = ")[1].split(",")[0]) == pytest.approx(scores.iloc[number], abs=0.01)
+
+    def assert_fair(titles):
+        for kind in ("k0", "k2"):
+            drawn = scores[[title.split(" · ")[0] for title in titles if title.endswith(kind)]]
+            true = scores[(frame["kind"] == kind).to_numpy()]
+            assert drawn.mean() == pytest.approx(true.mean(), abs=0.25 * true.std())
+            assert drawn.std() == pytest.approx(true.std(), rel=0.22)
+
+    assert_fair(page.locator(".pca-drawing title").all_text_contents())
+    page.get_by_label("k1", exact=True).uncheck()
+    assert page.locator(".pca-drawing").is_hidden()  # Its shading is of all the groups.
+    assert_fair(titles := drawn_titles(page))
+    assert not any(title.endswith("k1") for title in titles)
+    assert "a random sample of 4,000 rows" in page.locator("figcaption").inner_text()
+
+
+def test_beyond_its_limit_the_page_says_when_it_lacks_a_row(page, show):
+    show(flock(explorer.MOST_ROWS + 1))
     finder, said = page.get_by_label("Find a row"), []
     for number in range(7000, 7010):
         finder.fill(f"bird {number}")
         said.append(page.get_by_role("status").inner_text())
-    assert any("is not among the" in text and "of 8,000" in text for text in said)
+    assert any("is not among the" in text and "of 50,001" in text for text in said)
     assert any("PC1 =" in text for text in said)
+
+
+def test_colouring_by_a_supplementary_category_or_number(page, show):
+    frame = flock(60).assign(site=["north", HOSTILE] * 30, age=[np.nan, *range(1, 60)])
+    show(frame, supplementary=["site", "age"])
+    chooser = page.get_by_label("Colour by")
+    chooser.select_option("site")
+    fills = [
+        point(page, title, ".pca-points path").get_attribute("fill")
+        for title in ("bird 0 · north", "bird 2 · north", f"bird 1 · {HOSTILE}")
+    ]
+    assert fills[0] == fills[1] != fills[2]
+    assert page.locator("img").count() == 0
+    chooser.select_option("age")
+    assert {"bird 0 · Missing", "bird 1 · 1 to 10", "bird 59 · 50 to 59"} <= set(drawn_titles(page))
+    assert page.locator("figcaption").inner_text().startswith("PC1 against PC2, by age.")
+    chooser.select_option("kind")
+    assert point(page, "bird 0 · a").is_visible()
+
+
+def test_all_or_none_of_the_groups_and_a_hidden_ones_key_is_dimmed(page, survey):
+    figure = unfolded(page, survey).locator("#fig-scores")
+    page.get_by_role("button", name="None").click()
+    assert figure.locator("use:has(title):visible").count() == 0
+    page.get_by_label("team 7", exact=True).check()
+    (shown,) = {text.split(" · ")[1] for text in figure.locator("use:has(title):visible").all_text_contents()}
+    assert shown == "team 7"
+    bright = figure.locator("[class^=pca-key-]:not(.pca-dim) [fill]").first
+    assert bright.get_attribute("fill") == figure.locator("g:has(> use > title):visible").get_attribute(
+        "fill"
+    )
+    assert figure.locator(".pca-dim").first.evaluate("key => getComputedStyle(key).opacity") == "0.25"
+    page.get_by_role("button", name="All", exact=True).click()
+    assert figure.locator(".pca-dim, .pca-off").count() == 0
+
+
+def test_sorting_leaves_totals_and_triangles_alone(page, survey):
+    unfolded(page, survey)
+    for name, totals in (("paper", 3), ("group-means", 1)):
+        names = page.locator(f"#tbl-{name} td:first-child")
+        before = names.all_inner_texts()
+        page.locator(f"#tbl-{name} .pca-sort").nth(2).dblclick()
+        after = names.all_inner_texts()
+        assert after != before and after[-totals:] == before[-totals:]
+    for name in ("correlation", "covariance", "worked"):
+        assert page.locator(f"#tbl-{name} table").first.locator("tbody tr").count() > 7
+        assert page.locator(f"#tbl-{name} .pca-sort").count() == 0
 
 
 def test_hiding_a_group_hides_it_on_every_pair(page, show):

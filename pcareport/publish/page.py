@@ -1,4 +1,4 @@
-"""Adapts a finished report.html to the site: a navigation bar, links to what is published, and text to search."""
+"""Adapts a finished report.html to the site: navigation, links to what is published, and text to search."""
 
 import html
 import re

@@ -2,6 +2,7 @@ import json
 import shutil
 from urllib.parse import urljoin
 
+import pandas as pd
 import pytest
 import yaml
 from playwright.sync_api import expect
@@ -9,7 +10,8 @@ from playwright.sync_api import expect
 from pcareport.publish.folder import files_under
 from pcareport.publish.report import PER_ROW_TABLES
 
-AWKWARD = "a|b <b>$x_$</b> @fig-a {{< env HOME >}}"
+AWKWARD = "a|b <b>$x_$</b> @fig-a {{< env HOME >}} R&D"
+RENAMED = {2: "cost&freight", 3: "ash<i>dry"}
 TITLES = [AWKWARD, "iris", "penguins"]
 
 
@@ -21,7 +23,10 @@ def built(cli, example_reports, examples, tmp_path_factory):
     shutil.copytree(examples, folder / "reports" / "data")
     shutil.copy(examples / "iris.csv", folder / "reports" / "iris" / "tables" / "source.csv")
     flags = ["--title", AWKWARD, "--sections", "summary", "--to", "html"]
-    cli("render", examples / "wine.csv", "-o", "reports/2024/w #1", *flags, cwd=folder)
+    wine = pd.read_csv(examples / "wine.csv")
+    wine = wine.rename(columns={wine.columns[at]: name for at, name in RENAMED.items()})
+    wine.to_csv(folder / "wine.csv", index=False)
+    cli("render", "wine.csv", "-o", "reports/2024/w #1", *flags, cwd=folder)
     cli("site", "-o", "public/under/here", "--title", "Lab <notes>", cwd=folder)
     return folder
 
@@ -61,6 +66,34 @@ def test_search_finds_the_text_of_a_report(page, address):
     page.locator(".search-result-link").first.click()
     page.wait_for_url(f"{address}reports/penguins/report.html*")
     assert "flipper" in page.locator("body").inner_text()
+
+
+def test_the_filter_finds_a_title_with_an_ampersand(page, address):
+    page.goto(address)
+    page.get_by_placeholder("Filter").press_sequentially("R&D")
+    expect(page.locator(".listing-title")).to_have_count(1)
+    assert titles(page) == [AWKWARD]
+
+
+def test_search_finds_every_variable_and_a_title_with_an_ampersand(page, address, built):
+    page.goto(address)
+    page.locator("#quarto-search button").click()
+    for text in ("R&D", *pd.read_csv(built / "wine.csv").columns):
+        page.locator(".aa-Input").fill("zzzzzz")
+        expect(page.locator(".search-result-title")).to_have_count(0)
+        page.locator(".aa-Input").fill(text)
+        expect(page.locator(".search-result-title", has_text="R&D").first).to_be_visible()
+        assert page.locator(".search-result-text i").count() == 0
+
+
+def test_a_report_links_to_its_published_tables_and_no_others(page, address, built):
+    page.goto(address + "reports/iris/report.html")
+    page.locator("#TOC").get_by_role("link", name="Tables").click()
+    expect(page.get_by_role("heading", name="Tables")).to_be_in_viewport()
+    assert page.locator("main a[href='#site-tables']").inner_text() == "tables"
+    linked = page.locator(".site-tables a").all_inner_texts()
+    assert sorted(linked) == sorted(path.name for path in built.glob("public/*/*/reports/iris/tables/*"))
+    assert "variance.csv" in linked and not {*linked} & {*PER_ROW_TABLES}
 
 
 def test_a_reader_moves_between_reports_and_back(page, address):
@@ -115,6 +148,7 @@ def test_a_new_build_drops_a_removed_report_and_adds_row_tables_on_request(cli, 
     assert not (site / "reports" / "penguins").exists()
     assert "penguins" not in ((site / "index.html").read_text() + (site / "search.json").read_text()).lower()
     assert (site / "reports" / "iris" / "tables" / "scores.csv").exists() and (site / "CNAME").exists()
+    assert 'href="tables/scores.csv"' in (site / "reports" / "iris" / "report.html").read_text("utf-8")
     assert not list(site.rglob("source.csv"))
 
 

@@ -110,7 +110,7 @@ def _colourings(view: View, rows: Ints) -> list[dict[str, Any]]:
 
 
 def _bands(view: View, column: pd.Series) -> tuple[list[tuple[str, tuple[str, str]]], Ints]:
-    """A number as bands of about equal counts, which no skew washes out and which keep its values off the page."""
+    """A number as bands of about equal counts: no skew washes them out, and its values stay off the page."""
     values, known = column.to_numpy(float), column.notna().to_numpy()
     tops = np.unique(values[known])
     if len(tops) > _BANDS:

@@ -20,6 +20,7 @@ format:
   html:
     theme: [default, site.scss]
     css: fonts.css
+    include-after-body: filter.html
     html-math-method: mathml
     anchor-sections: false
     code-copy: false
