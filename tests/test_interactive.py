@@ -226,12 +226,11 @@ def test_one_outlier_does_not_squeeze_a_switched_view(page, show):
     frame = flock(90)
     frame.loc[6, ["v0", "v1"]] = 1e4
     show(frame)
-    page.get_by_role("combobox", name="Up").select_option("PC3")
+    page.get_by_label("Across").select_option("PC3")
     at = page.locator(".pca-points path").evaluate_all(
         "all => all.map(one => [one.getBBox().x, one.getBBox().y])"
     )
     assert (np.ptp(np.quantile(at, [0.1, 0.9], axis=0), axis=0) > 500).all()
-    page.locator(".pca-points rect").wait_for()
     np.testing.assert_allclose(
         centre(page.locator(".pca-points rect")),
         centre(point(page, "bird 6 · a", ".pca-points path")),

@@ -333,7 +333,7 @@
       if (drawn) {
         notes.unshift(
           `${this.axisNames.join(" against ")}${name === null ? "" : `, by ${name}`}.`,
-          drawn.partial && `The points are a random sample of ${count(drawn.sample.length)} rows, with extra rows of rare groups.`,
+          drawn.partial && `The points are a random sample of ${count(drawn.sample.length)} rows${drawn.sample.length > MOST_DRAWN ? ", with extra rows of rare groups" : ""}.`,
           drawn.ringed.some((row) => !this.isBeyond(row)) && `${this.data.omitsRings ? "The most extreme outliers" : "Outliers"} are ringed.`,
           drawn.beyond.length && "A square marks a row beyond the axis, drawn at its edge.",
         );

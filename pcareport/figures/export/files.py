@@ -51,7 +51,7 @@ def draw(plot: ggplot, kind: type[SvgRenderer] = SvgRenderer) -> tuple[Figure, S
     # All but the legend is the panel, which the page's script hides to draw other components.
     tags = {artist: ("pca-panel", list[str]()) for artist in (*figure.axes, *figure.texts)}
     tags |= {artist: TAGS[artist] for ax in figure.axes for artist in ax.get_children() if artist in TAGS}
-    tags |= legend_tags(plot)
+    tags |= legend_tags(figure)
     for number, (artist, tag) in enumerate(tags.items()):
         artist.set_gid(str(number))
         renderer.tags[str(number)] = tag

@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from plotnine import ggplot
+from matplotlib.figure import Figure
+from matplotlib.offsetbox import DrawingArea, PackerBase
 
 TAGS: WeakKeyDictionary[Artist, tuple[str, list[str]]] = WeakKeyDictionary()
 """Each artist's CSS class, and the hover text of each of its points."""
@@ -21,11 +22,8 @@ def tagged(ax: Axes, member: int, titles: Iterable[str] = ()) -> Iterator[None]:
         TAGS[artist] = (f"pca-group-{member}" if member >= 0 else "", list(titles))
 
 
-def legend_tags(plot: ggplot) -> dict[Artist, tuple[str, list[str]]]:
-    """For a drawn plot: the marks and the text of each key, by its position in the legend."""
-    keys, texts = plot.theme.targets.legend_key, plot.theme.targets.legend_text_legend
-    return {
-        artist: (f"pca-key-{at}", [])
-        for at, (key, text) in enumerate(zip(keys, texts, strict=False))
-        for artist in (*key.get_children(), text)
-    }
+def legend_tags(figure: Figure) -> dict[Artist, tuple[str, list[str]]]:
+    """The marks and the text of each key, by its position in the legend."""
+    boxes = [box for legend in figure.artists for box in legend.findobj(PackerBase)]
+    keys = [box for box in boxes if any(isinstance(part, DrawingArea) for part in box.get_children())]
+    return {artist: (f"pca-key-{at}", []) for at, key in enumerate(keys) for artist in key.findobj()}
