@@ -225,8 +225,8 @@ def test_after_back_the_controls_agree_with_the_plot(page, iris, survey):
 def test_one_outlier_does_not_squeeze_a_switched_view(page, show):
     frame = flock(90)
     frame.loc[6, ["v0", "v1"]] = 1e4
-    show(frame)
-    page.get_by_label("Across").select_option("PC3")
+    show(frame, scale=False)
+    page.get_by_role("combobox", name="Up").select_option("PC3")
     at = page.locator(".pca-points path").evaluate_all(
         "all => all.map(one => [one.getBBox().x, one.getBBox().y])"
     )
@@ -298,7 +298,7 @@ def test_all_or_none_of_the_groups_and_a_hidden_ones_key_is_dimmed(page, survey)
     page.get_by_label("team 7", exact=True).check()
     (shown,) = {text.split(" · ")[1] for text in figure.locator("use:has(title):visible").all_text_contents()}
     assert shown == "team 7"
-    bright = figure.locator("[class^=pca-key-]:not(.pca-dim) [fill]").first
+    bright = figure.locator("[class^=pca-key-]:not(.pca-dim) [fill^='#']").first
     assert bright.get_attribute("fill") == figure.locator("g:has(> use > title):visible").get_attribute(
         "fill"
     )
