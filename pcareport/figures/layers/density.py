@@ -50,7 +50,8 @@ class stat_thin(stat_identity):
         if self.params["shaded"] == "all":
             sizes = np.bincount(group, fair)[group].clip(min=1)
             share = np.maximum(10 * spots / max(fair.sum(), 1), spots / 5 / sizes)
-            return data[data["keep"].to_numpy() | fair & (np.random.default_rng(0).random(len(data)) < share)]
+            chosen: Mask = fair & (np.random.default_rng(0).random(len(data)) < share)
+            return data[data["keep"] | chosen]
         for crowd in np.unique(group) if self.params["shaded"] else ():
             if ((own := group == crowd) & fair).sum() >= _FEWEST_TO_SHADE:
                 shaded[own] = _regions(at[own & fair], at[own])[1]
