@@ -241,7 +241,7 @@ def test_one_outlier_does_not_squeeze_a_switched_view(page, show):
 
 def test_in_a_crowd_every_row_is_found_and_the_points_are_a_fair_sample(page, show):
     frame = flock(20_000)
-    frame["kind"] = [f"k{at % 12}" for at in frame.index]
+    frame["kind"] = [f"k{int(12 * lot)}" for lot in np.random.default_rng(0).random(len(frame))]
     scores = show(frame).scores["PC1"].set_axis(frame["id"])
     for number in range(19_990, 20_000):
         page.get_by_label("Find a row").fill(f"bird {number}")

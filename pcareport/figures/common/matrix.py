@@ -26,7 +26,7 @@ from pcareport.figures.common.level_panels import LevelPanels
 from pcareport.figures.common.names import literal, wrap_all
 from pcareport.figures.common.rows import far_out, hover_text, row_frame, with_columns
 from pcareport.figures.common.scatter import point_layers, point_notes
-from pcareport.figures.layers.density import coarse_step, density_curve
+from pcareport.figures.layers.density import coarse_step, density_curve, lots
 from pcareport.figures.theme import GREY, POINT, TALLEST, WIDTH, framed_panels, plot_of
 from pcareport.presentation.view import View
 from pcareport.rules import FEWEST_ANONYMOUS_ROWS
@@ -120,7 +120,7 @@ def _points(
     if drawn * len(pairs) > _MOST_DRAWN:  # A random part of each large group gives the same picture.
         sizes = rows.groupby(".member")[".drawn"].transform("sum")
         share = np.maximum(_MOST_DRAWN / len(pairs) / drawn, 400 / np.maximum(sizes, 1))
-        chosen = (np.random.default_rng(0).random(len(rows)) < share) | (not view.content.display.dense)
+        chosen = (lots(len(rows), "matrix") < share) | (not view.content.display.dense)
         rows[".fair"] &= chosen
         rows[".drawn"] &= chosen | rows["outlier"]
     hover = hover_text(view, rows[".drawn"] & (drawn * len(pairs) <= _MOST_TITLES))

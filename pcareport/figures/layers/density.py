@@ -50,7 +50,7 @@ class stat_thin(stat_identity):
         if self.params["shaded"] == "all":
             sizes = np.bincount(group, fair)[group].clip(min=1)
             share = np.maximum(10 * spots / max(fair.sum(), 1), spots / 5 / sizes)
-            chosen: Mask = fair & (np.random.default_rng(0).random(len(data)) < share)
+            chosen: Mask = fair & (lots(len(data), "thin") < share)
             return data[data["keep"] | chosen]
         for crowd in np.unique(group) if self.params["shaded"] else ():
             if ((own := group == crowd) & fair).sum() >= _FEWEST_TO_SHADE:
@@ -71,6 +71,11 @@ class stat_beyond_whiskers(stat_identity):
         alone = data[~inside | (groups.transform("size") < rules.FEWEST_ROWS_FOR_ELLIPSE)]
         spots = (alone["y"] / ((upper - lower).max() or 1) * 100).round()
         return alone[~alone.assign(y=spots).duplicated(["group", "y"])]
+
+
+def lots(count: int, purpose: str) -> Floats:
+    """Repeatable uniform numbers. From a seed such as 0, they would be those that made a simulated table."""
+    return np.random.default_rng(list(purpose.encode())).random(count)
 
 
 def density_curve(values: Floats, low: float, high: float, least_bandwidth: float = 0) -> Floats:
