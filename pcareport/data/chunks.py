@@ -13,6 +13,7 @@ from pcareport.data.cells.block import Block, flags
 from pcareport.data.cells.clock import Clock
 from pcareport.data.cells.dates import hashed
 from pcareport.data.cells.decoder import Decoder
+from pcareport.data.cells.gaps import blanked
 from pcareport.data.cells.levels import Levels
 from pcareport.data.conditions import Condition, satisfying
 from pcareport.data.fold import Merge, Passes, Summarise, merged
@@ -142,7 +143,7 @@ class Chunker:
             codes[:, at] = levels.codes(block.labels(column))
         ids = None if self.id is None else block.ids(self.id)
         if ids is not None and self.id_gaps:
-            ids = pc.if_else(pc.is_in(ids, pa.array(self.id_gaps)), None, ids)
+            ids = blanked(ids, pc.is_in(ids, pa.array(self.id_gaps)))
         weights = None if self.weight is None else block.numbers[:, self.weight[0]] / self.weight[1]
         return summarise(
             Chunk(block.rows, values, block.select(self.numbers), codes, self._when(block), ids, weights)

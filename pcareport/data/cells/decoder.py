@@ -12,6 +12,7 @@ from pcareport.data import limits
 from pcareport.data.cells.answers import answer_key, is_no_answer
 from pcareport.data.cells.block import Block, flags
 from pcareport.data.cells.characters import with_points
+from pcareport.data.cells.gaps import blanked
 from pcareport.data.cells.qualifiers import read_qualified
 from pcareport.data.cells.spelling import MISSING, TRUTH, clean, read_number
 from pcareport.data.raw_table import Cells, as_text, holds_numbers
@@ -32,7 +33,7 @@ def cleaned(texts: pa.Array) -> pa.Array:
     if untidy.any():
         tidied = pa.array([clean(text) for text in texts.filter(untidy).to_pylist()], pa.string())
         texts = pc.replace_with_mask(texts, pa.array(untidy), tidied)
-    return pc.if_else(pc.equal(texts, ""), None, texts)
+    return blanked(texts, pc.equal(texts, ""))
 
 
 class _Style(NamedTuple):
@@ -162,7 +163,7 @@ class Decoder:
         return keep
 
     def _without_na(self, text: pa.Array) -> pa.Array:
-        return pc.if_else(pc.is_in(text, pa.array(self.na)), None, text) if self.na else text
+        return blanked(text, pc.is_in(text, pa.array(self.na))) if self.na else text
 
     def _declared_gaps(self, block: Block) -> Block:
         if not self.na:

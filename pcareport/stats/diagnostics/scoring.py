@@ -231,7 +231,7 @@ def _frame(
     return pd.DataFrame(
         {
             "row": chunk.rows[at],
-            "id": pd.array(ids, dtype="str"),
+            "id": pd.Series(ids, dtype="str"),  # Under pandas 2, pd.array would make a gap "None".
             "group": group[at],
             "weight": np.ones(len(at)) if chunk.weights is None else chunk.weights[at],
             "time": chunk.when[at, 0] if chunk.when.shape[1] else np.nan,
