@@ -14,19 +14,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pcareport.errors import InputError, PcaReportError
+from pcareport.quarto.conda_build import CondaBuild
 from pcareport.support.conda import ensure_installed
 from pcareport.support.processes import supervised
 from pcareport.support.resources import cache_dir
 from pcareport.support.scratch import scratch_folder
 
-PINNED = "1.9.38"
+# A series and not one release, since conda-forge does not build every release for every platform.
+SERIES = "1.9"
 OLDEST = (1, 9)
 TIME_LIMIT = 300.0
 
 logger = logging.getLogger(__name__)
 
-_WINDOWS = sys.platform == "win32"
-_TOOLS = {"DENO": "deno", "PANDOC": "pandoc", "TYPST": "typst", "ESBUILD": "esbuild", "DART_SASS": "sass"}
 # An outer Quarto, running us as a script or a shortcode, exports these for its own project.
 _INHERITED = re.compile(r"QUARTO_(PROJECT|DOCUMENT|PROFILE|FILTER|EXECUTE|LOG|USE_FILE)")
 # Its presence stops a _quarto.yml further up from taking over the render and running its scripts.
@@ -39,15 +39,12 @@ class Quarto:
 
     def environment(self) -> dict[str, str]:
         """This process's environment, plus the paths that conda's Quarto needs to run without activation."""
-        root = self.executable.resolve().parent.parent
-        prefix = root.parent if _WINDOWS else root
-        if not (prefix / "conda-meta").is_dir():
-            return dict(os.environ)
-        folders = os.pathsep.join(str(folder) for folder in (root / "bin", prefix / "bin", prefix))
-        found = {f"QUARTO_{name}": shutil.which(tool, path=folders) for name, tool in _TOOLS.items()}
-        found["QUARTO_SHARE_PATH"] = str(root / "share" / "quarto")
-        found["QUARTO_DENO_DOM"] = next(map(str, root.glob("lib/deno_dom.*")), None)
-        return os.environ | {name: path for name, path in found.items() if path}
+        conda = CondaBuild.owning(self.executable)
+        return os.environ | (conda.variables() if conda else {})
+
+    def command(self, *arguments: str) -> list[str]:
+        conda = CondaBuild.owning(self.executable)
+        return (conda and conda.command(arguments)) or [str(self.executable), *arguments]
 
     def version(self) -> str:
         """Read from Quarto's own files where they are in their usual place, which saves a process."""
@@ -55,9 +52,12 @@ class Quarto:
         for file in (share / "version", share / "quarto" / "version"):
             if file.is_file():
                 return file.read_text().strip()
-        answer = subprocess.run(
-            [self.executable, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-        )
+        try:
+            answer = subprocess.run(
+                self.command("--version"), stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return ""
         return answer.stdout.decode(errors="replace").strip()
 
     def run(self, arguments: Sequence[str]) -> int:
@@ -65,7 +65,7 @@ class Quarto:
         # The shortcode and project scripts call pcareport back, whether or not it is on the PATH.
         path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
         environment = self.environment() | {"PCAREPORT_PYTHON": sys.executable, "PATH": path}
-        command = [str(self.executable), *arguments]
+        command = self.command(*arguments)
         with supervised(command, env=environment, stdin=None, stderr=None) as process:
             return process.wait()
 
@@ -78,7 +78,7 @@ class Quarto:
             running = {}
             for number, (folder, arguments) in enumerate(jobs.items()):
                 log = Path(scratch, f"{number}.log")
-                command = [str(self.executable), "render", *arguments]
+                command = self.command("render", *arguments)
                 output = stack.enter_context(log.open("wb"))
                 running[log] = stack.enter_context(
                     supervised(command, cwd=folder, env=environment, stdout=output)
@@ -112,20 +112,26 @@ def find_quarto() -> Quarto:
         found = shutil.which(chosen) or shutil.which("quarto", path=chosen)
         if not found:
             raise InputError(f"QUARTO_PATH is {chosen!r}, where there is no Quarto. Correct it or unset it.")
-        return Quarto(Path(found).absolute())
+        quarto = Quarto(Path(found).absolute())
+        if not _is_recent(version := quarto.version()):
+            what = f"is Quarto {version}" if version[:1].isdigit() else "does not answer --version as Quarto"
+            raise InputError(
+                f"QUARTO_PATH is {chosen!r}, which {what}. "
+                f"Set it to Quarto {OLDEST[0]}.{OLDEST[1]} or later, or unset it."
+            )
+        return quarto
     if found := shutil.which("quarto"):
         quarto = Quarto(Path(found).absolute())
-        if tuple(map(int, re.findall(r"\d+", quarto.version()))) >= OLDEST:
+        if _is_recent(quarto.version()):
             return quarto
         logger.debug("Passing over %s, which is older than %d.%d.", found, *OLDEST)
     prefix = ensure_installed(
         "quarto",
-        PINNED,
-        what=f"Quarto {PINNED}",
+        SERIES,
+        what=f"Quarto {SERIES}",
         instead="set QUARTO_PATH to your own Quarto {}.{} or later".format(*OLDEST),
     )
-    folder = prefix / "Library" / "bin" if _WINDOWS else prefix / "bin"
-    if not (found := shutil.which("quarto", path=folder)):
+    if not (found := shutil.which("quarto", path=CondaBuild(prefix).programs)):
         raise PcaReportError(f"The Quarto in {prefix} is damaged. Delete that folder and run this again.")
     return Quarto(Path(found))
 
@@ -140,6 +146,11 @@ def typeset(quarto: Quarto, folder: Path, formats: Sequence[str]) -> None:
         quarto.render(jobs)
         for to in formats:
             (scratch / to / f"report.{to}").replace(folder / f"report.{to}")
+
+
+def _is_recent(version: str) -> bool:
+    found = re.match(r"(\d+)\.(\d+)", version)
+    return found is not None and tuple(map(int, found.groups())) >= OLDEST
 
 
 def _time_limit() -> float:

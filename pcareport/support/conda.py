@@ -14,12 +14,18 @@ from pcareport.support.resources import cache_dir
 
 logger = logging.getLogger(__name__)
 
+_NO_BUILD = "no-build "  # How the installer starts that answer.
+
 
 def ensure_installed(package: str, version: str, *, what: str, instead: str) -> Path:
-    """The package's prefix. `what` names it in messages, and `instead` says how to do without."""
+    """The prefix of a release whose number starts with `version`, by default the newest.
+
+    `what` names it in messages, and `instead` says how to do without.
+    """
     prefix = cache_dir() / f"{package}-{version}"
-    if prefix.is_dir():  # The folder appears only once the installation is complete.
-        return prefix
+    for found in (prefix, *prefix.parent.glob(f"{prefix.name}.*[0-9]")):
+        if found.is_dir():  # The folder appears only once the installation is complete.
+            return found
     if os.environ.get("PCAREPORT_NO_INSTALL", "") not in ("", "0"):
         raise PcaReportError(
             f"{what} is not installed, and PCAREPORT_NO_INSTALL forbids fetching it. "
@@ -36,6 +42,11 @@ def ensure_installed(package: str, version: str, *, what: str, instead: str) -> 
 
     logger.info("Installing %s from conda-forge into %s. This happens once.", what, prefix)
     reason = _download(f"{package}={version}", prefix, step=f"Installing {what}")
+    if reason.startswith(_NO_BUILD):
+        raise PcaReportError(
+            f"The channel has no build of {what} for this machine ({reason.removeprefix(_NO_BUILD)}). "
+            f"Instead, {instead}."
+        )
     if not prefix.is_dir():
         raise PcaReportError(
             f"{what} could not be fetched ({reason}). Connect to the internet and run 'pcareport setup', "

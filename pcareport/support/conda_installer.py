@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from filelock import FileLock
-from rattler import Client, Gateway, VirtualPackage, install, solve
+from rattler import Client, Gateway, Subdir, VirtualPackage, install, solve
+from rattler.exceptions import SolverError
 from rattler.install import InstallerReporter
 
 _MEGABYTE = 2**20
@@ -67,5 +68,7 @@ def main(spec: str, prefix: Path) -> None:
 if __name__ == "__main__":
     try:
         main(sys.argv[1], Path(sys.argv[2]))
+    except SolverError as error:
+        sys.exit(f"no-build {Subdir.current()}: {' '.join(str(error).split())}")
     except Exception as error:
         sys.exit(" ".join(str(error).split()))

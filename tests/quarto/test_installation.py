@@ -115,6 +115,16 @@ def test_a_channel_that_fails_gets_an_error_with_the_remedies(mirror, monkeypatc
     assert "secret" not in str(e.value)
 
 
+def test_a_series_gets_the_release_that_the_channel_has(mirror):
+    assert (ensure_installed("sample", "1", what="Sample", instead="") / "payload").is_file()
+
+
+def test_a_platform_without_a_build_is_not_blamed_on_the_network(mirror):
+    with pytest.raises(PcaReportError, match=f"no build of Other.*{Subdir.current()}.*bring your own") as e:
+        ensure_installed("other", "1.0", what="Other", instead="bring your own")
+    assert "internet" not in str(e.value)
+
+
 def test_a_cache_that_cannot_be_made_says_what_to_set(mirror, tmp_path):
     (tmp_path / "cache").write_text("a file")
     with pytest.raises(PcaReportError, match="Set PCAREPORT_CACHE"):

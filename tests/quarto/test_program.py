@@ -25,7 +25,7 @@ def nothing_installed(tmp_path, monkeypatch):
 @pytest.mark.parametrize("named", ["own/quarto", "own"])
 def test_quarto_path_comes_first(nothing_installed, tmp_path, monkeypatch, named):
     program(tmp_path / "bin" / "quarto", "echo 1.9.1")
-    own = program(tmp_path / "own" / "quarto", "")
+    own = program(tmp_path / "own" / "quarto", "echo 1.10.0")
     monkeypatch.setenv("QUARTO_PATH", str(tmp_path / named))
     assert find_quarto().executable == own
 
@@ -34,6 +34,24 @@ def test_a_wrong_quarto_path_is_an_error(nothing_installed, tmp_path, monkeypatc
     monkeypatch.setenv("QUARTO_PATH", str(tmp_path / "absent"))
     with pytest.raises(InputError, match="QUARTO_PATH"):
         find_quarto()
+
+
+@pytest.mark.parametrize(
+    ("script", "said"), [("echo 1.4.557", "is Quarto 1.4.557"), ("exit 1", "does not answer")]
+)
+def test_an_old_or_broken_quarto_path_is_an_error(nothing_installed, tmp_path, monkeypatch, script, said):
+    monkeypatch.setenv("QUARTO_PATH", str(program(tmp_path / "own" / "quarto", script)))
+    with pytest.raises(InputError, match=f"{said}.*1.9 or later"):
+        find_quarto()
+
+
+def test_any_cached_release_of_the_series_will_do(nothing_installed, tmp_path):
+    for name in ("quarto-1.9.partial", "quarto-1.90", "quarto-1.8.2"):
+        program(tmp_path / "cache" / name / "bin" / "quarto", "")
+    with pytest.raises(PcaReportError, match="is not installed"):
+        find_quarto()
+    cached = program(tmp_path / "cache" / "quarto-1.9.37" / "bin" / "quarto", "")
+    assert find_quarto().executable == cached
 
 
 def test_a_recent_quarto_on_the_path_is_used_without_running_it(nothing_installed, tmp_path):
