@@ -1,7 +1,6 @@
 """The Jinja environment. Every value is escaped unless it is marked as Markdown."""
 
 import re
-import shlex
 import zlib
 from collections.abc import Iterable, Sized
 from contextlib import suppress
@@ -17,6 +16,7 @@ from pcareport.document import markup
 from pcareport.document.escaping import Markdown, escape, yaml_text
 from pcareport.errors import InputError
 from pcareport.presentation import numerals
+from pcareport.support import shell
 from pcareport.support.resources import cache_dir, templates_dir
 
 
@@ -89,7 +89,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "paragraph": markup.paragraph,
         "markdown": Markdown,
         "yaml": yaml_text,
-        "quoted": shlex.quote,
+        "quoted": shell.quote,
         "pc": lambda number, prefix="PC": f"{prefix}{number}",
         "entry_of": lambda key, mapping: mapping[key],
         "joined": lambda texts, separator: separator.join(filter(None, texts)),

@@ -2,10 +2,10 @@
 
 import html
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 
 from pcareport.document.escaping import Markdown, escape, plain
+from pcareport.support import shell
 
 _BREAK = "\u200b"
 _LONG_WORD = re.compile(r"\S{15,}")
@@ -124,6 +124,6 @@ def _fit(parts: list[list[int]], widths: list[int], room: int) -> bool:
 
 def code_block(words: Iterable[str]) -> Markdown:
     """A command to paste into a shell. Quarto expands shortcodes even here, so braces are parted."""
-    command = re.sub(r"(?<=\{)(?=\{)", "''", shlex.join(map(plain, words)))
+    command = shell.part_braces(shell.join(map(plain, words)))
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", command)))
     return Markdown(f"{fence}\n{command}\n{fence}")

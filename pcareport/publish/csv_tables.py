@@ -1,8 +1,12 @@
 """The full tables, as CSV files that a spreadsheet opens without running anything in them."""
 
+import codecs
+import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 import pandas as pd
@@ -20,14 +24,27 @@ _NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
 def write_tables(results: Results, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for name, frame in _tables(results):
-        with (folder / f"{name}.csv").open("wb") as file:
-            write_csv([frame.reset_index(allow_duplicates=True)], file)
+        save_csv([frame.reset_index(allow_duplicates=True)], folder / f"{name}.csv")
+
+
+def save_csv(frames: Iterable[pd.DataFrame], path: Path) -> None:
+    """Excel needs a byte-order mark to read UTF-8. Some programs trip on one, so plain ASCII gets none."""
+    with TemporaryFile(dir=path.parent) as body, path.open("wb") as file:
+        write_csv(frames, body)
+        body.seek(0)
+        if not all(block.isascii() for block in iter(partial(body.read, 1 << 20), b"")):
+            file.write(codecs.BOM_UTF8)
+        body.seek(0)
+        shutil.copyfileobj(body, file)
 
 
 def write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
     """The parts of one table, under one header."""
     for index, frame in enumerate(frames):
-        columns = [cells if cells.dtype.kind in "biuf" else cells.astype("str") for _, cells in frame.items()]
+        # Not "str", which under pandas 2 spells a gap as "nan" or "None".
+        columns = [
+            cells if cells.dtype.kind in "biuf" else cells.astype("string") for _, cells in frame.items()
+        ]
         names = _escape_formulas(pa.array(list(map(str, frame.columns)))).to_pylist()
         table = pa.table([_escape_formulas(pa.array(cells)) for cells in columns], names)
         csv.write_csv(table, file, csv.WriteOptions(include_header=not index))

@@ -17,6 +17,7 @@ from filelock import FileLock
 from pcareport.data.paths import digest
 from pcareport.errors import InputError, WriteError
 from pcareport.support.manifest import LOCK, Manifest
+from pcareport.support.scratch import staging_folder
 
 logger = logging.getLogger(__name__)
 
@@ -119,8 +120,7 @@ class OutputFolder:
                 aside |= {name: backup_path(self.path.resolve()) / name for name in exposed}
 
                 shutil.rmtree(incoming, ignore_errors=True)
-                stack.callback(shutil.rmtree, incoming, ignore_errors=True)
-                incoming.mkdir(mode=0o700)
+                stack.enter_context(staging_folder(self.path, incoming.name))
                 new, outgoing = Manifest(kept | files, about), self._unedited(old, old.files | old.outgoing)
                 Manifest(new.files, about | {"unfinished": True}, outgoing).write(incoming / "during")
                 new.write(incoming / "after")

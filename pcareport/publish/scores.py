@@ -6,14 +6,14 @@ import os
 import re
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pcareport.data.paths import identities, is_report_output
 from pcareport.errors import InputError
 from pcareport.model import load_model
 from pcareport.options import Options
-from pcareport.publish.csv_tables import write_csv
+from pcareport.publish.csv_tables import save_csv, write_csv
 from pcareport.publish.folder import backup_path, check_writable, inherit_access, replacing
+from pcareport.support.scratch import staging_folder
 
 logger = logging.getLogger(__name__)
 
@@ -38,10 +38,9 @@ def write_scores(model: Path, data: str, options: Options, out: Path | None, *, 
     target = out.resolve()  # Write through a link, as the shell would, and keep the link.
     _needs_backup(target, force)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".pcareport-", dir=target.parent) as scratch:
-        draft = Path(scratch, "scores")
-        with draft.open("wb") as file:
-            write_csv(load_model(model).project_in_parts(data, options), file)
+    with staging_folder(target.parent) as staging:
+        draft = staging / "scores"
+        save_csv(load_model(model).project_in_parts(data, options), draft)
         inherit_access(target, draft)
         with replacing(out):
             if _needs_backup(target, force):  # Asked again, as scoring can take long.
@@ -54,7 +53,7 @@ def _needs_backup(target: Path, force: bool) -> bool:
     """Whether `target` holds anything but our earlier output. Without `force`, that is an error."""
     if not target.exists():
         return False
-    with target.open(encoding="utf-8", errors="replace", newline="") as file:
+    with target.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         start = file.readline(100_000)
     ours = _OWN_COLUMNS.fullmatch(",".join(next(csv.reader([start]))[1:])) and not is_report_output(target)
     if start and not ours and not force:

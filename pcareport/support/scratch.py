@@ -1,7 +1,9 @@
 """Scratch space in the temporary folder, and a clear error when that folder is full."""
 
 import re
+import secrets
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ from pathlib import Path
 
 from pcareport.errors import InputError, PcaReportError, WriteError
 
+_WINDOWS = sys.platform == "win32"
 # Matched as text, since Quarto and the drawing process can only quote the system's error.
 _NO_ROOM = re.compile(
     r"no space left on device|not enough space|quota exceeded|file too large|disk is full", re.I
@@ -41,3 +44,15 @@ def scratch_folder() -> Iterator[Path]:
     # The inner check sees the disk before the clean-up frees it.
     with using_scratch(), tempfile.TemporaryDirectory(prefix="pcareport-") as folder, using_scratch():
         yield Path(folder)
+
+
+@contextmanager
+def staging_folder(parent: Path, name: str | None = None) -> Iterator[Path]:
+    """A folder for drafts that will be renamed into `parent`."""
+    folder = parent / (name or f".pcareport-{secrets.token_hex(4)}")
+    # On Windows, 0o700 (as in mkdtemp) is an owner-only ACL, which a file inherits and keeps when renamed.
+    folder.mkdir(mode=0o777 if _WINDOWS else 0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -136,3 +136,16 @@ def test_setup_and_quarto_agree(cli, quarto):
 def test_quarto_gets_its_own_help_and_exit_code(cli, quarto, tmp_path):
     assert "quarto render" in cli("quarto", "render", "--help", env={"NO_COLOR": 1}).stdout
     assert "No valid input" in cli("quarto", "render", "absent.qmd", code=1, cwd=tmp_path).stderr
+
+
+def test_a_glob_is_not_expanded_on_windows(examples, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        shutil.copy(examples / "iris.csv", tmp_path / name)
+    as_windows = (
+        "import os, types, typer.core, pcareport.cli\n"
+        "typer.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'})\n"
+        "pcareport.cli.main()"
+    )
+    command = [sys.executable, "-c", as_windows, "analyze", "*.csv"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    assert json.loads(done.stdout)["rows"]["used"] == 300

@@ -1,6 +1,5 @@
 """The steps that choose the rows and the variables of the PCA, and refuse a table that has too few."""
 
-import shlex
 from dataclasses import replace
 from functools import partial
 
@@ -20,6 +19,7 @@ from pcareport.data.steps.description import labels_in_use
 from pcareport.data.steps.state import Cleaned, Outcome, Request, Selected
 from pcareport.data.transforms import Chain, chain_named
 from pcareport.errors import InputError
+from pcareport.support import shell
 from pcareport.support.reasons import Reason
 
 _Used = tuple[Profile | None, list[int]]
@@ -207,7 +207,7 @@ def require_variables(request: Request, state: Selected) -> None:
     if len(names) == 1:
         remedy = "If the file has more columns, check --delimiter and --header."
     elif long := seems_long(request, state, sure=False):
-        options = shlex.join(["--names-from", long.names_from, "--values-from", long.values_from])
+        options = shell.join(["--names-from", long.names_from, "--values-from", long.values_from])
         remedy = f"The table looks long, with one value in each row. If it is, add {options}."
     elif not request.named.columns and len(active) + len(possible_categories(request, state)) >= 2:
         remedy = "To analyse the categories too, add --mixed."
