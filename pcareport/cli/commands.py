@@ -145,12 +145,15 @@ def site(
 @with_flags()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or existing project.")] = Path(),
+    starter: Annotated[bool, switch("--starter", help="Add pca.qmd to an existing project too.")] = False,
 ) -> None:
-    """Add the Quarto extension and a starter document."""
+    """Add the Quarto extension and, outside a Quarto project, a starter document."""
     from pcareport.publish.extension import add_extension
 
-    add_extension(folder)
-    logger.info("Next: pcareport quarto render %s -M pca-data:YOUR.csv", folder / "pca.qmd")
+    if document := add_extension(folder, with_document=starter):
+        logger.info("Next: pcareport quarto render %s -M pca-data:YOUR.csv", document)
+    else:
+        logger.info("Next: put {{< pca YOUR.csv >}} in one of your pages, or add --starter for a new page.")
 
 
 @app.command()

@@ -117,6 +117,16 @@ def test_init_overwrites_nothing(cli, tmp_path):
     assert (tmp_path / "_extensions" / "pcareport" / "pca.lua").exists()
 
 
+@pytest.mark.parametrize("folder", [".", "posts"])
+def test_init_adds_a_page_to_a_site_only_when_asked(cli, tmp_path, folder):
+    (tmp_path / "_quarto.yml").write_text("project:\n  type: website\n")
+    assert "{{< pca" in cli("init", folder, cwd=tmp_path).stderr
+    assert (tmp_path / folder / "_extensions" / "pcareport" / "pca.lua").exists()
+    assert not list(tmp_path.rglob("*.qmd"))
+    cli("init", folder, "--starter", cwd=tmp_path)
+    assert (tmp_path / folder / "pca.qmd").exists()
+
+
 def test_the_starter_reports_on_any_dataset(cli, document, examples):
     shutil.copy(examples / "penguins.csv", document)
     parameters = ["-M", "pca-data:penguins.csv", "-M", "pca-group:island"]
