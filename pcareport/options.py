@@ -161,6 +161,9 @@ class Options:
     date: str | None = _option(None, "text", "Report", "The date under the title, as written.", "TEXT")
     logo: Path | None = _option(None, "path", "Report", "A PNG, JPEG or SVG image for the title.", "FILE")
     accent: str | None = _option(None, "text", "Report", "The colour of headings and links.", "#RRGGBB")
+    brand: Path | None = _option(
+        None, "path", "Report", "A _brand.yml with colours, fonts and a logo.", "FILE"
+    )
     sections: tuple[str, ...] = _option(
         (), "texts", "Report", "Write only these sections, comma-separated.", choices=SECTIONS
     )

@@ -11,6 +11,8 @@ from urllib.parse import quote
 from zipfile import ZipFile, ZipInfo
 
 from pcareport.document.attachments import copy_image, read_notes
+from pcareport.document.brand import Brand, read_brand
+from pcareport.document.brand_theme import branded_word_styles, write_brand
 from pcareport.document.context import Context, Subject, explained_template_errors
 from pcareport.document.environment import search_path
 from pcareport.document.escaping import Markdown, yaml_text
@@ -38,9 +40,12 @@ def write_document(results: Subject, folder: Path) -> list[str]:
     """Write report.qmd and its theme. Returns the figures to draw."""
     content = results.content
     options = content.analysis.options
+    brand = read_brand(options.brand) if options.brand else Brand()
     with explained_template_errors(options.templates):
         context = _context(results, "", "figures/{}")
-        accent = Markdown((options.accent or _DEFAULT_ACCENT).removeprefix("#"))
+        accent = Markdown(
+            (options.accent or brand.colours.get("primary") or _DEFAULT_ACCENT).removeprefix("#")
+        )
         sections = _sections(context, options.sections or SECTIONS, read_notes(options.notes, folder))
         if not sections:
             raise InputError(f"This analysis has nothing for --sections {','.join(options.sections)}.")
@@ -50,14 +55,17 @@ def write_document(results: Subject, folder: Path) -> list[str]:
             description=headline(results),
             parameters=_parameters(content),
             accent=accent,
-            logo=_write_theme(options, folder / "theme"),
+            logo=_write_theme(options, brand, folder / "theme"),
         )
+        if options.accent:
+            brand = brand.without_accents()
+        if options.brand:
+            write_brand(brand, folder / "theme")
         if not (reference := folder / "theme" / "reference.docx").exists():  # Unless the user brought one.
             # Pandoc takes the docx's styles and page from it. A bare ZipInfo keeps the bytes repeatable.
             with ZipFile(reference, "w") as archive:
-                archive.writestr(
-                    ZipInfo("word/styles.xml"), context.render("word-styles.xml.j2", accent=accent)
-                )
+                styles = context.render("word-styles.xml.j2", accent=accent)
+                archive.writestr(ZipInfo("word/styles.xml"), branded_word_styles(styles, brand))
                 archive.writestr(ZipInfo("word/document.xml"), context.render("word-page.xml.j2"))
     (folder / "report.qmd").write_text(context.resolved(text), encoding="utf-8", newline="\n")
     return list(dict.fromkeys(["summary", *context.figures]))
@@ -69,6 +77,7 @@ def fragment(
     prefix: str,
     figure_dir: str,
     choices: dict[str, Any] | None = None,
+    image: str = "svg",
 ) -> Fragment:
     """Sections or single figures, with `prefix` in every id. No parts means the whole report.
 
@@ -76,7 +85,7 @@ def fragment(
     """
     options, figures = results.content.analysis.options, results.content.display.figures
     with explained_template_errors(options.templates):
-        context = _context(results, prefix, quote(figure_dir) + "/{}.svg", standalone=False)
+        context = _context(results, prefix, quote(figure_dir) + "/{}." + image, standalone=False)
         pieces: list[str] = []
         chosen = {}
         if not parts and not choices:
@@ -134,7 +143,7 @@ def _sections(context: Context, wanted: Sequence[str], notes: dict[str, str]) ->
     return {name: Markdown(f"{text}\n\n{notes.get(name, '')}") for name, text in written.items() if text}
 
 
-def _write_theme(options: Options, folder: Path) -> str | None:
+def _write_theme(options: Options, brand: Brand, folder: Path) -> str | None:
     """Returns the logo's name there."""
     for templates in reversed(search_path(options.templates)):
         for file in (templates / "theme").rglob("*"):
@@ -142,7 +151,8 @@ def _write_theme(options: Options, folder: Path) -> str | None:
                 copy = folder / file.relative_to(templates / "theme")
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
-    return Markdown(copy_image(options.logo, folder / "logo", "--logo")) if options.logo else None
+    logo, source = (options.logo, "--logo") if options.logo else (brand.logo, str(options.brand))
+    return Markdown(copy_image(logo, folder / "logo", source)) if logo else None
 
 
 def _suggested_command(content: Content) -> list[str] | None:

@@ -13,6 +13,7 @@ from pcareport.options import SPECS, Options, by_name
 from pcareport.publish.report import REPORTS, default_folder
 
 CONFIG = Path("pcareport.toml")
+BRANDS = ("_brand.yml", "_brand.yaml", "_brand/_brand.yml", "_brand/_brand.yaml")
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +40,17 @@ def plan(
     """The reports of `data`, or else of the config file's datasets.
 
     Options come from the file's defaults, then its entry for that dataset, then `given`.
+    The default brand is the one beside the config file, or else in the current folder.
     """
     if config is None and CONFIG.is_file():
         config = CONFIG
         logger.info("Using the settings in %s.", config)
     reports, defaults, listed = (REPORTS, {}, []) if config is None else _read(config)
+    home = config.parent if config else Path()
+    brand = next((home / name for name in BRANDS if (home / name).is_file()), None)
+    if brand and "brand" not in defaults | dict(given):
+        logger.info("Using the brand in %s.", brand)
+        defaults["brand"] = brand
     datasets = [entry for path in dict.fromkeys(data) for entry in _entries(path, listed)] or listed
     if not datasets:
         raise InputError(

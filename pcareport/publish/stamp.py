@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from pcareport.data.paths import digest, fingerprint
+from pcareport.document.brand import read_brand
 from pcareport.options import Options
 from pcareport.publish.folder import files_under
 from pcareport.support.resources import templates_dir
@@ -19,6 +20,8 @@ def stamp(file: str | None, content: str, options: Options) -> str:
         chosen["metadata"] = fingerprint(options.metadata)
     if options.baseline and options.baseline.is_dir():
         chosen["baseline"] = options.baseline / "model.json"
+    if options.brand:
+        chosen["brand"] = [options.brand, *read_brand(options.brand).files]
     # The code stands for the version, which does not change between installs from a git branch.
     code = [digest(path) for path in sorted(Path(__file__).parent.parent.rglob("*.py"))]
     parts = [file, content, chosen, _contents(templates_dir())[1], code, os.environ.get("SOURCE_DATE_EPOCH")]

@@ -7,5 +7,8 @@ $endif$
 $if(emblem)$
   emblem: "theme/$emblem$",
 $endif$
+$if(branded)$
+  brand: json("theme/brand.json"),
+$endif$
   accent: rgb("$accent$"),
 )

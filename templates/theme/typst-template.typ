@@ -1,27 +1,33 @@
-#let report(title: none, subtitle: none, byline: none, emblem: none, accent: black, body) = {
-  let sans = ("Source Sans Pro", "Libertinus Serif")
-  let ink = rgb("1d2329")
+#let report(title: none, subtitle: none, byline: none, emblem: none, accent: black, brand: (:), body) = {
+  let fonts(role, ..usual) = brand.at("fonts", default: (:)).at(role, default: ()) + usual.pos()
+  let colour(role, usual) = {
+    let own = brand.at("colours", default: (:)).at(role, default: none)
+    if own == none { usual } else { rgb(own) }
+  }
+  let sans = fonts("base", "Source Sans Pro", "Libertinus Serif")
+  let display = fonts("headings", ..sans)
+  let ink = colour("foreground", rgb("1d2329"))
   let muted = rgb("56606a")
 
   set document(title: title)
-  set text(font: "Libertinus Serif", size: 10pt, fill: ink, lang: "en", hyphenate: false)
+  set text(font: fonts("base", "Libertinus Serif"), size: 10pt, fill: ink, lang: "en", hyphenate: false)
   set par(leading: 0.6em, spacing: 0.95em, justify: true)
   set list(indent: 0.3em, spacing: 0.75em)
-  set page(footer: context {
+  set page(fill: colour("background", auto), footer: context {
     set text(font: sans, size: 8.5pt, fill: muted)
     set par(justify: false)
     grid(columns: (1fr, auto), column-gutter: 2em, title, counter(page).display("1 / 1", both: true))
   })
 
   set heading(numbering: "1")
-  show heading: set text(font: sans, weight: "semibold")
+  show heading: set text(font: display, weight: "semibold", fill: colour("headings", ink))
   show heading: set par(justify: false)
-  show heading.where(level: 1): set text(size: 14pt, fill: accent)
+  show heading.where(level: 1): set text(size: 14pt, fill: colour("headings", accent))
   show heading.where(level: 1): set block(above: 1.5em, below: 0.7em)
   show heading.where(level: 2): set text(size: 11.5pt)
   show heading.where(level: 2): set block(above: 1.4em, below: 0.7em)
-  show ref: set text(fill: accent)
-  show raw: set text(size: 8.5pt)
+  show ref: set text(fill: colour("link", accent))
+  show raw: set text(font: fonts("monospace", "DejaVu Sans Mono"), size: 8.5pt)
   show raw.where(block: true): set block(fill: rgb("f4f6f8"))
   show raw.where(block: true): set par(justify: false)
   show raw.where(block: false): box
@@ -85,7 +91,7 @@
     set text(font: sans)
     set par(justify: false, leading: 0.4em, spacing: 0.8em)
     if emblem != none { block(below: 1.4em, image(emblem, height: 1.2cm, alt: "Logo")) }
-    block(text(size: 23pt, weight: "semibold", title))
+    block(text(font: display, fill: colour("headings", ink), size: 23pt, weight: "semibold", title))
     block(above: 1.1em, text(size: 12pt, fill: muted, subtitle))
     if byline != none { block(text(size: 10.5pt, fill: muted, byline)) }
   })
