@@ -17,13 +17,13 @@ CACHE = Path("pcareport-cache")
 ANONYMOUS = "anonymous-"
 
 _SLOT = re.compile(rf"({ANONYMOUS})?[0-9a-f]{{12}}")
+_KINDS = {"svg": "html", "png": "docx", "pdf": "latex"}
 
 
-def record_use(slot: Path, markdown: str, *, word: bool, first: bool) -> None:
+def record_use(slot: Path, markdown: str, page: str, image: str, *, first: bool) -> None:
     """A page's first call starts its record afresh."""
-    page = os.environ.get("QUARTO_DOCUMENT_FILE", "")
     used = [slot.name, *re.findall(rf"{slot.name}/\w+\.\w+", markdown), ""]
-    with (CACHE / f".{page}.{'docx' if word else 'html'}.uses").open("w" if first else "a") as record:
+    with (CACHE / f".{page}.{_KINDS[image]}.uses").open("w" if first else "a") as record:
         record.write("\n".join(used))
 
 
@@ -47,7 +47,7 @@ def remove_unused(output: str | None) -> None:
             shutil.rmtree(slot)
     ours = {module.name for module in pkgutil.iter_modules(figures.__path__)}  # One file per figure.
     for slot in (slot for copy in copies for slot in _slots(copy)):
-        for file in [*slot.glob("*.svg"), *slot.glob("*.png")]:
+        for file in [file for image in _KINDS for file in slot.glob(f"*.{image}")]:
             if file.stem.partition("__")[0] in ours and f"{slot.name}/{file.name}" not in used:
                 file.unlink()
         with suppress(OSError):

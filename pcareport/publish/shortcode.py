@@ -3,10 +3,10 @@
 import hashlib
 import json
 import logging
-import re
+import os
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -31,7 +31,7 @@ _WHOLE = ""
 _PREFIX = "pcaprefixgoeshere"
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 # The document decides these itself.
-_NOT_OURS = ("to", "title", "author", "date", "logo", "accent")
+_NOT_OURS = ("to", "title", "author", "date", "logo", "accent", "brand")
 _FOR_FIGURES = ("axes", "colour", "label")
 
 Setting = tuple[str, str | list[str]]
@@ -43,17 +43,31 @@ class Call:
     prefix: str
     """Different for every call in a document. It ends with "n" and the call's number."""
     word: bool
-    """Whether the output is docx."""
+    """Whether the output is for an office program."""
     words: list[str]
     settings: list[Setting]
     metadata: list[Setting]
     """The document's pca-* values, without that prefix."""
     output: str | None = None
     """The file that Quarto is making."""
+    latex: bool = False
+    page: str | None = None
+    """The file with the call. It is in another folder when a book is made as one document."""
+
+    @property
+    def image(self) -> str:
+        """Without rsvg-convert, Pandoc can put an SVG neither into an office file nor into LaTeX."""
+        return "png" if self.word else "pdf" if self.latex else "svg"
 
 
 def expand(call: Call, tell: Tell) -> str:
     """The Markdown for `call`. `tell` is given the results when the data is first analysed."""
+    page = Path(call.page or os.environ.get("QUARTO_DOCUMENT_FILE", ""))
+    with chdir(page.parent):
+        return _expand(call, page, tell)
+
+
+def _expand(call: Call, page: Path, tell: Tell) -> str:
     data, parts, options, choices = understand(call)
     keys = [_key(part, choices) for part in parts]
     content = fingerprint(data)
@@ -62,7 +76,7 @@ def expand(call: Call, tell: Tell) -> str:
         [
             data,
             repr(options),
-            call.word,
+            call.image,
             options.anonymous and (options.exclude or options.withheld) and content,
         ]
     )
@@ -74,14 +88,14 @@ def expand(call: Call, tell: Tell) -> str:
     with FileLock(CACHE / ".lock"):
         folder.mkdir(exist_ok=True)
         cached = json.loads(store.read_bytes()) if store.is_file() else {}
-        if cached.get("stamp") != current or not _is_drawn(cached["figures"], folder):
+        if cached.get("stamp") != current or not _is_drawn(cached["figures"], folder, call.image):
             cached = {"stamp": current, "fragments": {}, "figures": []}
         if not set(keys) <= set(cached["fragments"]):
-            cached |= _build(data, options, parts, choices, cached, folder, call.word, tell)
+            cached |= _build(data, options, parts, choices, cached, folder, call.image, page, tell)
             store.with_suffix(".new").write_text(json.dumps(cached))
             store.with_suffix(".new").replace(store)
         pieces = [cached["fragments"][key] for key in keys]
-        record_use(folder, "".join(pieces), word=call.word, first=call.prefix.endswith("n1"))
+        record_use(folder, "".join(pieces), page.name, call.image, first=call.prefix.endswith("n1"))
         if options.anonymous:
             remove_unused(call.output)
     if cached["alarm"]:
@@ -178,8 +192,8 @@ def _key(part: str, choices: dict[str, Any]) -> str:
     return f"{name} {json.dumps(choices)}"
 
 
-def _is_drawn(stems: list[str], folder: Path) -> bool:
-    return all((folder / f"{stem}.svg").is_file() for stem in stems)
+def _is_drawn(stems: list[str], folder: Path, image: str) -> bool:
+    return all((folder / f"{stem}.{image}").is_file() for stem in stems)
 
 
 def _build(
@@ -189,7 +203,8 @@ def _build(
     choices: dict[str, Any],
     cached: dict[str, Any],
     folder: Path,
-    word: bool,
+    image: str,
+    page: Path,
     tell: Tell,
 ) -> dict[str, Any]:
     """Analyse, and add each part's Markdown to the cache: unlike Results, text is safe to load again."""
@@ -199,10 +214,9 @@ def _build(
         from pcareport import pipeline
         from pcareport.document.compose import fragment
         from pcareport.figures.export.fonts import copy_fonts, extra_fonts
-        from pcareport.publish.report import image_formats
 
         results = pipeline.analyze(data, options)
-        piece = partial(fragment, results, prefix=_PREFIX, figure_dir=folder.as_posix())
+        piece = partial(fragment, results, prefix=_PREFIX, figure_dir=folder.as_posix(), image=image)
         made = {_key(part, choices): piece([part] if part else [], choices=choices) for part in parts}
         if not cached["fragments"]:
             # The others are only in case a later call wants them.
@@ -214,16 +228,14 @@ def _build(
             folder.mkdir()
         views = {view.stem: view for one in made.values() for view in one.views}
         fonts = extra_fonts(results.view("summary").own_text())
-        drawing.draw(list(views.values()), folder, image_formats(word), fonts)
-    if fonts:
+        drawing.draw(list(views.values()), folder, [image], fonts)
+    if fonts and image == "svg":
         copy_fonts(fonts, CACHE / "fonts")
         logger.warning(
-            "To show this table's text, a PDF needs 'font-paths: [%s/fonts]' in its front matter.", CACHE
+            "To show this table's text, a PDF needs 'font-paths: [%s/fonts]' in its front matter.",
+            (page.parent / CACHE).as_posix(),
         )
     fragments = {part: one.markdown for part, one in made.items()}
-    if word:  # Pandoc cannot put an SVG into a docx by itself.
-        image = re.compile(rf"({re.escape(folder.as_posix())}/\w+)\.svg")
-        fragments = {part: image.sub(r"\1.png", text) for part, text in fragments.items()}
     figures = sorted({*cached["figures"], *views})
     return {
         "fragments": cached["fragments"] | fragments,

@@ -1,4 +1,4 @@
-"""One drawing of a figure, written as SVG and if asked as PNG."""
+"""One drawing of a figure, written as SVG and if asked as PNG or PDF."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,9 @@ from pcareport.figures.layers.tags import TAGS, legend_tags
 from pcareport.figures.theme import plot_of
 from pcareport.presentation.view import View
 
-_PNG_DPI = 200
+_DPI = 200
+# Without a version or a date, the bytes repeat.
+_METADATA = {"png": {"Software": None}, "pdf": {"Creator": None, "Producer": None, "CreationDate": None}}
 
 
 class _Canvas(FigureCanvasBase):
@@ -33,13 +35,13 @@ def export(view: View, folder: Path, formats: Sequence[str]) -> None:
     figure, renderer = draw(plot)
     data = explorer_data(view, plot, figure) if view.stem == "scores" and not view.anonymous else None
     (folder / f"{view.stem}.svg").write_bytes(renderer.document(data).encode())
-    if "png" in formats:
+    for kind in _METADATA.keys() & formats:
         if any(isinstance(scale.guide, guide_colorbar) for scale in plot.scales):
             figure = FIGURES[view.kind](
                 view
             ).draw()  # A colour bar keeps the resolution of its first drawing.
         with rc_context(plot.theme.rcParams):
-            figure.savefig(folder / f"{view.stem}.png", dpi=_PNG_DPI, metadata={"Software": None})
+            figure.savefig(folder / f"{view.stem}.{kind}", dpi=_DPI, metadata=_METADATA[kind])
 
 
 def draw(plot: ggplot, kind: type[SvgRenderer] = SvgRenderer) -> tuple[Figure, SvgRenderer]:

@@ -52,7 +52,7 @@ class DrawingProcess:
         formats: Sequence[str] = ("svg",),
         fonts: Sequence[Path] = (),
     ) -> None:
-        """Writes STEM.svg for each view, and STEM.png if `formats` has "png"."""
+        """Writes STEM.svg for each view, and STEM.png or STEM.pdf if `formats` has "png" or "pdf"."""
         if not views:
             return
         job = list(views), Path(folder).absolute(), list(formats), [Path(font).absolute() for font in fonts]

@@ -1,28 +1,22 @@
--- The pca shortcode. It hands each call to pcareport, which does all the work.
+-- The pca shortcode. It hands each call to pcareport, which does all the analysis and writing.
+
+local find_places = require("./places")
+local fit = require("./formats")
+local metadata = require("./metadata")
+
+local path = pandoc.path
+local is_format = quarto.doc.is_format
+
+-- On Windows os.getenv answers in the ANSI code page, which also spoils the folder in quarto.doc.input_file.
+local environment = pandoc.system.environment()
 
 local function stop(message)
   io.stderr:write("\nERROR: pca shortcode: " .. message .. "\n\n")
   os.exit(1)
 end
 
--- Metadata arrives as Markdown, whose smart punctuation would change file and column names.
-local typed = { ["–"] = "--", ["—"] = "---", ["…"] = "...", ["’"] = "'" }
-
-local function as_typed(value)
-  local kind = pandoc.utils.type(value)
-  if kind == "List" then
-    return value:map(as_typed)
-  elseif kind == "Inlines" or kind == "Blocks" then
-    value = value:walk({
-      Str = function(word) return pandoc.Str((word.text:gsub(utf8.charpattern, typed))) end,
-      RawInline = function(raw) return pandoc.Str(raw.text) end,
-    })
-  end
-  return pandoc.utils.stringify(value)
-end
-
 local function ask(call)
-  local python = os.getenv("PCAREPORT_PYTHON")
+  local python = environment.PCAREPORT_PYTHON
   local arguments = python and { "-P", "-m", "pcareport", "shortcode" } or { "shortcode" }
   local ran, output = pcall(pandoc.pipe, python or "pcareport", arguments, quarto.json.encode(call))
   if not ran then
@@ -31,54 +25,38 @@ local function ask(call)
   return quarto.json.decode(output)
 end
 
--- Quarto's metadata cannot be listed, only asked by name. The document's own names reveal misspellings.
-local function read_metadata(meta)
-  local names = pandoc.List(ask({}).names)
-  for line in io.lines(quarto.doc.input_file) do
-    names:extend({ line:match("^pca%-([%w_-]+):") })
-  end
-  local found = {}
-  for _, name in ipairs(names) do
-    local value = meta["pca-" .. name]
-    if value ~= nil then
-      table.insert(found, { name, as_typed(value) })
-    end
-  end
-  return found
+-- Labels must differ between the chapters of a book, even those with the same name in two folders.
+local function label_of(page)
+  local here = pandoc.system.get_working_directory()
+  local inside = path.make_relative(path.join({ here, page }), environment.QUARTO_PROJECT_DIR or here)
+  return "pca" .. pandoc.utils.sha1((inside:gsub("\\", "/"))):sub(1, 8)
 end
 
-local function as_blocks(markdown)
+local function as_blocks(markdown, folder)
   -- Quarto 1.9 skips the filters for whatever the source lacks, even if a shortcode adds it. Without
   -- this, cross-references would work only in a document that has one of its own.
   local flags = package.loaded._G.flags or {}
   flags.has_cites, flags.has_tables, flags.has_conditional_content = true, true, true
   return quarto.utils.string_to_blocks(markdown):walk({
-    -- Pandoc gives equal widths to the columns of a table with long lines.
-    Table = function(grid)
-      grid.colspecs = grid.colspecs:map(function(column) return { column[1] } end)
-      grid.attributes.tabindex = "0" -- So that a keyboard can scroll a wide one.
-      return grid
+    Image = function(image)
+      if folder ~= "." and not image.src:find("^/") and not image.src:find("^%a+:") then
+        image.src = folder:gsub("\\", "/") .. "/" .. image.src
+      end
+      return image
     end,
   })
 end
 
--- These rules reach only what a call inserts, and only make it fit a page or a phone.
-local TYPST_RULES = [[#[
-#show table: set text(size: 0.82em, hyphenate: false)
-#show table: set par(justify: false)
-#show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
-#show figure.where(kind: "quarto-float-tbl"): it => layout(page => {
-  set block(breakable: measure(it.body, width: page.width).height > page.height / 2)
-  show figure.caption: set block(sticky: true)
-  it
-})]]
-local HTML_RULES = [[<style>
-[id^="tbl-pca"] > figure > div { overflow-x: auto; font-size: 0.9em; }
-[id^="fig-pca"] svg { max-width: 100%; height: auto; }
-</style>]]
+local calls, pages = 0, {}
+local places, names
 
-local calls = 0
-local metadata
+local function next_place()
+  places, calls = places or find_places(), calls + 1
+  if not places[calls] and places[1] and places[1].chapter then
+    stop("In a book, put each call in a chapter's own text, so that it is clear where its paths start.")
+  end
+  return places[calls] or { level = 0 }
+end
 
 local function pca(args, kwargs, meta, raw_args, context)
   if context ~= "block" then
@@ -86,34 +64,31 @@ local function pca(args, kwargs, meta, raw_args, context)
   end
   local settings = {}
   for name, value in pairs(kwargs) do
-    table.insert(settings, { name, as_typed(value) })
+    table.insert(settings, { name, metadata.as_typed(value) })
   end
   -- Quarto keeps only the last value of a repeated name.
   if #raw_args > #args + #settings then
     stop("A setting is repeated. Give it once, with commas between its values, as in exclude=a,b.")
   end
-  calls = calls + 1
-  metadata = metadata or read_metadata(meta)
+  local place, document = next_place(), path.filename(quarto.doc.input_file)
+  local page = place.chapter or document
+  names = names or ask({}).names
+  pages[page] = pages[page] or { calls = 0, metadata = metadata.read(meta, names, page, document) }
+  pages[page].calls = pages[page].calls + 1
   local answer = ask({
-    -- Labels must differ between the chapters of a book, too.
-    prefix = "pca" .. pandoc.utils.sha1(pandoc.path.filename(quarto.doc.input_file)):sub(1, 4) .. "n" .. calls,
-    word = quarto.doc.is_format("docx"),
-    words = args:map(as_typed),
+    prefix = label_of(page) .. "n" .. pages[page].calls,
+    word = is_format("docx") or is_format("pptx") or is_format("odt"),
+    latex = is_format("latex"),
+    words = args:map(metadata.as_typed),
     settings = settings,
-    metadata = metadata,
-    output = quarto.doc.output_file,
+    metadata = pages[page].metadata,
+    output = not place.chapter and quarto.doc.output_file or nil,
+    page = page,
   })
   if answer.error then
     stop(answer.error)
   end
-  local blocks = as_blocks(answer.markdown)
-  if quarto.doc.is_format("typst") then
-    blocks:insert(1, pandoc.RawBlock("typst", TYPST_RULES))
-    blocks:insert(pandoc.RawBlock("typst", "]"))
-  elseif quarto.doc.is_format("html") and calls == 1 then
-    quarto.doc.include_text("in-header", HTML_RULES)
-  end
-  return blocks
+  return fit.blocks(as_blocks(fit.markdown(answer.markdown), path.directory(page)), place.level)
 end
 
 return { pca = pca }
