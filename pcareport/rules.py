@@ -15,6 +15,7 @@ OverlapGrade = Literal["mixed", "partly", "little", "apart"]
 
 # How many components.
 NOISE_LEVEL = 0.05  # Horn (1965), with the 95th percentile of permutations (Buja and Eyuboglu 1992).
+ROW_SPREAD_VARIABLES = 100  # From so many, a row has enough residuals to show its own spread.
 LEAST_EXCESS = 1.25  # Times the null's median, after the first component. Many rows make trivia significant.
 SLIGHT_SHARE = 0.01  # A component below this, which no two variables follow, is slight.
 CLEAR_DROP = 2.0  # Slight components are kept only if the variance then falls by this factor.

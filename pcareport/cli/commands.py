@@ -266,6 +266,7 @@ def _stop_on_alarm(options: Options, results: "Results") -> None:
 
 def main() -> None:
     atexit.register(gc.freeze)  # Collecting pandas and SciPy object by object on the way out takes 0.3 s.
+    gc.set_threshold(50_000)  # Importing them would otherwise set off several full collections.
     terminal.unwind_on_termination()
     # On Windows, Typer would expand even a quoted glob, and one table in parts would become many reports.
     app(prog_name="pcareport", windows_expand_args=False)

@@ -17,7 +17,8 @@ from pcareport.figures.export.process import DrawingProcess
 from pcareport.options import FORMATS, Options
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.stamp import stamp
-from pcareport.quarto.program import find_quarto, typeset
+from pcareport.quarto.program import find_quarto
+from pcareport.quarto.typesetting import typeset
 from pcareport.support.manifest import Manifest
 from pcareport.support.progress import report_progress
 from pcareport.support.scratch import scratch_folder
@@ -115,13 +116,16 @@ def render_with(
         if "model.json" in about.baselines and (built / "model.json").exists():
             (built / "model.json").rename(built / BATCH_MODEL)
             logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
-        report_progress("Drawing the figures")
         (built / "figures").mkdir(exist_ok=True)
         views = [results.view(name) for name in figures]
-        drawing.draw(views, built / "figures", image_formats("docx" in options.to), fonts)
-        report_progress("Typesetting with Quarto")
         copy_fonts(fonts, built / "extra-fonts")
-        typeset(quarto, built, options.to)
+
+        def draw() -> None:
+            report_progress("Drawing the figures")
+            drawing.draw(views, built / "figures", image_formats("docx" in options.to), fonts)
+            report_progress("Typesetting with Quarto")
+
+        typeset(quarto, built, options.to, draw)
         folder.replace(built, asdict(about), force=force, review=review, private=partial(_private, about))
     return Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
 

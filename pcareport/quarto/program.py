@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,8 +29,6 @@ logger = logging.getLogger(__name__)
 
 # An outer Quarto, running us as a script or a shortcode, exports these for its own project.
 _INHERITED = re.compile(r"QUARTO_(PROJECT|DOCUMENT|PROFILE|FILTER|EXECUTE|LOG|USE_FILE)")
-# Its presence stops a _quarto.yml further up from taking over the render and running its scripts.
-_PROJECT = "project:\n  type: default\n"
 
 
 @dataclass(frozen=True)
@@ -69,10 +67,11 @@ class Quarto:
         with supervised(command, env=environment, stdin=None, stderr=None) as process:
             return process.wait()
 
-    def render(self, jobs: Mapping[Path, Sequence[str]]) -> None:
-        """Run `quarto render ARGUMENTS` in each folder, all at once."""
+    def render(
+        self, jobs: Mapping[Path, Sequence[str]], meanwhile: Callable[[], None] = lambda: None
+    ) -> None:
+        """Run `quarto render ARGUMENTS` in each folder, all at once. `meanwhile` is not on the clock."""
         limit = _time_limit()
-        deadline = time.monotonic() + limit
         with scratch_folder() as scratch, ExitStack() as stack:
             environment = self._isolated_environment(scratch)
             running = {}
@@ -83,6 +82,8 @@ class Quarto:
                 running[log] = stack.enter_context(
                     supervised(command, cwd=folder, env=environment, stdout=output)
                 )
+            meanwhile()
+            deadline = time.monotonic() + limit
             for log, process in running.items():
                 try:
                     _check_exit(process.wait(deadline - time.monotonic()), log)
@@ -134,18 +135,6 @@ def find_quarto() -> Quarto:
     if not (found := shutil.which("quarto", path=CondaBuild(prefix).programs)):
         raise PcaReportError(f"The Quarto in {prefix} is damaged. Delete that folder and run this again.")
     return Quarto(Path(found))
-
-
-def typeset(quarto: Quarto, folder: Path, formats: Sequence[str]) -> None:
-    """Write report.FORMAT into `folder`. The formats run at once, each in a copy, as they would collide."""
-    with scratch_folder() as scratch:
-        jobs = {scratch / to: ["report.qmd", "--to", "typst" if to == "pdf" else to] for to in formats}
-        for copy in jobs:
-            shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("tables"))
-            (copy / "_quarto.yml").write_text(_PROJECT)
-        quarto.render(jobs)
-        for to in formats:
-            (scratch / to / f"report.{to}").replace(folder / f"report.{to}")
 
 
 def _is_recent(version: str) -> bool:

@@ -4,7 +4,8 @@ import pytest
 
 from pcareport.quarto import conda_build
 from pcareport.quarto.conda_build import CondaBuild
-from pcareport.quarto.program import Quarto, typeset
+from pcareport.quarto.program import Quarto
+from pcareport.quarto.typesetting import typeset
 
 
 def test_only_condas_own_quarto_gets_condas_variables(tmp_path, monkeypatch):

@@ -2,7 +2,8 @@ import psutil
 import pytest
 
 from pcareport.errors import InputError, PcaReportError
-from pcareport.quarto.program import Quarto, find_quarto, typeset
+from pcareport.quarto.program import Quarto, find_quarto
+from pcareport.quarto.typesetting import typeset
 
 PLAIN = "---\nformat:\n  html:\n    theme: none\n---\n\nSome text.\n"
 

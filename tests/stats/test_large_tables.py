@@ -61,10 +61,19 @@ def test_chunk_size_changes_no_verdict(frame, monkeypatch):
     assert cut.outliers.index.tolist() == whole.outliers.index.tolist()
 
 
-@pytest.mark.parametrize(("strength", "count", "shuffles"), [(0, 0, 39), (0.1, 1, 39), (1, 1, 8)])
+@pytest.mark.parametrize(("strength", "count", "shuffles"), [(0, 0, 39), (0.055, 1, 39), (1, 1, 8)])
 def test_a_large_table_gets_all_its_shuffles_unless_a_few_decide(strength, count, shuffles):
     rng = np.random.default_rng(1)
     values = strength * rng.normal(size=(150, 1)) * rng.normal(size=3000) + rng.normal(size=(150, 3000))
     results = pcareport.analyze(values)
     assert (results.retained, results.analysis.structure.noise.shuffles) == (count, shuffles)
     assert results.finding("close_call") is None
+
+
+def test_rows_that_are_only_noisier_make_no_components_behind_a_strong_pattern():
+    rng = np.random.default_rng(0)
+    pattern = 15 * rng.normal(size=(60, 2)) @ rng.normal(size=(2, 300))
+    assert (
+        pcareport.analyze(pattern + 2 * rng.lognormal(0, 0.5, (60, 1)) * rng.normal(size=(60, 300))).retained
+        == 2
+    )

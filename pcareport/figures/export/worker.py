@@ -13,6 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
+import pandas as pd
+
 from pcareport.figures.catalog import FIGURES
 from pcareport.figures.export.files import export, warm_up
 from pcareport.figures.export.fonts import fall_back_on
@@ -27,6 +29,8 @@ Draw = Callable[[View], str | None]
 
 def serve(descriptor: int, parent: int) -> NoReturn:
     answers, scratch = os.fdopen(descriptor, "wb"), Path(os.environ["PCAREPORT_SCRATCH"])
+    # plotnine makes thousands of tiny frames, for which Arrow's strings are the slower kind.
+    pd.set_option("mode.string_storage", "python")
     warm_up()
     gc.freeze()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):

@@ -28,7 +28,7 @@ from pcareport.support.arrays import Floats, Ints, Mask
 
 # Draws, and the standard deviations of the null from the limit past which more would change nothing.
 _STAGES = ((3, 25.0), (7, 5.0), (39, 0.0))
-_CELLS_FOR_FEWEST_DRAWS = 500_000
+_LARGE_TABLE = 500_000
 _FACTORING_ROUNDS = 30
 _MOST_SLIGHT = 6
 _MOST_PASSED_OVER = 3
@@ -107,6 +107,10 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
             own, *test = table.test(at, shuffles.closure, rng)
             tested[at:], low[at:], high[at:] = (one[at : len(tested)] * unit for one in (own, *test[:2]))
             p[at:], beyond_doubt[at:] = test[2][at : len(p)], False
+            if values.size >= _LARGE_TABLE:
+                # Keeping more components only lowers the limit, so whatever exceeds this one needs no test.
+                beyond_doubt[at:] = tested[at:] > high[at]
+                high[at:][beyond_doubt[at:]] = high[at]
         if p[at] <= rules.NOISE_LEVEL:
             passed.append(at)
             slight += [at] * bool(slight or (passed[1:] and table.is_slight(at)))
@@ -180,6 +184,12 @@ class _Table:
         common, residuals = loadings @ factors.T, np.ascontiguousarray((z - z @ leading @ leading.T).T)
 
         roots = 1 if self._row_weights is None else np.sqrt(self._row_weights)
+        if len(residuals) >= rules.ROW_SPREAD_VARIABLES:
+            # Some rows are noisier than others, as shallow libraries are, and each would pass for a
+            # component.
+            roots = nonzero(
+                np.linalg.norm(residuals / nonzero(np.linalg.norm(residuals, axis=1))[:, None], axis=0)
+            )
         residuals /= roots
 
         def draw() -> Floats:
@@ -191,7 +201,7 @@ class _Table:
             return np.linalg.eigvalsh(products)[::-1].clip(0)
 
         draws: list[Floats] = []
-        for wanted, decided in _STAGES[z.size < _CELLS_FOR_FEWEST_DRAWS :]:
+        for wanted, decided in _STAGES[z.size < _LARGE_TABLE :]:
             draws += [draw() for _ in range(wanted - len(draws))]
             mean, spread = np.mean(draws, axis=0), spread_of(np.array(draws))
             margin = -special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
