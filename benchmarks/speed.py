@@ -55,6 +55,21 @@ def cases(folder, peer):
             "HTML alone",
             render(shape, "html"),
         )
+
+    def ten_tables():
+        copies = [shutil.copy(IRIS, folder / f"iris{number}.csv") for number in range(10)]
+        each = peer and [
+            "sh",
+            "-c",
+            'out=$1; shift; for data; do "$0" "$data" "$out"; done',
+            peer,
+            OUT,
+            *copies,
+        ]
+        return [PCAREPORT, "render", *copies, "-o", OUT, "--to", "html"], "Ten of R Markdown", each
+
+    found["Ten HTML reports, iris"] = ten_tables
+    found["`analyze`, 4,000 × 1,500 Parquet"] = lambda: (analyze((4_000, 1_500)), "", None)
     million = (1_000_000, 50)
     found["`analyze`, 1,000,000 × 50 Parquet"] = lambda: (
         analyze(million),

@@ -8,11 +8,11 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pcareport.errors import PcaReportError
 from pcareport.support.conda import ensure_installed
 from pcareport.support.resources import cache_dir, templates_dir
+from pcareport.support.scratch import staging_folder
 
 logger = logging.getLogger(__name__)
 
@@ -137,7 +137,7 @@ def _regular(path: Path, text: str) -> Path:
         fixed = instantiateVariableFont(font, weights, updateFontNames="STAT" in font)
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=cached.parent) as scratch:
+        with staging_folder(cached.parent) as scratch:
             fixed.save(draft := Path(scratch, cached.name))
             draft.replace(cached)
     except OSError:
