@@ -1,3 +1,7 @@
+import time
+from base64 import b64encode
+from contextlib import nullcontext, suppress
+
 import psutil
 import pytest
 
@@ -100,3 +104,33 @@ def test_a_project_further_up_has_no_say(quarto, tmp_path, monkeypatch):
     typeset(quarto, tmp_path / "report", ["html"])
     assert "Outer" not in (tmp_path / "report" / "report.html").read_text()
     assert not (tmp_path / "ran").exists()
+
+
+def waiting():
+    children = psutil.Process().children(recursive=True)
+    with suppress(psutil.Error):
+        return [child for child in children if 'os.path.exists("drawn")' in " ".join(child.cmdline())]
+    return []
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_quarto_works_on_the_text_first_and_then_waits_for_the_figures(quarto, tmp_path, fails):
+    page = "---\nformat:\n  html:\n    theme: none\n    embed-resources: true\n---\n\n![](figures/late.svg)\n"
+    (tmp_path / "report.qmd").write_text(page)
+    (tmp_path / "figures").mkdir()
+    figure, seen = b'<svg xmlns="http://www.w3.org/2000/svg" id="late"/>', []
+
+    def draw():
+        deadline = time.monotonic() + 120
+        while not seen and time.monotonic() < deadline:
+            seen.extend(waiting())
+            time.sleep(0.05)
+        if fails:
+            raise PcaReportError("No figure.")
+        (tmp_path / "figures" / "late.svg").write_bytes(figure)
+
+    with pytest.raises(PcaReportError, match="No figure") if fails else nullcontext():
+        typeset(quarto, tmp_path, ["html"], draw)
+    assert seen
+    assert fails or b64encode(figure) in (tmp_path / "report.html").read_bytes()
+    assert not waiting()
