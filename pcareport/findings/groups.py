@@ -196,7 +196,9 @@ def _relation(analysis: Analysis, association: Association, components: list[int
     if association.categorical:
         levels = next(one.levels for one in analysis.table.categories if one.name == association.name)
         counts = association.counts
-        sizeable = np.flatnonzero(counts >= min(rules.FEWEST_ROWS_FOR_OVERLAP, np.sort(counts)[-2]))
+        sizeable = np.flatnonzero(
+            counts >= min(rules.FEWEST_ROWS_FOR_OVERLAP, np.median(counts[counts > 0]), np.sort(counts)[-2])
+        )
         order = sizeable[np.argsort(association.means[sizeable, component], kind="stable")]
         lowest, highest, of_all = levels[order[0]], levels[order[-1]], len(order) == len(levels)
     strength, p_value = association.strength[component], association.p_values[component]

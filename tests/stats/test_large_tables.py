@@ -77,3 +77,10 @@ def test_rows_that_are_only_noisier_make_no_components_behind_a_strong_pattern()
         pcareport.analyze(pattern + 2 * rng.lognormal(0, 0.5, (60, 1)) * rng.normal(size=(60, 300))).retained
         == 2
     )
+
+
+def test_the_count_does_not_end_between_two_equal_faint_components():
+    pair = np.array([[1, 0.15], [0.15, 1]])
+    z = np.linalg.qr((own := np.random.default_rng(0).normal(size=(4000, 8))) - own.mean(axis=0))[0]
+    z[:, :4] = z[:, :4] @ np.kron(np.eye(2), np.linalg.cholesky(pair).T)
+    assert pcareport.analyze(z).retained == 2

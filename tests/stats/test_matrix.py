@@ -123,3 +123,11 @@ def test_a_matrix_has_a_report_but_no_scores_or_model(quarto, tmp_path):
     assert not (report.folder / "model.json").exists()
     with pytest.raises(InputError, match="has no rows"):
         _ = report.results.scores
+
+
+def test_names_that_differ_only_in_punctuation_are_different_variables():
+    names = ["T3.4", "T34", "T5", "T6", "T7"]
+    matrix = blocks(200, [3, 2]).corr().set_axis(names).set_axis(names, axis=1)
+    results = pcareport.analyze(matrix)
+    assert results.variables == tuple(names)
+    np.testing.assert_allclose(results.axes.variances, np.linalg.eigvalsh(matrix)[::-1])

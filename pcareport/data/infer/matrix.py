@@ -1,6 +1,7 @@
 """Whether a table is a correlation or covariance matrix, and whether any data could have given it."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -19,10 +20,12 @@ def find_square(
 
     `columns` are those without text, and `labels` are the rows' names, if they have any.
     """
-    rows = {_key(label): at for at, label in enumerate(labels)}
-    shared = [at for at in columns if _key(names[at]) in rows]
+    # Respelling can make two names one, as with T3.4 and T34.
+    key: Callable[[str], str] = _key if len(set(map(_key, labels))) == len(labels) else str.strip
+    rows = {key(label): at for at, label in enumerate(labels)}
+    shared = [at for at in columns if key(names[at]) in rows]
     if len(shared) >= max(len(labels) - th.MATRIX_MARGIN, len(labels) / 2, 2):
-        return [rows[_key(names[at])] for at in shared], shared, [names[at] for at in shared]
+        return [rows[key(names[at])] for at in shared], shared, [names[at] for at in shared]
     # A paper numbers the columns and names the rows, and may leave out the last column.
     numbered = [at for at in columns if _NUMBER.fullmatch(names[at])]
     is_counted = [re.sub(r"\D", "", names[at]) for at in numbered] == [

@@ -93,6 +93,8 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
     horn = int(np.cumprod(p <= rules.NOISE_LEVEL).sum())
     # What beats shuffled columns by the least effect would beat the milder null too.
     beyond_doubt = tested > np.maximum(high, rules.LEAST_EXCESS * np.median(null, axis=0))
+    # The count must not end between two equals that would each pass as PC1.
+    beyond_doubt[1:] |= (tested[1:] > high[0]) & (tested[1:] >= rules.TIE_CERTAIN_RATIO * tested[:-1])
     weights = np.ones(values.shape[1]) if sd is None else sd / (sd.max() or 1)
     unit = 1 if sd is None else sd.max() ** 2
     # A variable with large units is a component of its own, and must not hide the patterns behind it.
