@@ -72,7 +72,7 @@ def test_a_large_table_gets_all_its_shuffles_unless_a_few_decide(strength, count
 
 def test_rows_that_are_only_noisier_make_no_components_behind_a_strong_pattern():
     rng = np.random.default_rng(0)
-    pattern = 15 * rng.normal(size=(60, 2)) @ rng.normal(size=(2, 300))
+    pattern = 15 * rng.normal(size=(60, 2)) @ rng.choice([-1, 1], (2, 300))
     assert (
         pcareport.analyze(pattern + 2 * rng.lognormal(0, 0.5, (60, 1)) * rng.normal(size=(60, 300))).retained
         == 2

@@ -189,9 +189,7 @@ class _Table:
         if len(residuals) >= rules.ROW_SPREAD_VARIABLES:
             # Some rows are noisier than others, as shallow libraries are, and each would pass for a
             # component.
-            roots = nonzero(
-                np.linalg.norm(residuals / nonzero(np.linalg.norm(residuals, axis=1))[:, None], axis=0)
-            )
+            roots = _row_spreads(residuals)
         residuals /= roots
 
         def draw() -> Floats:
@@ -227,3 +225,12 @@ def _principal_axes(z: Floats, basis: Floats, count: int) -> tuple[Floats, Float
         basis = np.linalg.qr((image + unique.max() * basis) @ turn)[0]
         unique = (variances - (loadings**2).sum(axis=1)).clip(0)
     return loadings, unique
+
+
+def _row_spreads(residuals: Floats) -> Floats:
+    """`residuals` are variables by rows. Each side's spreads hide the other's, so they are found in turn."""
+    squares = residuals**2
+    of_rows: Floats = np.ones(residuals.shape[1])
+    for _ in range(3):
+        of_rows = nonzero(1 / nonzero(squares @ (1 / of_rows)) @ squares)
+    return np.sqrt(of_rows)

@@ -147,7 +147,7 @@ local function markdown(text)
   end
   -- Quarto leaves a table with a label out of PowerPoint, so these are numbered here instead.
   local names = {}
-  text = text:gsub("{#(tbl%-pca[%w_-]+)}", function(label)
+  text = text:gsub("{#(tbl%-pca[%w_-]+)[^}]*}", function(label)
     tables = tables + 1
     names[label] = "Table " .. tables
     return '{.pca-table name="' .. names[label] .. '"}'
