@@ -73,10 +73,8 @@ def test_a_large_table_gets_all_its_shuffles_unless_a_few_decide(strength, count
 def test_rows_that_are_only_noisier_make_no_components_behind_a_strong_pattern():
     rng = np.random.default_rng(0)
     pattern = 15 * rng.normal(size=(60, 2)) @ rng.choice([-1, 1], (2, 300))
-    assert (
-        pcareport.analyze(pattern + 2 * rng.lognormal(0, 0.5, (60, 1)) * rng.normal(size=(60, 300))).retained
-        == 2
-    )
+    results = pcareport.analyze(pattern + 2 * rng.lognormal(0, 0.5, (60, 1)) * rng.normal(size=(60, 300)))
+    assert results.analysis.structure.noise.above[:3].tolist() == [True, True, False]
 
 
 def test_the_count_does_not_end_between_two_equal_faint_components():
