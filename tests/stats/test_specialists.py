@@ -61,6 +61,10 @@ def test_rotations_agree_with_r(method):
     assert_allclose(pattern.loc[["trust1", "trust5", "ease3", "value2"]], PATTERNS[method], atol=2e-4)
     assert_allclose(results.communalities[:3].squeeze(), [0.5812021, 0.5605828, 0.5505635], atol=1e-6)
     assert_allclose(scores.std(), 1)
+    principal = ["PC1", "PC2", "PC3"]
+    assert_allclose(
+        results.figure("scores").data[principal], pcareport.analyze(ITEMS).scores[principal], atol=1e-9
+    )
     assert_allclose(scores.corr().to_numpy()[np.triu_indices(3, 1)], BETWEEN[method], atol=2e-4)
     if method == "varimax":
         assert_allclose(scores.iloc[0], [0.1663637, -1.015182, 0.04301857], atol=2e-4)

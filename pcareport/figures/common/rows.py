@@ -28,7 +28,11 @@ def row_frame(view: View) -> pd.DataFrame:
     users = {name: view.column(name) for name in dict.fromkeys(names) if name is not None}
     if points["id"].notna().any():
         users = {table.recipe.id or unused_name("id", users): points["id"]} | users
-    ours = {str(name): points[name] for name in points.filter(regex=r"^(row|[PR]C\d+|\w+_distance|outlier)$")}
+    ours: dict[str, Any] = {
+        str(name): points[name] for name in points.filter(regex=r"^(row|[PR]C\d+|\w+_distance|outlier)$")
+    }
+    if isinstance(view.axes, RotatedAxes):
+        ours |= view.axes.unrotated(points[view.axes.names].to_numpy())
     ours |= {".drawn": points["drawn"], ".fair": points["drawn"] & (points["sampled"] | ~points["outlier"])}
     if groups is not None:
         (ours if view.colour is None else users)[view.colour or "cluster"] = groups

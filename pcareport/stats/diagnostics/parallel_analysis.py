@@ -94,7 +94,7 @@ def shuffle(
     observed = measure(reweighted(table, seen, weights, encoding))
     measured = in_batches(draw, _GLANCE if count == _FEWEST else count, table.size, rng)
     largest = np.array([[one[0][-1], one[1][-1]] for one in (observed, *measured)])
-    is_decided = (largest[0] - largest[1:].mean(axis=0) > _FAR_BEYOND * largest[1:].std(axis=0)).all()
+    is_decided = (largest[0] - largest[1:].mean(axis=0) > _FAR_BEYOND * spread_of(largest[1:])).all()
     if len(measured) < count and not is_decided:
         measured += in_batches(draw, count - len(measured), table.size, rng)
     scaled, unscaled, pairs = zip(observed, *measured, strict=True)
@@ -149,4 +149,5 @@ def upper_limit(null: Floats) -> Floats:
 
 def spread_of(null: Floats) -> Floats:
     """Of one more draw about the mean of these."""
-    return np.asarray(null.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(null)))
+    unit = nonzero(np.abs(null).max(axis=0))  # The squares of variances can overflow.
+    return np.asarray(unit * (null / unit).std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(null)))

@@ -61,6 +61,12 @@ class RotatedAxes(Axes):
     def ranks(self) -> Ints:
         return np.arange(len(self.variances))
 
+    def unrotated(self, scores: Floats) -> dict[str, Floats]:
+        """The same rows' scores on the principal axes, by name."""
+        turn = self.rotation.turn
+        sdev = np.linalg.norm(self.pattern @ np.linalg.inv(turn), axis=0)
+        return {f"{Axes.prefix}{at + 1}": own for at, own in enumerate((scores @ turn.T * sdev).T)}
+
 
 @dataclass(frozen=True)
 class Rotation:
