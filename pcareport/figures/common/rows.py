@@ -12,6 +12,7 @@ import pandas as pd
 from pcareport.figures.common.names import literal, plain
 from pcareport.presentation import numerals
 from pcareport.presentation.view import MOST_RINGS, View
+from pcareport.stats.model.rotation import RotatedAxes
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.names import unused_name
 
