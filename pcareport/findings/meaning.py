@@ -223,18 +223,8 @@ def _readings(
         )
         if not (kept and real) and reading.kind in ("unclear", "partial"):
             continue
-        yield ComponentRead(
-            sample=sample,
-            component=component + 1,
-            components=[component + 1],
-            share=axes.proportion[component],
-            retained=kept,
-            above_noise=real,
-            wanders=wanders,
-            shows=_category_shown(analysis, component),
-            highest=_end(analysis, component, ascending=False),
-            lowest=_end(analysis, component, ascending=True),
-            **vars(reading),
+        yield _component_read(
+            analysis, axes, component, reading, sample, kept=kept, real=real, wanders=wanders
         )
 
 
@@ -249,19 +239,35 @@ def _rotated_readings(
     )
     assert intervals is not None
     for at in (at for at in analysis.focus.read if at not in unsound):
-        yield ComponentRead(
-            sample=basis(analysis, stability.rows),
-            component=at + 1,
-            components=[at + 1],
-            share=solution.proportion[at],
-            retained=True,
-            above_noise=True,
-            wanders=False,
-            shows=_category_shown(analysis, at),
-            highest=_end(analysis, at, ascending=False),
-            lowest=_end(analysis, at, ascending=True),
-            **vars(reader.read(solution.loadings[:, at], intervals[:, at], solution.eigenvectors[:, at])),
-        )
+        reading = reader.read(solution.loadings[:, at], intervals[:, at], solution.eigenvectors[:, at])
+        sample = basis(analysis, stability.rows)
+        yield _component_read(analysis, solution, at, reading, sample, kept=True, real=True, wanders=False)
+
+
+def _component_read(
+    analysis: Analysis,
+    axes: Axes,
+    at: int,
+    reading: Reading,
+    sample: int | None,
+    *,
+    kept: bool,
+    real: bool,
+    wanders: bool,
+) -> ComponentRead:
+    return ComponentRead(
+        sample=sample,
+        component=at + 1,
+        components=[at + 1],
+        share=axes.proportion[at],
+        retained=kept,
+        above_noise=real,
+        wanders=wanders,
+        shows=_category_shown(analysis, at),
+        highest=_end(analysis, at, ascending=False),
+        lowest=_end(analysis, at, ascending=True),
+        **vars(reading),
+    )
 
 
 def _left_before(axes: Axes, component: int) -> Floats | None:
