@@ -17,6 +17,7 @@ OverlapGrade = Literal["mixed", "partly", "little", "apart"]
 NOISE_LEVEL = 0.05  # Horn (1965), with the 95th percentile of permutations (Buja and Eyuboglu 1992).
 ROW_SPREAD_VARIABLES = 100  # From so many, a row has enough residuals to show its own spread.
 LEAST_EXCESS = 1.25  # Times the null's median, after the first component. Many rows make trivia significant.
+WEAK_LEVEL = 0.001  # One that lacks that excess, but beats the null at this level, is weak and no noise.
 SLIGHT_SHARE = 0.01  # A component below this, which no two variables follow, is slight.
 CLEAR_DROP = 2.0  # Slight components are kept only if the variance then falls by this factor.
 CLOSE_CALL = (0.02, 0.12)  # P-values that another sample could easily put on the other side.
@@ -38,6 +39,7 @@ SALIENT_CORRELATION = 0.3  # The usual floor for reading a loading.
 RELATIVE_CORRELATION = (
     0.5  # If no variable reaches this, a later component is read from partial correlations.
 )
+MOSTLY_TAKEN = 0.5  # For that, the larger components must leave less than this of its variables.
 SALIENT_OF_STRONGEST = 0.4
 LEADING_OF_STRONGEST = 0.92
 SINGLE_VARIABLE_SHARE = 0.7  # Of the squared weights, and of the squared correlations.
@@ -77,7 +79,6 @@ CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance
 CORRELATION_FROM_OUTLIERS = 0.2  # A fall without them at which the report gives both figures.
 FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
 SAME_INFORMATION = 0.997  # A correlation at which two variables are one.
-FEWEST_RANKS = 20  # Distinct values, for two variables in the same order to be no accident.
 LINEAR_COPY = 0.999  # R squared.
 SEVERE_SKEW = 3.0
 MARKED_SKEW = 1.0  # Bulmer (1979).
@@ -103,6 +104,7 @@ OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
 ROWS_ARE_COMPONENT = 0.8  # Of its variation, to say that it comes from them alone.
 WHOLE_GROUP_SHARE = 0.8
 FAR_VALUE = 4.0  # Standard deviations at which a reader will ask why a value is no outlier.
+WILD_VALUE = 10.0  # Standard deviations at which no outlier is called marginal.
 MANY_OUTLIERS = 0.05
 FEW_ROWS, FEW_ROWS_SHARE = 3, 0.03  # The larger of the two is "a few rows".
 
@@ -117,6 +119,7 @@ TELLING_EFFECT = 0.06  # For a component to enter the measure of overlap.
 BETTER_PLANE = (
     0.2  # The lead in eta squared at which a later component displaces PC1 or PC2 in the lead figure.
 )
+MOST_OF_A_COMPONENT = 0.5  # That the group must explain, for a lead figure with neither PC1 nor PC2.
 INFLATED_EFFECT = 0.05  # Where so much of an eta squared is owed to the number of levels, the report says so.
 FEWEST_REPEATS = 12  # Of a value within levels, for a variable to be called constant in them.
 FEWEST_ROWS_FOR_OVERLAP = 5
@@ -158,6 +161,7 @@ FEWEST_ROWS_TO_REFIT = 30  # Unless they are half of the rows.
 SAME_CORRELATION = 0.3  # The most that one variable's correlation with the component may move.
 MOVED_SHARE = 0.02  # Of the variables, that must move so far.
 SAME_OVERLAP = 0.1
+UNLIKE_UNITS = 10  # Between standard deviations. Beyond it, nobody expects the unscaled analysis to agree.
 SAME_SPREAD_RATIO, EQUAL_SPREAD_RATIO = 1.25, 1.01
 
 # Drift. The level covers all variables and all kinds of change together.

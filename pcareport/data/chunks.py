@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from pcareport.data.cells.block import Block, flags
 from pcareport.data.cells.clock import Clock
-from pcareport.data.cells.dates import hashed
+from pcareport.data.cells.dates import hashed, joint_key
 from pcareport.data.cells.decoder import Decoder
 from pcareport.data.cells.gaps import blanked
 from pcareport.data.cells.levels import Levels
@@ -105,7 +105,8 @@ class Chunker:
     id: int | None = None
     id_gaps: tuple[str, ...] = ()
     clock: Clock | None = None
-    unit: int | None = None
+    unit: tuple[int, ...] = ()
+    """The columns that together name a panel's unit."""
     indicated: dict[int, Levels] = field(default_factory=dict)
     """The categories among the variables. Each becomes a column of 0 and 1 for every level."""
     order: list[int] = field(default_factory=list)
@@ -161,7 +162,7 @@ class Chunker:
     def _when(self, block: Block) -> Floats:
         if self.clock is None:
             return np.empty((len(block), 0))
-        units = np.zeros(len(block)) if self.unit is None else hashed(block.labels(self.unit))
+        units = joint_key([hashed(block.labels(at)) for at in self.unit] or [np.zeros(len(block))])
         return np.column_stack([self.clock(block), units])
 
 

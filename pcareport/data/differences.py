@@ -10,7 +10,7 @@ from pcareport.data import limits
 from pcareport.data.findings import RowsDifferenced
 from pcareport.data.infer import thresholds as th
 from pcareport.data.margins import Margins
-from pcareport.data.source import Chunk, Source, T, Table
+from pcareport.data.source import Chunk, Source, T, Table, Timing
 from pcareport.errors import InputError
 from pcareport.support.arrays import Floats, Ints
 
@@ -41,8 +41,8 @@ def differenced(source: Source, *, every_row: bool, fitting: bool) -> Source:
     levels = Chunk.join(*source.chunks())
     rows = replace(levels, values=_changes(levels))
     has_change = ~np.isnan(rows.values).all(axis=1)
-    time, unit = (list(table.timing.columns), table.timing.unit) if table.timing else ([], None)
-    found = RowsDifferenced(int((~has_change).sum()), time, unit)
+    timing = table.timing or Timing((), "order", "", None)
+    found = RowsDifferenced(int((~has_change).sum()), list(timing.columns), timing.unit, timing.within)
     if not every_row:
         rows = rows.take(np.flatnonzero(has_change))
         _require_changes(rows.values, levels.values, names, fitting)

@@ -290,6 +290,7 @@ class RowsDifferenced(Finding, _Counted):
     time: list[str]
     """Empty where the order is the file's."""
     unit: str | None
+    within: str | None
 
 
 class TopVariable(Finding):
@@ -334,6 +335,15 @@ class CopiedColumn(Record):
 
 
 class CopiedColumns(Caution):
+    columns: list[CopiedColumn]
+    count: int
+
+    @property
+    def quoted(self) -> Excerpt[CopiedColumn]:
+        return Excerpt(self.columns)
+
+
+class CopiesSetAside(Caution, _Counted):
     columns: list[CopiedColumn]
     count: int
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcareport.support.arrays import Floats, Ints
+from pcareport.support.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,11 @@ class Margins:
     def variance(self) -> Floats:
         variance: Floats = self.squares / np.maximum(self.weight - 1, 1)
         return variance
+
+    @property
+    def two_valued(self) -> Mask:
+        """A yes/no column has the largest variance that its mean allows. It is lopsided, with no tail."""
+        return self.squares >= 0.999 * self.weight * (self.high - self.mean) * (self.mean - self.low)
 
     @property
     def sd(self) -> Floats:

@@ -89,6 +89,12 @@ class Timing:
     order: str
     """Of the parts of a text, or of `columns`: y, q, m, d and h."""
     unit: str | None
+    within: str | None = None
+    """The column that completes the unit, as a study does where the ids start again in each."""
+
+    @property
+    def units(self) -> list[str]:
+        return [name for name in (self.unit, self.within) if name]
 
     @property
     def dated(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcareport import rules
 from pcareport.findings.caveats import Caveat, caveats
-from pcareport.findings.components import CloseCall, LargeButNotAboveNoise
+from pcareport.findings.components import CloseCall, ComponentsRetained, LargeButNotAboveNoise
 from pcareport.findings.customs import ComponentIsBaseline, ResponseFollows, RowTotalsDominate
 from pcareport.findings.groups import Relation, SupplementaryCompared
 from pcareport.findings.influence import ComponentFromFewRows
@@ -121,6 +121,11 @@ class Outline:
     def own_variation(self) -> list[int]:
         """A large component that is one variable's, and no shared pattern."""
         return [one.component for one in self._content.find_all(LargeButNotAboveNoise) if one.variable]
+
+    @cached_property
+    def weak(self) -> list[int]:
+        """A component that is beyond chance, but too small to count."""
+        return [one.weak for one in self._content.find_all(ComponentsRetained) if one.weak]
 
     @cached_property
     def plane_is_arbitrary(self) -> bool:

@@ -48,7 +48,9 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
         if finding.level == "warning" or isinstance(
             finding, RowsSelected | RowsRemoved | CategoriesLeftOut | MatrixRead | RowsWeighted
         ):
-            yield Caveat("finding", finding)
+            yield Caveat(
+                "finding", finding, refits.of("ranks") if isinstance(finding, SkewedVariables) else None
+            )
     if SerialDependence in found:
         yield Caveat("finding", found[SerialDependence])
     if isinstance(changes := found.get(ChangesRelated), ChangesRelated) and changes.unlike_changes:
@@ -65,7 +67,12 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
     is_customary = analysis.table.sort in ("spectra", "abundances", "reads") and not analysis.axes.scaled
     if isinstance(scaling, ScalingCompared) and (
         scaling.level == "warning"
-        or (scaling.verdict == "different" and StructureHiddenByUnits not in found and not is_customary)
+        or (
+            scaling.verdict == "different"
+            and StructureHiddenByUnits not in found
+            and not is_customary
+            and not scaling.is_foregone
+        )
     ):
         yield Caveat("finding", scaling)
     if (others := found.get(SupplementaryCompared)) and others.level == "warning":

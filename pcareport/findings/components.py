@@ -35,6 +35,8 @@ class ComponentsRetained(Finding):
     """Below the noise, but kept because a later one is above it."""
     more_but_slight: bool
     """Whether later components beat the noise too, but hold too little to keep."""
+    weak: int | None
+    """The first that is not counted, if it is beyond chance but lacks the least excess."""
     rules: dict[str, int]
     rules_with_more: list[str]
     rules_with_fewer: list[str]
@@ -64,12 +66,16 @@ class LargeButNotAboveNoise(Finding):
     """Whether a picture of the data needs it."""
     total: float
     """The share of the components up to it."""
+    is_last: bool
+    """The last is never counted, whatever its size."""
 
 
 class CloseCall(Finding):
     component: int
     p_value: float
     above: bool
+    of_size: bool
+    """Whether it is the least excess that decides, and not chance."""
 
 
 class ComponentsTied(Finding):
@@ -104,6 +110,7 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
         left_out=numbered(range(retained, noise.count)),
         carried=numbered(np.flatnonzero(~noise.above[: noise.count])),
         more_but_slight=noise.more_but_slight,
+        weak=noise.count + 1 if noise.next_is_weak else None,
         rules=others,
         rules_with_more=[rule for rule, count in others.items() if count > noise.count],
         rules_with_fewer=[rule for rule, count in others.items() if count < noise.count],
@@ -124,7 +131,9 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
             and low <= noise.p_values[at] <= high
             and noise.p_values[at] != 1 / (noise.shuffles + 1)
         ):
-            yield CloseCall(at + 1, noise.p_values[at], noise.above[at], sample=sample)
+            yield CloseCall(
+                at + 1, noise.p_values[at], noise.above[at], noise.beyond_chance[at], sample=sample
+            )
             break
     for plane in (
         structure.stability.planes if structure.stability and noise.count and not analysis.rotation else ()
@@ -151,6 +160,7 @@ def _large(analysis: Analysis, at: int) -> Finding:
         variable=analysis.variables[weights.argmax()] if is_own else None,
         worth_keeping=is_steady and is_needed and analysis.options.components is None,
         total=axes.proportion[: at + 1].sum(),
+        is_last=at == len(axes.variances) - 1,
     )
 
 

@@ -121,6 +121,8 @@ class GroupsCompared(Finding):
 class SupplementaryCompared(Finding):
     related: list[Relation]
     only_later: list[Relation]
+    doubtful: list[Relation]
+    """Sizeable, but not beyond chance."""
     unrelated: list[str]
     outranks_group: Relation | None
     batch_like: bool
@@ -300,11 +302,14 @@ def _separation(analysis: Analysis) -> Finding:
 
 
 def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
-    related, only_later, unrelated = [], [], []
+    related, only_later, doubtful, unrelated = [], [], [], []
+    read = list(analysis.focus.leading)
     for association in others:
         shown, _ = _relations(analysis, association)
         if relation := _relation(analysis, association, shown):
             related.append(relation)
+        elif (best := _relation(analysis, association, read)) and best.grade in ("most", "large"):
+            doubtful.append(best)
         elif later := _relation(analysis, association, association.real):
             only_later.append(later)
         else:
@@ -318,7 +323,7 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     rival = max(rivals, key=lambda relation: could_be_batch(relation.name), default=None)
     batch = rival is not None and could_be_batch(rival.name)
     return SupplementaryCompared(
-        related, only_later, unrelated, rival, batch, level="warning" if batch else "info"
+        related, only_later, doubtful, unrelated, rival, batch, level="warning" if batch else "info"
     )
 
 

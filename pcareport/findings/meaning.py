@@ -88,6 +88,10 @@ class Span(Record):
     def components(self) -> range:
         return range(self.first, self.last + 1)
 
+    @property
+    def remaining(self) -> list[int]:
+        return [number for number in self.components if number not in self.apart_from]
+
 
 class ComponentsNotRead(Finding, Span):
     share: float

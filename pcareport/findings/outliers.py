@@ -12,6 +12,7 @@ from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import Outlier
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.fitted import FittedModel
+from pcareport.support.arrays import Floats
 from pcareport.support.finding import Caution, Finding, Record
 
 
@@ -85,7 +86,9 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
     else:
         sizes = analysis.rows.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
-        marginal = sum(outlier.severity < rules.MARGINAL_OUTLIER for outlier in scored.outliers)
+        # A limit that allows for skew is barely passed by values that no reader would call borderline.
+        is_wild = _reach(analysis).max() >= rules.WILD_VALUE and analysis.model.limits.scaler.bend.any()
+        marginal = 0 if is_wild else sum(one.severity < rules.MARGINAL_OUTLIER for one in scored.outliers)
         of_first = share_of_first(analysis)
         yield OutliersFound(
             count=scored.outlier_count,
@@ -100,10 +103,17 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
         )
 
 
+def _reach(analysis: Analysis) -> Floats:
+    """Of each variable's furthest value, in standard deviations. A rare yes is no far value."""
+    margins = analysis.rows.margins
+    furthest = np.maximum(margins.high - margins.mean, margins.mean - margins.low)
+    return np.asarray(furthest / nonzero(margins.sd) * ~margins.two_valued)
+
+
 def _none_flagged(analysis: Analysis) -> NoOutliers:
     margins, sample = analysis.rows.margins, analysis.rows.scored.sample
     above, below = margins.high - margins.mean, margins.mean - margins.low
-    reach = np.maximum(above, below) / nonzero(margins.sd) * ~analysis.axes.encoding.is_level
+    reach = _reach(analysis)
     # Among many values, one that far out is no surprise.
     usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / margins.count.sum())
     if reach[at := int(reach.argmax())] < max(rules.FAR_VALUE, usual) or analysis.options.anonymous:

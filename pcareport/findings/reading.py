@@ -83,6 +83,11 @@ class Reading(Record):
         return self.is_partly_shared and not (self.main.word or self.main.stretches) and self.main.count > 2
 
     @property
+    def doubts_matter(self) -> bool:
+        """Whether a summary without the uncertain variables would mislead."""
+        return bool(self.uncertain) and abs(self.unsure.correlations[0]) >= rules.RELATIVE_CORRELATION
+
+    @property
     def rest_is_opposed(self) -> bool:
         return set(self.left_out) == set(self.against.names)
 
@@ -129,8 +134,10 @@ class Interpreter:
             left is not None
             and not self.terms
             and bool(np.abs(correlations).max() < rules.RELATIVE_CORRELATION)
+            and bool(left @ correlations**2 < rules.MOSTLY_TAKEN * (correlations**2).sum())
         )
-        salient = self._salient(correlations, intervals, left if relative else None)
+        sizeable, certain = self._evidence(correlations, intervals, left if relative else None)
+        salient = sizeable & certain
         if not salient.any():
             nobody = Side(0, [], [], None, False, [], 0, [])
             return Reading("unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False, [])
@@ -166,8 +173,8 @@ class Interpreter:
             kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) and not self.terms else "shared"
         leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
         rest = np.setdiff1d(np.arange(len(signed)), main)
-        weakest = np.abs(correlations[salient]).min()
-        unsure = by_strength[(~salient & (np.abs(correlations) > weakest) & (kind != "single"))[by_strength]]
+        is_large = np.abs(correlations) > min(np.abs(correlations[salient]).min(), rules.RELATIVE_CORRELATION)
+        unsure = by_strength[(sizeable & ~certain & is_large & (kind != "single"))[by_strength]]
         uncertain = len(unsure)
         return Reading(
             kind=kind,
@@ -198,15 +205,15 @@ class Interpreter:
             sizes[term.variable] += weight**2 * (square > 0)
         return [name for name, size in sizes.most_common() if size]
 
-    def _salient(self, correlations: Floats, intervals: Floats, left: Floats | None) -> Mask:
-        strength = np.where((intervals[:, 0] > 0) | (intervals[:, 1] < 0), np.abs(correlations), 0)
-        floor = rules.SALIENT_CORRELATION
+    def _evidence(self, correlations: Floats, intervals: Floats, left: Floats | None) -> tuple[Mask, Mask]:
+        """Which correlations are large enough to name, and which are certain."""
+        strength, certain = np.abs(correlations), (intervals[:, 0] > 0) | (intervals[:, 1] < 0)
+        partial = strength if left is None else strength / np.sqrt(left.clip(1e-12))
+        least = rules.SALIENT_OF_STRONGEST * strength[certain].max(initial=0)
         if len(strength) > rules.MANY_VARIABLES:
             z = -special.ndtri(rules.TEST_LEVEL / 2 / len(strength))
-            floor = max(floor, np.tanh(z / np.sqrt(self.rows - 3)))
-        partial = strength if left is None else strength / np.sqrt(left.clip(1e-12))
-        salient: Mask = (partial >= floor) & (strength >= rules.SALIENT_OF_STRONGEST * strength.max())
-        return salient
+            certain &= partial >= np.tanh(z / np.sqrt(self.rows - 3))
+        return (partial >= rules.SALIENT_CORRELATION) & (strength >= least), certain
 
     def _side(self, variables: Ints, correlations: Floats, whole: bool) -> Side:
         """Unless the named variables are the `whole` story, a word for them all would mislead."""

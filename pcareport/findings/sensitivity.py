@@ -108,6 +108,11 @@ class ScalingCompared(Finding):
         return self.spread_ratio < rules.EQUAL_SPREAD_RATIO
 
     @property
+    def is_foregone(self) -> bool:
+        """Whether the units differ so much that standardising was the only choice."""
+        return self.scaled and self.spread_ratio > rules.UNLIKE_UNITS
+
+    @property
     def largest_leads(self) -> bool:
         return self.leader == self.largest
 
@@ -131,7 +136,10 @@ def judge_sensitivity(analysis: Analysis, described: list[list[int]]) -> Iterato
 def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outcome:
     readings = [_reading(analysis, refit, block) for block in blocks]
     overlap, count = _overlap_that_moved(analysis, refit), analysis.structure.noise.count
-    groups = overlap is None if refit.overlaps and analysis.rows.overlaps else None
+    is_judged = (
+        any(overlap_grade(one) != "uncertain" for one in analysis.rows.overlaps) if refit.overlaps else False
+    )
+    groups = overlap is None if is_judged else None
     story_holds = groups is not False and all(reading.holds for reading in readings)
     main = range(1, min(analysis.retained, rules.MOST_READINGS_IN_SUMMARY) + 1)
     main_holds = groups is not False and all(one.holds for one in readings if one.components[0] in main)
@@ -149,7 +157,8 @@ def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outco
         groups_hold=groups,
         overlap=overlap,
         holds=refit.above_noise == count and story_holds,
-        decisive=not main_holds or bool(refit.above_noise) != bool(count) or refit.above_noise < count - 1,
+        decisive=refit.kind != "ranks"
+        and (not main_holds or bool(refit.above_noise) != bool(count) or refit.above_noise < count - 1),
     )
 
 
@@ -175,11 +184,9 @@ def _variable_that_moved(
     analysis: Analysis, refit: Refit, block: Sequence[int], partners: Ints
 ) -> str | None:
     """One wild value can take a single variable out of a component and leave the rest as they were."""
-    if refit.kind == "other_scaling":
-        return None
     ours = analysis.solution.loadings[:, block]
     shifts = np.linalg.norm(procrustes(refit.solution.loadings[:, partners], ours) - ours, axis=1)
-    error = np.sqrt(len(block) * (1 / refit.rows - 1 / analysis.table.rows_used))
+    error = np.sqrt(len(block) * max(1 / refit.rows - 1 / analysis.table.rows_used, 0))
     by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
     moved = shifts > max(rules.SAME_CORRELATION, by_chance)
     # Among hundreds of variables, one does not make the meaning.

@@ -18,6 +18,8 @@ class _InTime(Record):
     time: list[str]
     """The columns that give it. Empty for repeated measures without one."""
     unit: str | None
+    within: str | None
+    """The column that completes the unit."""
     units: int
 
 
@@ -67,6 +69,14 @@ class TimeShare(Record):
 class ComponentsFollowTime(Finding):
     components: list[TimeShare]
 
+    @property
+    def by_cause(self) -> list[tuple[str, Cycle | None, list[TimeShare]]]:
+        """With the first few components of each."""
+        causes: dict[tuple[str, Cycle | None], list[TimeShare]] = {}
+        for one in self.components:
+            causes.setdefault((one.kind, one.cycle), []).append(one)
+        return [(*cause, shares[: rules.MOST_READINGS_IN_SUMMARY]) for cause, shares in causes.items()]
+
 
 def judge_time(analysis: Analysis) -> Iterator[Finding]:
     course, timing = analysis.rows.course, analysis.table.timing
@@ -75,7 +85,7 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
     series, dependence = course.timeline.series, course.timeline.dependence
     sample, where = (
         basis(analysis, analysis.rows.sample_rows),
-        (list(timing.columns), timing.unit, len(series.sizes)),
+        (list(timing.columns), timing.unit, timing.within, len(series.sizes)),
     )
     if dependence is None:
         yield NoSerialDependence(*where, sample=sample)

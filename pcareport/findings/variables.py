@@ -7,9 +7,11 @@ from typing import Literal
 import numpy as np
 
 from pcareport import rules
+from pcareport.data.infer.thresholds import FEWEST_RANKS
 from pcareport.findings.common import MOST_NAMED, basis, named, variables_named
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.diagnostics.description import Pair, observed_correlations
+from pcareport.stats.diagnostics.description import Pair, observed_correlations, severely_skewed
+from pcareport.stats.linalg import skewness
 from pcareport.support.finding import Caution, Finding, Record
 
 _ROWS_RANKED, _MOST_RANKED = 1000, 300
@@ -132,13 +134,12 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
 def _skew(analysis: Analysis) -> Iterator[Finding]:
     skew, margins = analysis.rows.skewness, analysis.rows.margins
     by_chance = 3 * np.sqrt(6 / analysis.structure.noise.rows)
-    # A yes/no column reaches the largest variance that its mean allows; it is lopsided but has no tail.
-    two_valued = margins.squares >= 0.999 * margins.weight * (margins.high - margins.mean) * (
-        margins.mean - margins.low
-    )
-    skewed = np.flatnonzero((np.abs(skew) >= max(rules.MARKED_SKEW, by_chance)) & ~two_valued)
+    # Outliers alone make no variable skewed, but they are analysed, and so count in the figure.
+    skewed = np.flatnonzero((np.abs(skew) >= max(rules.MARKED_SKEW, by_chance)) & ~margins.two_valued)
     if not len(skewed):
         return
+    is_severe = severely_skewed(skew, margins)
+    skew = skewness(analysis.rows.scored.sample.values[: analysis.structure.noise.rows])
     skewed = skewed[np.argsort(-np.abs(skew[skewed]), kind="stable")]
     is_number = ~analysis.axes.encoding.is_level
     after, lows = np.where(is_number, np.abs(analysis.rows.skewness_after_log), 0), margins.low[is_number]
@@ -146,9 +147,7 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     helps = (lows >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
     suggestion: Literal["log", "log1p"] = "log" if (lows > 0).all() else "log1p"
     yield SkewedVariables(
-        level="warning"
-        if abs(skew[skewed[0]]) >= rules.SEVERE_SKEW or len(skewed) > len(analysis.variables) / 2
-        else "info",
+        level="warning" if is_severe or len(skewed) > len(analysis.variables) / 2 else "info",
         sample=basis(analysis, analysis.structure.noise.rows),
         count=len(skewed),
         variables=named(analysis, skewed[:MOST_NAMED]),
@@ -185,11 +184,15 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     strongest, negative = relationships.strongest, relationships.most_negative
     least = by_chance(negative.variables) if analysis.is_tested else rules.SALIENT_CORRELATION
     opposed = negative != strongest and negative.correlation < -least
+    # Long tails can hide a close relation from r.
+    is_skewed = analysis.row_side and severely_skewed(analysis.rows.skewness, analysis.rows.margins)
     yield StrongestPair(
         **vars(described(strongest)),
         by_chance=by_chance(strongest.variables),
         stands_alone=abs(strongest.correlation) > by_chance(strongest.variables) + rules.CLEAR_OF_CHANCE,
-        faint=analysis.structure.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION,
+        faint=analysis.structure.moments is not None
+        and abs(strongest.correlation) < rules.FAINT_CORRELATION
+        and not is_skewed,
         of_all=analysis.structure.moments is not None
         or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,
@@ -230,7 +233,7 @@ def _same_order(analysis: Analysis) -> Iterator[Finding]:
     pairs = []
     for at, column in enumerate(values.T):
         levels, ranks = np.unique(column, return_inverse=True)
-        if len(levels) < rules.FEWEST_RANKS:
+        if len(levels) < FEWEST_RANKS:
             continue
         other = first_with.get(np.unique(-column, return_inverse=True)[1].tobytes())
         other = first_with.setdefault(ranks.tobytes(), at) if other is None else other

@@ -18,6 +18,7 @@ from pcareport.stats.diagnostics.description import (
     gap_patterns,
     is_ordered,
     relate,
+    severely_skewed,
     skew_after_log,
 )
 from pcareport.stats.diagnostics.drift import Drift, compare
@@ -274,6 +275,14 @@ def _refits(
     if summary.has_gaps:
         complete = np.asarray(~np.isnan(observed).any(axis=1))
         refits.append(refitter.on_rows("complete_rows", complete, generator(seed, "complete rows")))
+    # Counts and curves have transforms of their own, and a series' test is on its changes.
+    is_plain = not (
+        refitter.table.sort in ("spectra", "abundances", "reads")
+        or fit.dependence
+        or fit.model.recipe.categories
+    )
+    if is_plain and fit.moments and severely_skewed(fit.skewness, summary.margins):
+        refits.append(refitter.on_ranks(generator(seed, "ranks")))
     if other := fit.other:
         refits.append(
             refitter.described("other_scaling", summary.rows, other.axes, other.above_noise, slice(None))

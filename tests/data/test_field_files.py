@@ -95,7 +95,10 @@ def test_coordinates_are_supplementary(columns):
 
 
 def test_a_length_called_long_and_a_population_are_measurements():
-    frame = FRAME.assign(long=rng().uniform(1, 9, 60), residents=(FRAME.mass * 997).round())
+    frame = FRAME.assign(
+        long=rng().uniform(1, 9, 60),
+        residents=(FRAME.mass * 997 + FRAME.depth * 3000).round() + rng().integers(0, 9000, 60),
+    )
     assert read(frame).variables == (*VARIABLES, "long", "residents")
 
 

@@ -41,7 +41,7 @@ def test_iris_reads_as_a_teacher_would_tell_it(iris, examples):
     written = text(iris)
     for sentence in (
         "Keep two components: they hold 95.8% of the variation",
-        "PC1 is overall size, as measured by Petal.Length, Petal.Width and Sepal.Length.",
+        "PC1 is overall size, as measured by Petal.Length, Petal.Width and Sepal.Length, with Sepal.Width",
         "PC2 (22.9%) is no shared pattern, but mostly the variation of Sepal.Width on its own.",
         "| Component | Eigenvalue |",
         "| PC1 | 2.9185 | 1.7084 | 73.0% |",
@@ -109,7 +109,7 @@ def with_finding(results, finding):
             "The two Species groups stand apart from one another",
         ),
         ({"verdict": "alike"}, "The Species groups do not separate on PC1 and PC2."),
-        ({"verdict": "shifted"}, "differ on average but overlap almost entirely."),
+        ({"verdict": "shifted"}, "differ on average along PC1, but overlap almost entirely on"),
         (
             {
                 "apart": [],
@@ -127,7 +127,7 @@ def test_group_sentences_follow_their_finding(iris, changes, sentence):
 def test_one_components_reading_is_never_given_under_anothers_name(examples):
     results = pcareport.analyze(examples / "wine.csv", components=1)
     large = LargeButNotAboveNoise(
-        component=4, share=0.2, noise_share=0.3, variable=None, worth_keeping=False, total=0.9
+        component=4, share=0.2, noise_share=0.3, variable=None, worth_keeping=False, total=0.9, is_last=False
     )
     summary = text(with_finding(results, large), "summary")
     assert "PC2 (19.2%), which is not kept, is what color_intensity" in summary

@@ -161,7 +161,10 @@ def test_a_sampling_weight_is_no_variable_but_a_body_weight_is():
     frame = blocks(120, [5])
     weights = np.resize([44.21, 20.36, 15.1], 120)
     assert "pw" not in pcareport.analyze(frame.assign(pw=weights)).variables
-    assert "weight" in pcareport.analyze(frame.assign(weight=(70 + 9 * frame.iloc[:, 0]).round(1))).variables
+    assert (
+        "weight"
+        in pcareport.analyze(frame.assign(weight=(70 + 9 * frame.v0 + weights / 9).round(1))).variables
+    )
 
 
 def test_msc_agrees_with_pls_and_keeps_its_reference(tmp_path):

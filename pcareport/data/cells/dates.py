@@ -83,6 +83,11 @@ def hashed(texts: pa.Array) -> Floats:
     return np.asarray(np.append(keys.astype(float), np.nan)[encoded.indices.fill_null(-1).to_numpy()])
 
 
+def joint_key(keys: list[Floats]) -> Floats:
+    """One number for each combination of hashed labels."""
+    return np.asarray(sum(key / np.pi**at for at, key in enumerate(keys)))
+
+
 def _parts(text: str, order: str) -> list[float]:
     """Year, month, day and the time of day."""
     hours = 0.0

@@ -123,7 +123,12 @@ def are_parts(values: Floats) -> bool:
     """Independent columns far from zero also have a steady sum, but no steadier than they are themselves."""
     sums = values.sum(axis=1)
     is_steady = sums.var() < th.STEADY_SUM_VARIANCE * values.var(axis=0).sum()
-    return bool(is_steady and values.min() >= 0 and np.ptp(sums) <= th.ROUNDED_SUM * sums.max())
+    return bool(is_steady and values.min() >= 0 and is_steady_total(sums.min(), sums.max()))
+
+
+def is_steady_total(low: float, high: float) -> bool:
+    is_round = any(low <= total <= high for total in (1, 100))
+    return high - low <= (th.MEASURED_SUM if is_round else th.ROUNDED_SUM) * high
 
 
 def off_round_total(sums: Floats) -> float:

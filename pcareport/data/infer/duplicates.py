@@ -59,5 +59,5 @@ class Fingerprints:
             if_independent *= ((np.unique(part, return_counts=True)[1] / len(whole)) ** 2).sum()
         by_chance = th.DUPLICATES_PER_NEAR_ONE * near + min(if_independent, near + 1)
         is_real = (alone & (copies > 1)).sum() > by_chance + th.DUPLICATE_ERRORS * np.sqrt(by_chance)
-        later = (first[kind] != np.arange(len(kind))) & is_real
+        later = (first[kind] != np.arange(len(kind))) & is_real & self.telling
         return self.rows[later], self.rows[first[kind]][later]

@@ -77,6 +77,7 @@ _INDEX = re.compile(
 )
 # Not paid, bid, acid, lipid, fluid, solid, valid, humid, aphid, hybrid, steroid or covid.
 _FUSED_ID = re.compile(r"[a-z]*((?<![abcuolrv])(?<!ip|um|ph)id|nummer)")
+_FUSED_NUMBER = re.compile(rf"([a-z]|{'|'.join(sorted(_NUMBERED))})num")
 _REMARK = re.compile(r"[(\[](.*)[)\]]\s*$")
 _RATE = re.compile(r"(.+)/ ?([^\W\d]+)\W*")
 _DIGITS = re.compile(r"\d+")
@@ -105,6 +106,11 @@ def first_hint(name: str) -> Hint | None:
         return None
     is_numbered = words[-1] in ("no", "nr") or "id" in words or _FUSED_ID.fullmatch(name.lower())
     return "index" if is_numbered and name != "NO" and not UNIT.fullmatch(words[-1]) else found
+
+
+def may_be_fused_id(name: str) -> bool:
+    """As townid and snum are. So is carotid, so the values must bear it out."""
+    return bool(_FUSED_ID.fullmatch(name.lower()) or _FUSED_NUMBER.fullmatch(name.lower()))
 
 
 def label_hint(name: str) -> Hint | None:

@@ -13,7 +13,7 @@ from pcareport.data import limits
 from pcareport.data.cells.levels import real_labels
 from pcareport.data.cells.spelling import DATE, is_missing
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.hints import NEVER_MEASURED, Hint
+from pcareport.data.infer.hints import NEVER_MEASURED, Hint, may_be_fused_id
 from pcareport.data.infer.profile import Profile, positions
 from pcareport.data.raw_table import RawTable
 from pcareport.support.arrays import Mask
@@ -25,6 +25,16 @@ Kind = Reason
 _NOT_DETECTED = ("nd", "n.d.", "bdl")
 _WORD_OR_BAND = re.compile(r"[^\W\d_]|[<>≤≥]=? ?\d+$|\d+ ?\+$")
 _NUMBER_LIKE = re.compile(r"[<>≤≥~]=? ?[-+]?\d|[-+$€£]?\d+([.,]\d+| [^\W\d]+$)|[-+]?\d*[.,]\d")
+
+
+def with_fused_ids(hints: list[Hint | None], names: list[str], profile: Profile) -> list[Hint | None]:
+    """A name such as townid is an id's, over whole numbers that count up or never repeat."""
+    hints = list(hints)
+    for at in positions(profile.whole & (profile.low >= 0) & (profile.high > th.SCALE_TOP)):
+        if hints[at] is None and may_be_fused_id(names[at]):
+            head = pd.Series(profile.head[:, at])
+            hints[at] = "id" if head.is_monotonic_increasing or head.is_unique else None
+    return hints
 
 
 @dataclass(frozen=True)
@@ -239,6 +249,8 @@ class ColumnFacts:
         if hint == "calendar" and low >= 0 and high <= th.CALENDAR_TOP:
             return Kind.CODES if repeats and len(labels) <= th.FEW_CODES else Kind.DATES
         name = self.raw.names[at]
+        if hint == "year" and high - low == 1 and repeats and low in (0, 1):
+            return Kind.CODES
         if hint == "year" and repeats and name.lower().endswith("year") and within(th.SHORT_YEARS):
             return Kind.YEARS
         if (name.strip().lower() in NEVER_MEASURED and not self._is_item(at)) or (

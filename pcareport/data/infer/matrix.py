@@ -38,8 +38,13 @@ def find_square(
     return (
         list(range(len(labels))),
         square,
-        own if all(own) and not all(map(str.isdecimal, own)) else [names[at] for at in square],
+        own if _are_names(own) else [names[at] for at in square],
     )
+
+
+def _are_names(labels: list[str]) -> bool:
+    """Not 1, 2, 3, nor the V1, V2, V3 that R makes up."""
+    return all(labels) and not all(re.fullmatch(r"V?\d+", label) for label in labels)
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from pcareport.data import findings
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.dependence import are_parts, off_round_total
+from pcareport.data.infer.dependence import are_parts, is_steady_total, off_round_total
 from pcareport.data.infer.profile import positions
 from pcareport.support.arrays import Floats, Ints, Mask
 from pcareport.support.finding import Finding
@@ -55,8 +55,12 @@ class Relations:
             if len(parts) > 1
         ]:
             yield findings.SummedColumns(sums[:SHOWN], len(sums))
-        if self.constant_sum and check.highest_sum - check.lowest_sum <= th.ROUNDED_SUM * check.highest_sum:
-            yield findings.ConstantRowSum(float(f"{(check.lowest_sum + check.highest_sum) / 2:.2g}"))
+        if self.constant_sum and is_steady_total(check.lowest_sum, check.highest_sum):
+            yield findings.ConstantRowSum(_usual_total(check.lowest_sum, check.highest_sum))
+
+
+def _usual_total(low: float, high: float) -> float:
+    return next((total for total in (1.0, 100.0) if low <= total <= high), float(f"{(low + high) / 2:.2g}"))
 
 
 def _differs(total: Floats, parts: Floats) -> bool:
@@ -71,7 +75,10 @@ def suspect_relations(head: Floats, totals: Floats, counts: Ints) -> Relations:
     keys = np.ascontiguousarray(np.vstack([np.nan_to_num(head) + 0.0, counts]).T)
     firsts: dict[tuple[bytes, str], int] = {}
     originals = [firsts.setdefault((key.tobytes(), f"{totals[at]:.9g}"), at) for at, key in enumerate(keys)]
-    sums = [(at, [original]) for at, original in enumerate(originals) if original != at][:_MOST_RELATIONS]
+    # Two rare species can share their only rows by chance.
+    is_rare = np.count_nonzero(np.nan_to_num(head), axis=0) < min(th.FEWEST_VARYING_ROWS, len(head)) / 2
+    sums = [(at, [first]) for at, first in enumerate(originals) if first != at and not is_rare[at]]
+    sums = sums[:_MOST_RELATIONS]
     distinct = np.array(list(firsts.values()))
     if rows < 3 or np.abs(complete).max() > 1e100:
         return Relations(sums, False)

@@ -110,9 +110,15 @@ def _role(at: int, facts: ColumnFacts, named: NamedColumns, saved: bool) -> tupl
         if named.columns:
             return "ignored", Reason.NOT_IN_MODEL if saved else Reason.NOT_IN_COLUMNS
         return "active", kind
+    if kind is Kind.MANY_LABELS and _is_well_filled(facts.labels(at)):
+        return "supplementary", Reason.MANY_LEVELS
     years = facts.labels(at) if kind is Kind.YEARS else {}
     are_few_years = 1 < len(years) <= min(th.GROUP_LEVELS, sum(years.values()) / 2)
     return "supplementary" if kind in (Kind.CATEGORY, Kind.CODES) or are_few_years else "ignored", kind
+
+
+def _is_well_filled(labels: dict[str, int]) -> bool:
+    return len(labels) <= min(th.WELL_FILLED_LEVELS, sum(labels.values()) / th.ROWS_PER_LEVEL)
 
 
 def _best_id(facts: ColumnFacts, candidates: list[int], *, marked_only: bool) -> int | None:

@@ -49,6 +49,7 @@ MIXED_WORDS = 0.25  # With more words for each number, the numbers may be labels
 FEW_CODES, ROWS_PER_CODE = 12, 5  # More codes must run without a hole, with so many rows each.
 DESIGN_CODES, ROWS_PER_DESIGN_CODE = 3, 3  # Without a name, 1 to 3 code a design even in no order.
 GROUP_LEVELS = 20
+WELL_FILLED_LEVELS, ROWS_PER_LEVEL = 200, 5  # Labels past the usual limit still make a category.
 SCALE_TOP = 10  # Of a rating.
 LONE_SCALES = 2  # More columns of ratings are a questionnaire.
 ITEM_TOP, ITEM_COLUMNS = 4, 4  # So many ratings with one top, this or higher, are items whatever their names.
@@ -74,6 +75,7 @@ CALENDAR_TOP = 366
 # Time, and the units of a panel.
 POSSIBLE_CLOCKS, POSSIBLE_UNITS, DATE_LABELS, TIMED_ROWS = 6, 12, 2_000, 50_000  # How much is tried.
 LATEST_SECONDS = 1e10  # Since 1970. A larger time is in a smaller unit.
+PAIRED_UNITS = 5  # The columns that are tried in pairs, where none is the unit alone.
 REPEATED_TIMES = 0.02  # Of the rows, within a unit: the clocks go back, and records are entered twice.
 OTHER_ROWS_OF_UNIT = 0.9
 CHANCE_REPEATS = 5  # Times the repeats of unit and time that there are, for a unit without an id's name.
@@ -85,6 +87,7 @@ SAME_VALUE = 1e-6  # Storing a number in single precision moves it by less.
 FLAT_VARIANCE = 1e-26  # A row-wise transform gives numbers near 1, so a smaller variance is only rounding.
 EXACT_SUM, UNIT_WEIGHT_ERROR = 1e-9, 1e-5
 ROUNDED_SUM = 0.045  # Percentages rounded to whole numbers add up to anything from 98 to 102.
+MEASURED_SUM = 0.1  # Measured parts add up to 100% less closely, but do so on average.
 STEADY_SUM_VARIANCE, ROUNDED_SUM_ROWS = 0.01, 5  # Of the parts' variances; on so few rows it must be exact.
 
 # Missing codes. A reach is a value's distance from the rest of its column, in ranges of that rest.
@@ -119,6 +122,9 @@ OUTSIDER_GAIN = 4  # By this factor a sum is closer to a round total without a c
 SPARE_ROWS = 10  # Complete rows beyond the number of columns.
 NEEDED_T, NEEDED_LOSS = 3.5, 0.1  # For a column to be named: its t, and the relative loss of fit without it.
 BULK_MISFIT = 0.05  # The residual's spread over the column's, each between the outer deciles.
+SAME_RANKS = 0.9995  # Spearman's correlation of a column and its copy. Rounding can add ties.
+SAME_TREND = 0.9999  # R squared, for a copy among columns that only ever grow.
+FEWEST_RANKS, FEWEST_VARYING_ROWS = 20, 10  # Distinct values for a curved copy; rows off the commonest value.
 FEWEST_PARTS, FEWEST_ROWS_FOR_TOTAL = 3, 8
 TOTAL_MISFIT, TOTAL_LEAD = 0.25, 3  # The most rounding, in its SD; how much better it fits than any one part.
 

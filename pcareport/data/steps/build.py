@@ -68,6 +68,7 @@ TO_FIT: list[Step[Selected]] = [
     weights.find_weights,
     bystanders.set_aside_coordinates,
     bystanders.set_aside_responses,
+    repetition.set_aside_copies,
     repetition.set_aside_totals,
     bystanders.set_aside_non_items,
     categories.activate_categories,

@@ -49,7 +49,7 @@ def possible_categories(request: Request, state: Selected) -> list[int]:
         for at in roles.because(Reason.CATEGORY, Reason.CODES)
         if roles.roles[at] == "supplementary"
         and facts.hints[at] not in (*IDENTIFYING, "year", "calendar")
-        and at not in (state.chunker.unit, *(state.chunker.clock.columns if state.chunker.clock else ()))
+        and at not in (*state.chunker.unit, *(state.chunker.clock.columns if state.chunker.clock else ()))
         and at not in request.raw.joined
         and at not in request.raw.row_labels
     ]

@@ -68,8 +68,8 @@ def labels_in_use(request: Request, state: Selected, at: int) -> dict[str, int]:
 def _timing(names: list[str], chunker: Chunker) -> Timing | None:
     if (clock := chunker.clock) is None:
         return None
-    unit = None if chunker.unit is None else names[chunker.unit]
-    return Timing(tuple(names[at] for at in clock.columns), clock.spelling, clock.order, unit)
+    unit, within, *_ = (*(names[at] for at in chunker.unit), None, None)
+    return Timing(tuple(names[at] for at in clock.columns), clock.spelling, clock.order, unit, within)
 
 
 def _recipe(request: Request, state: Selected, units: dict[int, str]) -> Recipe:

@@ -1,27 +1,32 @@
 """The steps about information that a table holds twice: in totals, related columns and repeated rows."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from pcareport.data import findings
+from pcareport.data.cells.block import Block
 from pcareport.data.chunks import Chunker
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.bystanders import is_curve, suspect_totals
+from pcareport.data.infer.copies import Copy, suspect_copies
 from pcareport.data.infer.dependence import (
     Misfit,
     Relation,
     as_constant_sum,
     holds_in_the_bulk,
+    is_steady_total,
     suspect_dependence,
 )
 from pcareport.data.infer.duplicates import Fingerprints
 from pcareport.data.infer.redundancy import Check, suspect_relations
 from pcareport.data.steps.state import Outcome, Request, Selected
-from pcareport.support.arrays import Floats
+from pcareport.support.arrays import Floats, Mask
 from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
 
@@ -40,6 +45,27 @@ def set_aside_totals(request: Request, state: Selected) -> Outcome[Selected]:
             held[column] = findings.TotalColumn(names[column], named, len(parts), total.is_mean)
     state = replace(state, roles=state.roles.supplementing(held, Reason.TOTAL))
     return state, [findings.TotalsSetAside(list(held.values()), len(held))] if held else []
+
+
+def set_aside_copies(request: Request, state: Selected) -> Outcome[Selected]:
+    """Ignore a column that is another on a different scale, since the two would make a component."""
+    head, names, active = state.used.head, request.names, state.roles.measurements()
+    if request.named.columns or not 3 <= len(active) <= th.COMPARED_COLUMNS or is_curve(head[:, active]):
+        return state, []
+    if not (suspects := suspect_copies(head, np.array(active))):
+        return state, []
+    broken = state.cleaned.blocks.fold(partial(_broken, suspects), operator.or_)
+    assert broken is not None, "there are rows in use"
+    copies = list(compress(suspects, ~broken))
+    if not copies or len(active) - len(copies) < 2:
+        return state, []
+    state = replace(state, roles=state.roles.ignoring([copy.column for copy in copies], Reason.COPY))
+    told = [findings.CopiedColumn(names[copy.column], names[copy.original]) for copy in copies[:SHOWN]]
+    return state, [findings.CopiesSetAside(told, len(copies))]
+
+
+def _broken(copies: list[Copy], block: Block) -> Mask:
+    return np.array([copy.is_broken_by(block.numbers) for copy in copies])
 
 
 def redundant_columns(request: Request, state: Selected) -> Iterator[Finding]:
@@ -84,7 +110,7 @@ def _dependence(state: Selected, names: list[str], columns: list[int]) -> Iterat
     for (relation, is_sum), low, high, determined in zip(
         suspects, misfit.low, misfit.high, misfit.determined, strict=True
     ):
-        if high - low <= th.ROUNDED_SUM * high if is_sum else determined >= th.DETERMINED:
+        if is_steady_total(low, high) if is_sum else determined >= th.DETERMINED:
             first, *others = (names[at] for at in relation.columns)
             total = _roundest(low, high) if is_sum else None
             found.append(

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from pcareport import rules
 from pcareport.data.cells.block import Block
 from pcareport.data.cells.clock import Clock
-from pcareport.data.cells.dates import hashed
+from pcareport.data.cells.dates import hashed, joint_key
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import IDENTIFYING, hint
 from pcareport.data.infer.kinds import ColumnFacts
@@ -27,6 +28,7 @@ from pcareport.errors import InputError
 from pcareport.support.arrays import Floats
 from pcareport.support.reasons import Reason
 
+_MEASURED = (Reason.MEASUREMENT, Reason.SCORE)
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -50,22 +52,27 @@ def find_time(request: Request, state: Selected) -> Outcome[Selected]:
     share = min(th.TIMED_ROWS / facts.profile.rows, 1)
     parts = state.cleaned.blocks.fold(partial(_times_and_units, clocks, units, share), list.__add__)
     columns = np.hstack(parts or [])
+    keys_of = dict(zip(units, columns[len(clocks) :], strict=True))
     for clock, times in zip(clocks, columns, strict=False):
-        is_measured = facts.kinds[clock.columns[0]] in (Reason.MEASUREMENT, Reason.SCORE)
-        for unit, keys in zip(units, columns[len(clocks) :], strict=True):
+        is_measured = facts.kinds[clock.columns[0]] in _MEASURED
+        for unit, keys in keys_of.items():
             if unit in clock.columns or (facts.hints[clock.columns[0]] == "measure" and unit not in ids):
                 continue
             # Several measured times for each subject are response times, unless the subjects share them.
             may_be_own = not is_measured or facts.hints[clock.columns[0]] == "measure"
             if is_panel(times, keys, named=unit in ids and may_be_own, share=share):
-                return _timed(request, state, clock, unit), []
+                return _timed(request, state, clock, (unit,)), []
         is_clock = not is_measured or (facts.hints[clock.columns[0]] == "time" and is_even(times))
         if is_clock and is_series(times):
-            return _timed(request, state, clock, None), []
+            return _timed(request, state, clock, ()), []
+    for clock, times in zip(clocks[:1], columns, strict=False):
+        labels = [at for at in units if at not in clock.columns and facts.kinds[at] not in _MEASURED]
+        for pair in combinations(labels[: th.PAIRED_UNITS], 2):
+            if is_panel(times, joint_key([keys_of[at] for at in pair]), named=False, share=share):
+                return _timed(request, state, clock, pair), []
     for unit in subjects:
-        keys = columns[len(clocks) + units.index(unit)]
-        if is_panel(np.arange(len(keys), dtype=float), keys, named=True, share=share):
-            return _timed(request, state, Clock((), "order"), unit), []
+        if is_panel(np.arange(len(keys_of[unit]), dtype=float), keys_of[unit], named=True, share=share):
+            return _timed(request, state, Clock((), "order"), (unit,)), []
     return state, []
 
 
@@ -78,7 +85,7 @@ def _repeats(facts: ColumnFacts, at: int) -> bool:
 def _as_saved(request: Request, state: Selected, saved: Timing) -> Selected:
     """Changes must be taken as the model took them, however few rows there are to infer from."""
     places = {name.casefold(): at for at, name in enumerate(request.names)}
-    for name in filter(None, (*saved.columns, saved.unit)):
+    for name in (*saved.columns, *saved.units):
         if name.casefold() not in places:
             raise InputError(
                 f"The model takes changes from row to row, and needs the column {name!r} for their order."
@@ -89,7 +96,7 @@ def _as_saved(request: Request, state: Selected, saved: Timing) -> Selected:
         clock = text_clock(state.facts, columns[0], saved.order)
     elif saved.spelling == "text":
         clock = own_clock(state.facts, columns[0]) or clock
-    unit = places[saved.unit.casefold()] if saved.unit else None
+    unit = tuple(places[name.casefold()] for name in saved.units)
     return replace(state, chunker=replace(state.chunker, clock=clock, unit=unit))
 
 
@@ -99,11 +106,11 @@ def _times_and_units(clocks: list[Clock], units: list[int], share: float, block:
     return [np.array([*(clock(block) for clock in clocks), *(hashed(block.labels(at)) for at in units)])]
 
 
-def _timed(request: Request, state: Selected, clock: Clock, unit: int | None) -> Selected:
+def _timed(request: Request, state: Selected, clock: Clock, unit: tuple[int, ...]) -> Selected:
     """Time and unit leave the variables, unless they were asked for or too few would remain."""
     roles = state.roles
     elapsed = [at for at in clock.columns if hint(request.raw.names[at]) != "measure"]
-    for columns, reason in (([unit], Reason.IDENTIFIERS), (elapsed, Reason.ELAPSED_TIME)):
+    for columns, reason in ((unit, Reason.IDENTIFIERS), (elapsed, Reason.ELAPSED_TIME)):
         active = roles.having("active")
         leaving = [at for at in active if at in columns and at not in state.facts.measured]
         if len(active) - len(leaving) >= 2:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
+from pcareport.data.margins import Margins
 from pcareport.stats.linalg import skewness, standardised
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Encoding
@@ -181,3 +182,7 @@ def skew_after_log(values: Floats, low: Floats) -> Floats:
     skew = np.full(len(low), np.nan)
     skew[usable] = skewness(np.log(values[:, usable] + (low[usable] == 0)))
     return skew
+
+
+def severely_skewed(skew: Floats, margins: Margins) -> bool:
+    return bool((np.abs(skew[~margins.two_valued]) >= rules.SEVERE_SKEW).any())

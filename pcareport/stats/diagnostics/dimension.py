@@ -45,6 +45,8 @@ class Dimension:
     high: Floats
     """The band that noise gives each component. A component must exceed `high`."""
     p_values: Floats
+    beyond_chance: Mask
+    """Whether each clearly beats the null that keeps those before it, be the excess ever so small."""
     count: int
     """The last component that is above the noise and large enough to matter."""
     horn: int
@@ -59,11 +61,16 @@ class Dimension:
         """Without rows to test: the components that are larger than the average variable."""
         limit = np.full(len(axes.variances), axes.variances.mean() * rules.KAISER_EIGENVALUE)
         count = int((axes.variances > limit * (1 + _ROUNDING)).sum())
-        return cls(0, 0, axes.variances, limit, limit, limit * np.nan, count, count, False, False)
+        return cls(0, 0, axes.variances, limit, limit, limit * np.nan, limit < 0, count, count, False, False)
 
     @property
     def above(self) -> Mask:
         return self.p_values <= rules.NOISE_LEVEL if self.shuffles else np.arange(len(self.high)) < self.count
+
+    @property
+    def next_is_weak(self) -> bool:
+        """Whether the first that is not counted fails only for its small excess."""
+        return bool(self.count and (self.beyond_chance & ~self.above)[self.count :][:1].any())
 
     def beside(self, axes: Axes) -> "Dimension":
         """With the band in proportion to the whole table's components, of which a part was tested."""
@@ -72,15 +79,14 @@ class Dimension:
         tested, low, high = self.tested[:count], self.low[:count], self.high[:count]
         overall = variances.sum() / (tested.sum() or 1)
         factor = np.where(tested > _ROUNDING * tested[0], variances / nonzero(tested), overall)
-        return replace(
-            self, tested=variances, low=low * factor, high=high * factor, p_values=self.p_values[:count]
-        )
+        return replace(self._of(np.arange(count)), tested=variances, low=low * factor, high=high * factor)
 
     def reordered(self, ranks: Ints) -> "Dimension":
-        at = ranks[: len(self.high)]
-        return replace(
-            self, tested=self.tested[at], low=self.low[at], high=self.high[at], p_values=self.p_values[at]
-        )
+        return self._of(ranks[: len(self.high)])
+
+    def _of(self, at: Ints) -> "Dimension":
+        each = ("tested", "low", "high", "p_values", "beyond_chance")
+        return replace(self, **{name: getattr(self, name)[at] for name in each})
 
 
 def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generator) -> Dimension:
@@ -100,6 +106,7 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
     # A variable with large units is a component of its own, and must not hide the patterns behind it.
     may_hide = sd is not None and shuffles.scaled[:, 0].argmax() == 0
     table, last = _Table(shuffles, weights), max(min(len(tested), values.shape[1]) - 1, 1)
+    beyond_chance = np.zeros(len(p), bool)
     passed: list[int] = []
     slight: list[int] = []
     for at in range(last):
@@ -109,6 +116,10 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
             own, *test = table.test(at, shuffles.closure, rng)
             tested[at:], low[at:], high[at:] = (one[at : len(tested)] * unit for one in (own, *test[:2]))
             p[at:], beyond_doubt[at:] = test[2][at : len(p)], False
+            beyond_chance[at] = test[3][at] <= rules.WEAK_LEVEL
+            # Two patterns of one size share the excess. The second shows it, and the first is no smaller.
+            if at + 1 < last and p[at] > rules.NOISE_LEVEL >= 2 * p[at + 1] and not table.is_one_variable(at):
+                high[at], p[at], beyond_doubt[at + 1] = high[at + 1], p[at + 1], True
             if values.size >= _LARGE_TABLE:
                 # Keeping more components only lowers the limit, so whatever exceeds this one needs no test.
                 beyond_doubt[at:] = tested[at:] > high[at]
@@ -134,6 +145,7 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
         low,
         high,
         p,
+        beyond_chance,
         count,
         horn,
         cut,
@@ -166,7 +178,7 @@ class _Table:
         return bool(is_small and np.sort(correlations)[-2] < rules.SALIENT_CORRELATION)
 
     def test(self, kept: int, closure: Closure | None, rng: np.random.Generator) -> tuple[Floats, ...]:
-        """The variances, the null's band and the p-values, where only `kept` components are real."""
+        """The variances, the null's band, and p-values with and without the least excess, given `kept`."""
         if np.isnan(self._values).any():
             # Filled from the components that are taken as real, the gaps can add no other.
             plain = Encoding.of_numbers(len(self._weights))
@@ -210,7 +222,8 @@ class _Table:
                 break
         # Measured from the limit, so that 5% is reached exactly there.
         p = special.stdtr(len(draws) - 1, (high - margin - self._variances) / nonzero(spread))
-        return self._variances, (mean - margin).clip(0), high, p
+        plain = special.stdtr(len(draws) - 1, (mean - self._variances) / nonzero(spread))
+        return self._variances, (mean - margin).clip(0), high, p, plain
 
 
 def _principal_axes(z: Floats, basis: Floats, count: int) -> tuple[Floats, Floats]:

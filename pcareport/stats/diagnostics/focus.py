@@ -11,6 +11,7 @@ from pcareport.support.arrays import Floats
 
 _MOST_LATER = 2
 _MOST_COMPARED = 4
+_MOST_LEVELS = 50
 _OTHER_CATEGORY = 0.8  # The group colours the lead figure, so it counts for more than another category.
 
 
@@ -37,6 +38,11 @@ def choose_focus(associations: Sequence[Association], grouped: bool, shown: int)
     if not categories:
         return Focus(leading, (), (0, 1), (0, 1))
     group = categories[0] * grouped
+    # With very many levels, such as places or makers, a category accounts for something in every component.
+    sizes = [len(one.counts) for one in associations if one.categorical]
+    categories[grouped:] = [
+        own * (size <= _MOST_LEVELS) for own, size in zip(categories, sizes, strict=True)
+    ][grouped:]
     others = np.max([0 * group, *categories[grouped:]], axis=0)
     # A later component is worth the reader's time if it shows a category better than the leading ones do.
     worth = group * (group > np.clip(group[: len(leading)].max(), rules.LATER_EFFECT, rules.NOTABLE_EFFECT))
@@ -54,6 +60,8 @@ def choose_focus(associations: Sequence[Association], grouped: bool, shown: int)
         appeal[(group * (appeal > 0)).argmax()] += rules.LATER_EFFECT
         may_lead = (np.arange(len(appeal)) < 2) | (np.maximum(group, others) >= rules.NOTABLE_EFFECT)
         first, second = _best(appeal * may_lead, 2)
+        if first > 1 and group[[first, second]].max() < rules.MOST_OF_A_COMPONENT:
+            first, second = 0, max(first, second, key=group.__getitem__)
         plane = first, second
     telling = np.where(appeal > 0, group, 0)
     if grouped:  # Even a group that fixes a variable is told apart wherever it differs.

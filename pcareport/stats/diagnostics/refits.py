@@ -1,10 +1,11 @@
 """The analysis done again in other defensible ways, to see which conclusions survive."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from pcareport import rules
 from pcareport.data.source import Chunk, Table
@@ -12,14 +13,14 @@ from pcareport.stats.diagnostics.dimension import find_dimension
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
 from pcareport.stats.diagnostics.time.dependence import Dependence, richest
-from pcareport.stats.linalg import unit_columns
+from pcareport.stats.linalg import standardised, unit_columns
 from pcareport.stats.model.axes import Axes, from_rows
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.model.rotation import RotatedAxes, find_rotation
 from pcareport.stats.tested import tested_rows
 from pcareport.support.arrays import Floats, Ints, Mask
 
-Kind = Literal["without_outliers", "complete_rows", "other_scaling"]
+Kind = Literal["without_outliers", "complete_rows", "ranks", "other_scaling"]
 
 SPARE_PLACES = 3
 """A component's counterpart in a refit is sought up to this far past its own position."""
@@ -80,6 +81,13 @@ class Refitter:
         tested, weights = tested_rows(self.table, rows, weights, rng)
         noise = find_dimension(shuffle(observed[kept][tested], sd, recipe, rng, weights), sd, rng)
         return self.described(kind, rows, axes, noise.count, kept)
+
+    def on_ranks(self, rng: np.random.Generator) -> Refit | None:
+        """The ranks keep each variable's mean and spread, and so its part in an unscaled analysis."""
+        ranks = standardised(pd.DataFrame(self.filled).rank().to_numpy())
+        ranks = self.filled.mean(axis=0) + ranks * self.filled.std(axis=0, ddof=1)
+        sample = replace(self.sample, values=np.where(np.isnan(self.sample.values), np.nan, ranks))
+        return replace(self, sample=sample, filled=ranks).on_rows("ranks", np.ones(len(ranks), bool), rng)
 
 
 def like(solution: Axes, axes: Axes, names: Sequence[str]) -> Axes:

@@ -51,6 +51,7 @@ class SavedTiming(Part):
     spelling: Spelling
     order: Annotated[str, Field(pattern="^[yqmdh]{0,4}$")]
     unit: str | None
+    within: str | None = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

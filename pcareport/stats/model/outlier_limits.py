@@ -96,8 +96,11 @@ class OutlierLimits:
         score, orthogonal = self.distances(values, gaps)
         relative = orthogonal / self.orthogonal_limit > score / self.score_limit
         relative |= np.abs(given_the_others).max(axis=1) >= rules.ONE_VALUE_SHARE
+        # What one far value predicts of another is an extrapolation, whose sign is not to be trusted.
+        far_values = (np.abs(centred / self.scaler.weight) > _FAR_OUT).sum(axis=1)
+        relative &= (far_values < 2) | (score <= self.score_limit)
         shares = np.where(gaps, 0, np.where(relative[:, None], given_the_others, within))
-        return shares, relative, (np.abs(centred / self.scaler.weight) > _FAR_OUT).sum(axis=1)
+        return shares, relative, far_values
 
     @cached_property
     def _precision(self) -> tuple[Floats, Floats, float]:

@@ -9,7 +9,7 @@ FRAME = survey(400)
 def test_copies_and_sums():
     frame = FRAME.assign(again=FRAME["depth"])
     frame.insert(0, "both", (FRAME["length"] + FRAME["span"]).round(1))
-    findings = read(frame).findings
+    findings = read(frame, columns=["both", "again", *VARIABLES]).findings
     assert findings["copied_columns"]["columns"] == [{"column": "again", "copy_of": "depth"}]
     assert findings["summed_columns"]["columns"] == [
         {"column": "both", "parts": ["length", "span"], "count": 2}

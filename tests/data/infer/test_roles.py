@@ -165,9 +165,10 @@ def test_the_order_of_levels():
     assert levels == {"dose": ("-1", "2.5", "10"), "site": ("S1", "s2", "s10"), "size": ("low", "high")}
 
 
-def test_too_many_labels_are_no_category():
+def test_many_labels_are_a_category_only_with_rows_to_fill_them():
     frame = survey(1200).assign(town=[f"t{at % 60}" for at in range(1200)], key=range(1200))
-    assert read(frame).roles["town"] == "ignored"
+    assert read(frame).roles["town"] == "supplementary"
+    assert read(frame[:200]).roles["town"] == "ignored"
     assert len(read(frame, group="town").table.categories[0].levels) == 60
     with pytest.raises(InputError, match="1,000"):
         read(frame, group="key")

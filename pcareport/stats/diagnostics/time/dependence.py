@@ -130,7 +130,7 @@ def follow_in_time(table: Table, sample: Chunk, seed: int) -> Timeline | None:
 
 
 def richest(dimensions: list[Dimension]) -> Dimension:
-    return max(dimensions, key=lambda one: one.count)
+    return max(dimensions, key=lambda one: (one.count, one.next_is_weak))
 
 
 def _with_first(found: Dimension, p_value: float) -> Dimension:

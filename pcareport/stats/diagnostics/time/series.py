@@ -94,16 +94,30 @@ class Series:
 
     def remainder(self, values: Floats, *terms: Floats) -> tuple[Floats, Floats]:
         """What the units' means and these terms leave of gapless values, and its unbiased variance."""
-        values, basis = self.within(values), self.within(np.hstack([np.zeros((len(self), 1)), *terms]))
-        weights, _, rank, _ = np.linalg.lstsq(basis, values, rcond=1e-8)
-        left = values - basis @ weights
-        return left, np.einsum("ij,ij->j", left, left) / max(len(self) - len(self.sizes) - int(rank), 1)
+        left, free = self._fit(values, *terms)
+        return left, np.einsum("ij,ij->j", left, left) / free
 
     def shares(self, values: Floats, cycles: list[Cycle]) -> Floats:
-        """Three rows: the shares of variance that the units' means, then a trend, then the season explain."""
+        """Three rows: the shares of variance that the units' means, then a trend, then the season explain.
+
+        Each is less what its number of terms would explain by chance.
+        """
         steps = [(), (self.trend(),), (self.trend(), self.season(cycles))]
-        left = [values.var(axis=0, ddof=1), *(self.remainder(values, *terms)[1] for terms in steps)]
-        return np.asarray(-np.diff(left, axis=0) / nonzero(left[0])).clip(0, 1)
+        fits = [
+            (values - values.mean(axis=0), len(self) - 1),
+            *(self._fit(values, *terms) for terms in steps),
+        ]
+        squares, free = (
+            np.array([(left**2).sum(axis=0) for left, _ in fits]),
+            np.array([one for _, one in fits]),
+        )
+        by_chance = np.outer(-np.diff(free), squares[-1] / free[-1])
+        return np.asarray((-np.diff(squares, axis=0) - by_chance) / nonzero(squares[0])).clip(0, 1)
+
+    def _fit(self, values: Floats, *terms: Floats) -> tuple[Floats, int]:
+        values, basis = self.within(values), self.within(np.hstack([np.zeros((len(self), 1)), *terms]))
+        weights, _, rank, _ = np.linalg.lstsq(basis, values, rcond=1e-8)
+        return values - basis @ weights, max(len(self) - len(self.sizes) - int(rank), 1)
 
     def bridged(self, values: Floats) -> Floats:
         """With the unit's last value in each gap, or else its next, or else the mean."""
