@@ -99,6 +99,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
     jinja.tests |= {
         "one": lambda some: _size(some) == 1,
         "long_run": lambda numbers: len(numbers) > 3 and numbers[-1] - numbers[0] == len(numbers) - 1,
+        "bare_numbers": lambda ids: all(str(name).isdecimal() for name in ids),
         "row_numbers": lambda ids: not any(isinstance(name, str) for name in ids),
     }
     jinja.globals |= {"rules": rules, "pipe_tables": markup.pipe_tables, "code_block": markup.code_block}

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from pcareport import rules
+from pcareport.data.cells.spelling import TRUTH
 from pcareport.findings.caveats import Caveat, caveats
 from pcareport.findings.components import CloseCall, ComponentsRetained, LargeButNotAboveNoise
 from pcareport.findings.customs import ComponentIsBaseline, ResponseFollows, RowTotalsDominate
@@ -45,8 +46,9 @@ class Outline:
             one.row_wise and not one.filters for one in analysis.table.recipe.chain.steps
         )
         self.has_kmo = len(analysis.variables) > 2
-        # A label that is a bare number or letter needs its column's name before it.
-        self.levels_are_words = any(len(text) > 1 and any(map(str.isalpha, text)) for text in analysis.levels)
+        # A label that is a bare number, a letter or a yes needs its column's name before it.
+        words = (text for text in analysis.levels if text.lower() not in TRUTH)
+        self.levels_are_words = any(len(text) > 1 and any(map(str.isalpha, text)) for text in words)
         self.paired_share = analysis.solution.share(range(content.display.paired_components))
 
     @cached_property
@@ -158,12 +160,23 @@ class Outline:
         return [number for one in self.summary_readings[0] for number in one.components]
 
     @cached_property
+    def untold_variables(self) -> dict[int, str]:
+        """The variable that a component mostly is, for those that the summary does not describe."""
+        analysis = self._content.analysis
+        weights = analysis.solution.contributions
+        return {
+            at + 1: analysis.variables[weights[:, at].argmax()]
+            for at in analysis.focus.read
+            if at + 1 not in self.told and weights[:, at].max() >= rules.DOMINANT_WEIGHT
+        }
+
+    @cached_property
     def other_column(self) -> Relation | None:
         """A large relation that the summary would not otherwise mention."""
         others, told = self._content.find(SupplementaryCompared), self.summary_readings[0]
         said = [one.shows.name for one in told if isinstance(one, ComponentRead) and one.shows]
         said += [one.name for one in self._content.find_all(ResponseFollows)]
-        notable = others.notable if others and not others.batch_like else None
+        notable = others.notable if others and not others.batch_like and told else None
         return notable if notable and notable.name not in said else None
 
     @cached_property

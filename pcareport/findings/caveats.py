@@ -13,7 +13,7 @@ from pcareport.findings.levels import ArchEffect
 from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.time import ChangesRelated, SerialDependence
-from pcareport.findings.variables import SkewedVariables, ValuesImputed, VariablesInSameOrder
+from pcareport.findings.variables import SharedZeros, SkewedVariables, ValuesImputed, VariablesInSameOrder
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
 
@@ -40,9 +40,8 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
         Caveat("finding", one) for one in findings if isinstance(one, CountsAnalysedRaw | TransformSuggested)
     )
     # The skew of counts has its own remedy.
-    about_variables = (
-        VariablesInSameOrder if CountsAnalysedRaw in found else SkewedVariables | VariablesInSameOrder
-    )
+    relations = SharedZeros | VariablesInSameOrder
+    about_variables = relations if CountsAnalysedRaw in found else SkewedVariables | relations
     of_variables = (one for one in findings if isinstance(one, about_variables))
     for finding in (*of_variables, *analysis.table.findings):
         if finding.level == "warning" or isinstance(

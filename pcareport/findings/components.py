@@ -50,6 +50,12 @@ class ComponentsRetained(Finding):
         return [number for number in range(1, self.above_noise + 1) if number not in self.carried]
 
     @property
+    def kaiser_is_lavish(self) -> bool:
+        """Where it decides, for want of a test."""
+        decides = "parallel_analysis" not in self.rules and not self.chosen_by_user
+        return decides and self.count > 2 * self.rules["broken_stick"] > 0
+
+    @property
     def most_by_rules(self) -> int | None:
         """What the most generous of the common rules keeps, if even that is fewer."""
         most = max(self.rules.values())

@@ -40,6 +40,8 @@ class Relation(Record):
     highest: str | None
     of_all: bool
     """Whether those two are the extremes of all levels, and not only of the larger ones."""
+    split_of: list[str]
+    """The variable, or the two whose sum, a category's levels are ranges of."""
 
 
 class TellingVariable(Record):
@@ -67,6 +69,8 @@ class GroupsCompared(Finding):
     variable: TellingVariable | None
     fixed: list[str]
     """The variables that never vary within a group."""
+    split: bool
+    """Whether the groups are ranges of that variable, or of the sum of those two, instead."""
     unlabelled: int
     many_unlabelled: bool
     largest_effect: float
@@ -123,6 +127,8 @@ class SupplementaryCompared(Finding):
     only_later: list[Relation]
     doubtful: list[Relation]
     """Sizeable, but not beyond chance."""
+    slight: list[str]
+    """Beyond chance, but too small to matter."""
     unrelated: list[str]
     outranks_group: Relation | None
     batch_like: bool
@@ -137,7 +143,7 @@ class SupplementaryCompared(Finding):
 
     @property
     def notable(self) -> Relation | None:
-        large = (one for one in self.related if one.grade in ("most", "large"))
+        large = (one for one in self.related if one.grade in ("most", "large") and not one.split_of)
         return next(large, None)
 
 
@@ -218,6 +224,7 @@ def _relation(analysis: Analysis, association: Association, components: list[int
         lowest=lowest,
         highest=highest,
         of_all=of_all,
+        split_of=variables_named(analysis, association.fixed) if association.split else [],
     )
 
 
@@ -279,6 +286,7 @@ def _separation(analysis: Analysis) -> Finding:
         later=later,
         variable=_telling_variable(analysis, association),
         fixed=variables_named(analysis, association.fixed[:MOST_NAMED]),
+        split=association.split,
         unlabelled=unlabelled,
         many_unlabelled=unlabelled >= rules.MANY_UNLABELLED * analysis.table.rows_used,
         largest_effect=association.strength[read].max(),
@@ -302,7 +310,7 @@ def _separation(analysis: Analysis) -> Finding:
 
 
 def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
-    related, only_later, doubtful, unrelated = [], [], [], []
+    related, only_later, doubtful, slight, unrelated = [], [], [], [], []
     read = list(analysis.focus.leading)
     for association in others:
         shown, _ = _relations(analysis, association)
@@ -312,6 +320,8 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
             doubtful.append(best)
         elif later := _relation(analysis, association, association.real):
             only_later.append(later)
+        elif (association.p_values[read] <= rules.TEST_LEVEL).any():
+            slight.append(association.name)
         else:
             unrelated.append(association.name)
     # A category that explains more than the group does is what a batch effect looks like.
@@ -323,7 +333,7 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     rival = max(rivals, key=lambda relation: could_be_batch(relation.name), default=None)
     batch = rival is not None and could_be_batch(rival.name)
     return SupplementaryCompared(
-        related, only_later, doubtful, unrelated, rival, batch, level="warning" if batch else "info"
+        related, only_later, doubtful, slight, unrelated, rival, batch, level="warning" if batch else "info"
     )
 
 

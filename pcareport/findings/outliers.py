@@ -16,7 +16,14 @@ from pcareport.support.arrays import Floats
 from pcareport.support.finding import Caution, Finding, Record
 
 
-class OutliersFound(Caution):
+class _FarValue(Record):
+    far_variable: str | None
+    far_distance: float | None
+    """In standard deviations, of a single value that is far out."""
+    far_row: str | int | None
+
+
+class OutliersFound(Caution, _FarValue):
     count: int
     share: float
     marginal: int
@@ -39,11 +46,8 @@ class OutliersFound(Caution):
         return self.marginal == self.count
 
 
-class NoOutliers(Finding):
-    far_variable: str | None
-    far_distance: float | None
-    """In standard deviations, of a single value that is far out all the same."""
-    far_row: str | int | None
+class NoOutliers(Finding, _FarValue):
+    pass
 
 
 class TooFewRowsToScreen(Finding):
@@ -82,7 +86,9 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
     if analysis.model.limits is None:
         yield TooFewRowsToScreen(rows, rules.FEWEST_ROWS_TO_SCREEN)
     elif not scored.outlier_count:
-        yield _none_flagged(analysis)
+        # Among many values, one that far out is no surprise.
+        usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / analysis.rows.margins.count.sum())
+        yield NoOutliers(**vars(_far_value(analysis, max(rules.FAR_VALUE, usual))))
     else:
         sizes = analysis.rows.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
@@ -91,6 +97,7 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
         marginal = 0 if is_wild else sum(one.severity < rules.MARGINAL_OUTLIER for one in scored.outliers)
         of_first = share_of_first(analysis)
         yield OutliersFound(
+            **vars(_far_value(analysis, rules.WILD_VALUE)),
             count=scored.outlier_count,
             share=scored.outlier_count / rows,
             marginal=marginal,
@@ -110,18 +117,16 @@ def _reach(analysis: Analysis) -> Floats:
     return np.asarray(furthest / nonzero(margins.sd) * ~margins.two_valued)
 
 
-def _none_flagged(analysis: Analysis) -> NoOutliers:
+def _far_value(analysis: Analysis, least: float) -> _FarValue:
     margins, sample = analysis.rows.margins, analysis.rows.scored.sample
     above, below = margins.high - margins.mean, margins.mean - margins.low
     reach = _reach(analysis)
-    # Among many values, one that far out is no surprise.
-    usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / margins.count.sum())
-    if reach[at := int(reach.argmax())] < max(rules.FAR_VALUE, usual) or analysis.options.anonymous:
-        return NoOutliers(None, None, None)
+    if reach[at := int(reach.argmax())] < least or analysis.options.anonymous:
+        return _FarValue(None, None, None)
     holders = sample.take(
         sample.values[:, at] == (margins.high if above[at] > below[at] else margins.low)[at]
     )
-    return NoOutliers(analysis.terms[at], reach[at], holders.names()[0] if len(holders) == 1 else None)
+    return _FarValue(analysis.terms[at], reach[at], holders.names()[0] if len(holders) == 1 else None)
 
 
 def share_of_first(analysis: Analysis) -> float:

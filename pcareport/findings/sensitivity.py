@@ -35,6 +35,12 @@ class OverlapChange(Record):
     after: float
 
 
+class EffectChange(Record):
+    component: int
+    before: float
+    after: float
+
+
 class Outcome(Record):
     kind: Kind
     rows: int
@@ -48,6 +54,7 @@ class Outcome(Record):
     reordered: bool
     groups_hold: bool | None
     overlap: OverlapChange | None
+    effect: EffectChange | None
     holds: bool
     decisive: bool
     """One component more or fewer is a footnote. Another story, or none, is not."""
@@ -140,9 +147,11 @@ def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outco
         any(overlap_grade(one) != "uncertain" for one in analysis.rows.overlaps) if refit.overlaps else False
     )
     groups = overlap is None if is_judged else None
+    effect = None if overlap else _effect_that_moved(analysis, refit, readings)
+    groups = False if effect else groups
     story_holds = groups is not False and all(reading.holds for reading in readings)
     main = range(1, min(analysis.retained, rules.MOST_READINGS_IN_SUMMARY) + 1)
-    main_holds = groups is not False and all(one.holds for one in readings if one.components[0] in main)
+    main_holds = not overlap and all(one.holds for one in readings if one.components[0] in main)
     return Outcome(
         kind=refit.kind,
         rows=refit.rows,
@@ -156,6 +165,7 @@ def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outco
         reordered=any(reading.now for reading in readings),
         groups_hold=groups,
         overlap=overlap,
+        effect=effect,
         holds=refit.above_noise == count and story_holds,
         decisive=refit.kind != "ranks"
         and (not main_holds or bool(refit.above_noise) != bool(count) or refit.above_noise < count - 1),
@@ -185,7 +195,12 @@ def _variable_that_moved(
 ) -> str | None:
     """One wild value can take a single variable out of a component and leave the rest as they were."""
     ours = analysis.solution.loadings[:, block]
-    shifts = np.linalg.norm(procrustes(refit.solution.loadings[:, partners], ours) - ours, axis=1)
+    theirs = procrustes(refit.solution.loadings[:, partners], ours)
+    sizes = np.linalg.norm([ours, theirs], axis=2)
+    least = np.maximum(
+        rules.SALIENT_CORRELATION, rules.SALIENT_OF_STRONGEST * sizes.max(axis=1, keepdims=True)
+    )
+    shifts = np.linalg.norm(theirs - ours, axis=1) * (sizes >= least).any(axis=0)  # Only those ever named.
     error = np.sqrt(len(block) * max(1 / refit.rows - 1 / analysis.table.rows_used, 0))
     by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
     moved = shifts > max(rules.SAME_CORRELATION, by_chance)
@@ -195,6 +210,20 @@ def _variable_that_moved(
 
 def _top_weight(axes: Axes, components: Sequence[int]) -> float:
     return float(axes.contributions[:, components].max())
+
+
+def _effect_that_moved(
+    analysis: Analysis, refit: Refit, readings: list[ReadingRefitted]
+) -> EffectChange | None:
+    """Of the group's share of a component that is still the same component."""
+    same = {one.components[0] - 1 for one in readings if one.holds and len(one.components) == 1}
+    for at, after in zip(analysis.focus.compared, refit.effects.tolist(), strict=False):
+        group = analysis.associations[0]
+        before, by_chance = group.strength[at], (len(group.counts) - 1) / refit.rows
+        is_far = abs(after - before) >= rules.TELLING_EFFECT + by_chance
+        if at in same and is_far and max(before, after) >= rules.SAME_EFFECT_RATIO * min(before, after):
+            return EffectChange(at + 1, before, after)
+    return None
 
 
 def _overlap_that_moved(analysis: Analysis, refit: Refit) -> OverlapChange | None:

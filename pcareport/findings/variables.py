@@ -15,6 +15,7 @@ from pcareport.stats.linalg import skewness
 from pcareport.support.finding import Caution, Finding, Record
 
 _ROWS_RANKED, _MOST_RANKED = 1000, 300
+_MOST_WITH_ZEROS = 30
 
 
 Measure = Literal["r", "eta", "V"]
@@ -99,6 +100,17 @@ class VariablesInSameOrder(Caution):
     pairs: list[list[str]]
 
 
+class SharedZeros(Caution):
+    """Two amounts that correlate mainly because they are zero in the same rows."""
+
+    variables: list[str]
+    share: float
+    """Of the rows."""
+    overall: float
+    elsewhere: float
+    """The correlation where neither is zero."""
+
+
 class CorrelationReverses(Finding):
     variables: list[str]
     overall: float
@@ -108,7 +120,9 @@ class CorrelationReverses(Finding):
 
 
 def judge_variables(analysis: Analysis) -> Iterator[Finding]:
-    for judge in (_gaps, _skew, _pairs, _same_order, _reversal) if analysis.row_side else (_pairs,):
+    for judge in (
+        (_gaps, _skew, _shared_zeros, _pairs, _same_order, _reversal) if analysis.row_side else (_pairs,)
+    ):
         yield from judge(analysis)
 
 
@@ -134,12 +148,15 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
 def _skew(analysis: Analysis) -> Iterator[Finding]:
     skew, margins = analysis.rows.skewness, analysis.rows.margins
     by_chance = 3 * np.sqrt(6 / analysis.structure.noise.rows)
-    # Outliers alone make no variable skewed, but they are analysed, and so count in the figure.
-    skewed = np.flatnonzero((np.abs(skew) >= max(rules.MARKED_SKEW, by_chance)) & ~margins.two_valued)
+    least = max(rules.MARKED_SKEW, by_chance)
+    # Outliers alone are no skew. But they are analysed, so they count in what is said of it.
+    if not (np.abs(skew[~margins.two_valued]) >= least).any():
+        return
+    is_severe, sample = severely_skewed(skew, margins), analysis.rows.scored.sample
+    skew = skewness(sample.values) * np.sqrt((~np.isnan(sample.values)).mean(axis=0))
+    skewed = np.flatnonzero((np.abs(skew) >= least) & ~margins.two_valued)
     if not len(skewed):
         return
-    is_severe = severely_skewed(skew, margins)
-    skew = skewness(analysis.rows.scored.sample.values[: analysis.structure.noise.rows])
     skewed = skewed[np.argsort(-np.abs(skew[skewed]), kind="stable")]
     is_number = ~analysis.axes.encoding.is_level
     after, lows = np.where(is_number, np.abs(analysis.rows.skewness_after_log), 0), margins.low[is_number]
@@ -148,7 +165,7 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     suggestion: Literal["log", "log1p"] = "log" if (lows > 0).all() else "log1p"
     yield SkewedVariables(
         level="warning" if is_severe or len(skewed) > len(analysis.variables) / 2 else "info",
-        sample=basis(analysis, analysis.structure.noise.rows),
+        sample=basis(analysis, len(sample)),
         count=len(skewed),
         variables=named(analysis, skewed[:MOST_NAMED]),
         skewness=skew[skewed[:MOST_NAMED]].tolist(),
@@ -156,6 +173,30 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
         if helps and not (analysis.model.recipe.transform or analysis.table.sort)
         else None,
     )
+
+
+def _shared_zeros(analysis: Analysis) -> Iterator[Finding]:
+    """Abundances have a warning of their own."""
+    margins, values = analysis.rows.margins, analysis.rows.scored.sample.values
+    often = ((values == 0).mean(axis=0) >= rules.SHARED_ZEROS) & (margins.low == 0) & ~margins.two_valued
+    if analysis.table.sort or not 2 <= often.sum() <= _MOST_WITH_ZEROS:
+        return
+    values, is_zero = values[:, often], (values[:, often] == 0) * 1.0
+    overall, elsewhere = (
+        observed_correlations(values),
+        observed_correlations(np.where(is_zero, np.nan, values)),
+    )
+    is_due = (observed_correlations(is_zero) >= rules.STRONG_CORRELATION) & (
+        overall >= rules.SALIENT_CORRELATION
+    )
+    is_due &= (elsewhere < overall / 2) & (
+        (values > 0).T @ (values > 0).astype(int) >= rules.FEWEST_ROWS_TO_REFIT
+    )
+    if is_due.any():
+        at = divmod(int(np.where(is_due, overall - elsewhere, 0).argmax()), len(overall))
+        share = float(is_zero[:, at].prod(axis=1).mean())
+        names = named(analysis, np.flatnonzero(often)[sorted(at)])
+        yield SharedZeros(names, share, overall[at], elsewhere[at], sample=basis(analysis, len(values)))
 
 
 def pair_measure(analysis: Analysis, first: int, second: int) -> Measure:

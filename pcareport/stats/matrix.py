@@ -64,7 +64,7 @@ def analyse_matrix(source: Matrix, options: Options) -> Analysis:
     structure = Structure(ordered, moments, relationships, adequacy, noise, stability, other)
     structure = structure.with_scales(solution, retained) if options.rotate else structure
     refits = tuple(
-        Refit("other_scaling", table.rows_used, one, like(solution, one, names), count.count, ())
+        Refit("other_scaling", table.rows_used, one, like(solution, one, names), count.count, (), np.zeros(0))
         for one, count in zip(others, other_noise, strict=True)
     )
     return Analysis(options, table, axes, solution, retained, structure, focus, refits, None)

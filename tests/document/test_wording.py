@@ -131,7 +131,7 @@ def test_one_components_reading_is_never_given_under_anothers_name(examples):
     )
     summary = text(with_finding(results, large), "summary")
     assert "PC2 (19.2%), which is not kept, is what color_intensity" in summary
-    assert "PC4 is large (20.0%), but would need 30.0% to stand clear" in summary
+    assert "PC4 holds 20.0%, but would need 30.0% to stand clear" in summary
 
 
 def test_drift_leads_the_summary(tmp_path):

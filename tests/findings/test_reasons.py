@@ -51,7 +51,7 @@ def test_a_long_tail_is_checked_on_ranks_and_quoted_as_analysed():
 
 
 def test_a_rare_yes_is_no_far_value():
-    results = analyze(blocks(3000, [4]).assign(v4=(np.arange(3000) % 30 == 0) * 1))
+    results = analyze(blocks(300, [4]).assign(v4=(np.arange(300) % 21 == 0) * 1))
     assert finding(results, "no_outliers")
     assert "standard deviations from its mean" not in text(results)
 
@@ -85,3 +85,42 @@ def test_a_fused_id_needs_values_that_bear_it_out():
     frame, rng = blocks(200, [4]), np.random.default_rng(0)
     extra = {"townid": np.arange(200) // 5 + 1, "carotid": rng.integers(40, 90, 200)}
     assert pcareport.analyze(frame.assign(**extra)).variables == (*frame, "carotid")
+
+
+def test_a_label_cut_from_a_variable_is_no_discovery():
+    frame = blocks(300, [4])
+    results = pcareport.analyze(frame.assign(group=pd.qcut(frame.v0 + frame.v1, 3, labels=list("abc"))))
+    assert "The groups are ranges of the sum of v0 and v1" in text(results, "summary")
+    apart = frame.assign(v0=frame.v0 + 9 * (np.arange(300) % 2), group=np.resize(["a", "b"], 300))
+    assert not finding(pcareport.analyze(apart), "groups_compared").split
+
+
+def test_a_correlation_made_of_shared_zeros_is_pointed_out():
+    rng = np.random.default_rng(0)
+    amounts = rng.gamma(5, size=(400, 2)) * (rng.random((400, 1)) < 0.6)
+    frame = blocks(400, [3]).assign(v3=amounts[:, 0], v4=amounts[:, 1])
+    found = finding(analyze(frame), "shared_zeros")
+    assert found.variables == ["v3", "v4"]
+    assert found.elsewhere == pytest.approx(frame[frame.v3 > 0].corr().v3.v4)
+    assert not finding(analyze(frame.assign(v4=frame.v3 * rng.gamma(20, size=400))), "shared_zeros")
+
+
+def test_a_group_difference_that_only_the_complete_rows_show_is_no_same_conclusion():
+    frame, row = blocks(400, [5]), np.arange(400)
+    frame += (np.where(row < 200, 0.6, -0.6) * (row % 2 * 2 - 1))[:, None]
+    frame.loc[200:, "v4"] = np.nan
+    results = analyze(frame.assign(group=np.resize(["a", "b"], 400)))
+    assert finding(results, "refits_compared").of("complete_rows").groups_hold is False
+
+
+def test_a_layout_in_blocks_is_no_measurement():
+    row = np.arange(600)
+    layout = {"pair": row // 50 + 1, "stage": row // 10 % 5 + 1, "strata": row // 2 + 1}
+    assert pcareport.analyze(blocks(600, [4]).assign(**layout)).variables == ("v0", "v1", "v2", "v3")
+
+
+def test_a_common_na_is_a_gap_where_the_numbers_have_it_too(tmp_path):
+    frame = blocks(200, [4]).assign(cause=np.resize(["Mental", "Renal", "Other", None, None], 200))
+    frame.loc[3, "v0"] = np.nan
+    frame.to_csv(tmp_path / "data.csv", na_rep="NA", index=False)
+    assert "NA" not in pcareport.analyze(tmp_path / "data.csv").analysis.levels

@@ -47,6 +47,9 @@ class Levels:
         return Levels(tuple(unique_names([*names, "Other"]) if pool else names), positions, pool)
 
 
+_REGION = re.compile(r"europ|asia|africa|america|emea|apac|latam", re.IGNORECASE)
+
+
 def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str], na_is_gap: bool) -> dict[str, int]:
     """The labels that are not gaps. `gaps_elsewhere` are the table's spellings of missing among numbers."""
     doubtful = [label for label in counts if is_missing(label)]
@@ -58,10 +61,13 @@ def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str], na_is_g
     usual = median(labels.values())
     among_codes = all(re.fullmatch(r"[A-Z]{2,5}", label) for label in labels)
     numbered = all(re.fullmatch(r"-?[\d.]+", label) for label in labels)
+    prevails = "NA" in gaps_elsewhere and counts.get("NA", 0) > 1.5 * usual  # Where a column does not apply.
+    is_usual_gap = na_is_gap or (prevails and not any(map(_REGION.search, labels)))
+    is_out_of_place = is_usual_gap and not among_codes
     for label in doubtful:
         # NA is North America or sodium, unless this file writes gaps so and the label is rare.
         as_gap = label in gaps_elsewhere and not (among_codes and label == "NA") and 2 * counts[label] < usual
-        as_gap |= label == "NA" and na_is_gap and not among_codes
+        as_gap |= label == "NA" and is_out_of_place
         # In a column of names that never repeat, a repeated NA is no name.
         if not (label.lower() in ALWAYS_MISSING or as_gap or numbered or (usual == 1 and counts[label] > 1)):
             labels[label] = counts[label]

@@ -40,7 +40,10 @@ _ENTITIES = _words(
 _NUMBERED = _ENTITIES | _words("account order invoice ticket item product phone tag ring well store school")
 _COUNTING = _words("n of per to count counts total sum mean avg num number")
 _CLASSING = _words("group grp class category type cluster batch site")
-NEVER_MEASURED = _words("group class cluster batch plate site country region hospital lab district operator")
+NEVER_MEASURED = _words(
+    "group class cluster batch plate site country region hospital clinic inst institution lab district "
+    "operator"
+)
 _GROUPS = _words(
     "groups classes labels disease "
     "group grp class species treatment trt treat condition diagnosis label target category cultivar "

@@ -53,11 +53,14 @@ class ColumnFacts:
         """The columns with numbers whose kind depends on how often each value occurs."""
         profile = self.profile
         hinted = np.array([hint not in (None, "measure", "time") for hint in self.hints])
+        hinted |= [name.strip().lower() in NEVER_MEASURED for name in self.raw.names]
         hinted[list(self.raw.orders)] = hinted[list(self.raw.row_labels)] = True
         consecutive = (profile.high - profile.low + 1 == profile.rows) & (
             profile.total == profile.rows * (profile.low + profile.high) / 2
         )
-        may_be_labels = profile.whole & (hinted | consecutive | self._counters | self._long_numbers)
+        may_be_labels = profile.whole & (
+            hinted | consecutive | self._counters | self._long_numbers | self._in_runs
+        )
         found = (profile.numbers > 0) & (self._mixed | may_be_labels)
         declared = [at for at in (*self.raw.orders, *self.raw.row_labels) if profile.numbers[at]]
         return {*positions(found), *self._lone_scales, *declared} - {*self.measured, *self.scored}
@@ -74,6 +77,21 @@ class ColumnFacts:
         enough = max(th.COUNTER_STEP_SHARE * len(steps), 2 * th.FEWEST_ROW_NUMBERS)
         found: Mask = orderly & ((steps == 1).sum(axis=0) >= enough) & (profile.low >= 0) & (profile.low <= 1)
         return found
+
+    @cached_property
+    def _in_runs(self) -> Mask:
+        """Whole numbers from 0 or 1 that mostly repeat the one above, or rise by one: perhaps a layout."""
+        profile, steps = self.profile, np.diff(self.profile.head, axis=0)
+        if len(steps) < th.FEWEST_RATINGS:
+            return np.zeros(len(self.hints), bool)
+        in_blocks, counts_up = (
+            (steps == 0).mean(axis=0) >= th.COUNTER_STEP_SHARE,
+            np.isin(steps, (0, 1)).all(axis=0),
+        )
+        found: Mask = (
+            (in_blocks | counts_up) & np.isin(profile.low, (0, 1)) & [not hint for hint in self.hints]
+        )
+        return found if found.sum() <= th.LAYOUT_COLUMNS else np.zeros_like(found)
 
     @cached_property
     def day_numbers(self) -> set[int]:
@@ -244,6 +262,13 @@ class ColumnFacts:
             return Kind.IDENTIFIERS
         if self._counters[at] and hint in (None, "index", "entity"):
             return Kind.IDENTIFIERS
+        if self._in_runs[at] and high - low + 1 == len(labels):
+            # A counter with repeats numbers small sets of rows. A design gives each level as many rows.
+            is_many = len(labels) > max(th.FEW_CODES, counted / th.ROWS_PER_CODE)
+            if is_many and (steps >= 0).all() and at not in self._lone_scales:
+                return Kind.IDENTIFIERS
+            if repeats and max(labels.values()) <= th.BALANCE * min(labels.values()):
+                return Kind.CODES
         if hint == "id" or (hint == "entity" and low >= 0 and not self._is_item(at)):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         if hint == "calendar" and low >= 0 and high <= th.CALENDAR_TOP:

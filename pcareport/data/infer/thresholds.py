@@ -48,6 +48,7 @@ NOTE_CHARACTERS = 80  # On average.
 MIXED_WORDS = 0.25  # With more words for each number, the numbers may be labels too.
 FEW_CODES, ROWS_PER_CODE = 12, 5  # More codes must run without a hole, with so many rows each.
 DESIGN_CODES, ROWS_PER_DESIGN_CODE = 3, 3  # Without a name, 1 to 3 code a design even in no order.
+LAYOUT_COLUMNS, BALANCE = 8, 1.3  # At most so many run in blocks; their largest level over the smallest.
 GROUP_LEVELS = 20
 WELL_FILLED_LEVELS, ROWS_PER_LEVEL = 200, 5  # Labels past the usual limit still make a category.
 SCALE_TOP = 10  # Of a rating.

@@ -16,7 +16,7 @@ from pcareport.support.arrays import Floats
 # No values can tell an unpaid wage from an unrecorded one.
 _AMOUNT = re.compile(
     r"(?<![a-z])(count|number|amount|hour|dose|sale|spend|spent|wage|salary|income|earning|paid|payment|"
-    r"bonus|output|production|yield)s?(?![a-z])"
+    r"bonus|call|visit|output|production|yield)s?(?![a-z])"
 )
 
 

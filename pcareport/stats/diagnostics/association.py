@@ -98,6 +98,8 @@ class Association:
     permutations: int
     fixed: Ints
     """The variables that never vary within a category's levels, so that it explains them by construction."""
+    split: bool
+    """Whether the levels are, instead, ranges of that variable or of the sum of those two."""
     effective_rows: float
 
     @property
@@ -134,7 +136,12 @@ def associate(
     names = [category.name for category in table.categories] + list(table.numbers)
     rows = slice(_ROWS_FOR_FIXED)
     fixed = [_fixed_within(sample.values[rows], codes) for codes in sample.codes[rows].T]
-    fixed += [np.zeros(0, int)] * len(table.numbers)
+    split = [_split_by(sample.values[rows], codes) for codes in sample.codes[rows].T]
+    causes = [
+        (own, False) if len(own) or not len(cut) else (cut, True)
+        for own, cut in zip(fixed, split, strict=True)
+    ]
+    causes += [(np.zeros(0, int), False)] * len(table.numbers)
     return tuple(
         Association(
             name,
@@ -144,10 +151,10 @@ def associate(
             total.rows,
             total.means,
             permutations,
-            own,
+            *cause,
             total.rows.sum() * table.effective_rows / table.rows_used,
         )
-        for at, (name, total, p, own) in enumerate(zip(names, totals, p_values, fixed, strict=True))
+        for at, (name, total, p, cause) in enumerate(zip(names, totals, p_values, causes, strict=True))
     )
 
 
@@ -163,6 +170,34 @@ def _fixed_within(values: Floats, codes: Ints) -> Ints:
     varies = np.fmax.reduce(values[:, candidates]) > np.fmin.reduce(values[:, candidates])
     fixed: Ints = candidates[is_fixed & varies]
     return fixed
+
+
+def _split_by(values: Floats, codes: Ints) -> Ints:
+    sizes = np.bincount(codes[codes >= 0])
+    if sizes.sum() < rules.FEWEST_ROWS_TO_SPLIT or (sizes >= rules.FEWEST_ROWS_FOR_OVERLAP).sum() < 2:
+        return np.zeros(0, int)
+    best = np.argsort(-variable_effects(values, codes, len(sizes))[0], kind="stable")[:2]
+    for columns in (best[:1], best[1:], np.sort(best)):
+        own = values[:, columns].sum(axis=1)
+        known = (codes >= 0) & ~np.isnan(own)
+        if known.sum() >= rules.FEWEST_ROWS_TO_SPLIT and _are_ranges(own[known], codes[known]):
+            return columns
+    return np.zeros(0, int)
+
+
+def _are_ranges(values: Floats, codes: Ints) -> bool:
+    """Rows crowd at a cut-off as they do elsewhere. Between groups that truly differ, they thin out."""
+    means = np.bincount(codes, values) / nonzero(np.bincount(codes) * 1.0)
+    order = np.lexsort((means[codes], (values / (values.std() or 1)).round(9)))
+    values, cuts = values[order], np.flatnonzero(np.diff(codes[order])) + 1
+    if not 0 < len(cuts) < len(np.unique(codes)) or (values[cuts] == values[cuts - 1]).all():
+        return False
+    if len(cuts) == 1 and not values[: cuts[0]].any():  # None or some.
+        return True
+    reach, steps = rules.FEWEST_ROWS_FOR_OVERLAP, np.diff(np.unique(values))
+    spans = values[2 * reach - 1 :] - values[: 1 - 2 * reach]
+    at_cuts = np.median(spans[(cuts - reach).clip(0, len(spans) - 1)])
+    return bool(at_cuts <= max(rules.SPLIT_THINNING * np.median(spans), 1.01 * steps.min()))
 
 
 def variable_effects(observed: Floats, groups: Ints, levels: int) -> tuple[Floats, Floats]:

@@ -101,7 +101,8 @@ def _misplaced(own: Floats, between: Floats) -> float:
     both = np.hstack([own[:, :count], _nearest(between)[:, :count]])
     reach = np.sort(both, axis=1)[:, count - 1 : count]
     near = both <= reach + 1e-7 * (1 + np.abs(reach))
-    # Votes are weighted so that a large group does not outvote a small one by size alone.
-    for_own, for_other = near[:, :count].sum(axis=1) / (size - 1), near[:, count:].sum(axis=1) / other_size
+    # Votes are weighted so that a large group does not outvote a small one by size alone. Both groups
+    # must be judged by one threshold, or a vote at it would count for whichever the row is in.
+    for_own, for_other = near[:, :count].sum(axis=1) * other_size, near[:, count:].sum(axis=1) * size
     even = near[:, :count].all(axis=1) & near[:, count:].all(axis=1)  # Identical rows in both groups.
-    return float(np.where(even, 0.5, for_other > for_own).mean())
+    return float(np.where(even | (for_other == for_own), 0.5, for_other > for_own).mean())

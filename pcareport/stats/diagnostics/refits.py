@@ -9,6 +9,7 @@ import pandas as pd
 
 from pcareport import rules
 from pcareport.data.source import Chunk, Table
+from pcareport.stats.diagnostics.association import variable_effects
 from pcareport.stats.diagnostics.dimension import find_dimension
 from pcareport.stats.diagnostics.overlap import Overlap, measure_overlaps
 from pcareport.stats.diagnostics.parallel_analysis import shuffle
@@ -35,6 +36,8 @@ class Refit:
     """The same, rotated if the main analysis is."""
     above_noise: int
     overlaps: tuple[Overlap, ...]
+    effects: Floats
+    """The group's eta squared on the counterpart of each component compared. Empty without a group."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Refitter:
         axes = axes.leading(self.model.axes.count)
         solution = like(self.model.solution, axes, self.model.recipe.term_names)
         overlaps: tuple[Overlap, ...] = ()
+        effects: Floats = np.zeros(0)
         if self.groups is not None and not self.table.stands_for_more:
             same, _ = counterparts(
                 self.model.solution, solution, self.compared, max(self.compared) + SPARE_PLACES
@@ -61,7 +65,14 @@ class Refitter:
             scores = solution.scores(self.filled[kept], same.max() + 1)[:, same]
             spells = self.dependence.spells(len(self.groups))[kept] if self.dependence else None
             overlaps = measure_overlaps(scores, self.groups[kept], spells)
-        return Refit(kind, rows, axes, solution, above_noise, overlaps)
+            if self.sample.weights is None and self.groups[kept].max() > 0:
+                among = max(self.compared) + SPARE_PLACES
+                each = [
+                    counterparts(self.model.solution, solution, [at], among)[0][0] for at in self.compared
+                ]
+                scores = solution.scores(self.filled[kept], max(each) + 1)[:, each]
+                effects = variable_effects(scores, self.groups[kept], int(self.groups.max()) + 1)[0]
+        return Refit(kind, rows, axes, solution, above_noise, overlaps, effects)
 
     def on_rows(self, kind: Kind, kept: Mask, rng: np.random.Generator) -> Refit | None:
         """None when too few rows remain for a refit to mean anything."""

@@ -51,7 +51,12 @@ def fit_limits(
     # Levels stay 0 and 1, and get a spread of their own, so that a rare one makes no outlier by itself.
     is_level = axes.encoding.is_level
     linear, coarse = replace(linear, spread=np.where(is_level, 1, linear.spread)), coarse | is_level
-    ridge = np.where(is_level, rules.LEVEL_VARIANCE, rules.TIGHTEST_RELATION)
+    is_yes_or_no = ((values == values.min(axis=0)) | (values == values.max(axis=0)) | gaps).all(axis=0)
+    is_yes_or_no &= (
+        np.minimum(*((values == end).sum(axis=0) for end in (values.min(axis=0), values.max(axis=0))))
+        >= _FEWEST_ORDINARY
+    )
+    ridge = np.where(is_level | is_yes_or_no, rules.LEVEL_VARIANCE, rules.TIGHTEST_RELATION)
     dimensions = _dimensions(axes.encoding.orthogonal(linear.transform(values) / linear.weight)[0])
     in_full = variables <= min(rows / rules.FULL_DISTANCE_ROWS, rules.FULL_DISTANCE_VARIABLES)
 

@@ -82,3 +82,10 @@ def test_pairs_are_compared_only_among_the_largest_groups():
     assert {group for pair in found["pairs"] for group in pair["groups"]} == set(labels[:400])
     assert (found["compared"], found["not_compared"], found["too_small"]) == (50, 69, ["G119"])
     assert "only among 50 of the largest groups, and not for the other 69" in results._repr_html_()
+
+
+@pytest.mark.parametrize("sizes", [(60, 360), (50, 300), (61, 359), (40, 160)])
+def test_like_groups_overlap_by_half_whatever_their_sizes(sizes):
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1], sizes)
+    shares = [measure_overlaps(rng.normal(size=(len(groups), 2)), groups)[0].share for _ in range(10)]
+    assert np.mean(shares) > 0.45
