@@ -77,6 +77,7 @@ CORRELATION_GRADES: Grades[CorrelationGrade] = (
 REVERSAL_CORRELATION = 0.15  # Overall and within every group, with opposite signs.
 CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance to enter the summary.
 CORRELATION_FROM_OUTLIERS = 0.2  # A fall without them at which the report gives both figures.
+CORRELATION_FROM_GAPS = 0.03  # Likewise, between the filled table and the rows that have both values.
 FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
 SAME_INFORMATION = 0.997  # A correlation at which two variables are one.
 LINEAR_COPY = 0.999  # R squared.
@@ -86,6 +87,7 @@ MARKED_SKEW = 1.0  # Bulmer (1979).
 SYMMETRIC_SKEW = 0.5
 FEWEST_ORDERED_VARIABLES = 20
 NEIGHBOUR_CORRELATION = 0.8
+WHOLE_LEVEL = 0.9  # Of a level's rows, for it to lack a variable or to be a cluster.
 HEAVY_IMPUTATION = 0.05  # Of all cells.
 HEAVY_IMPUTATION_OF_VARIABLE = 0.2
 
@@ -107,6 +109,7 @@ WHOLE_GROUP_SHARE = 0.8
 FAR_VALUE = 4.0  # Standard deviations at which a reader will ask why a value is no outlier.
 WILD_VALUE = 10.0  # Standard deviations at which a value is pointed out, and no outlier called marginal.
 MANY_OUTLIERS = 0.05
+SHARE_FROM_ROWS = 0.1  # A change in a component's share without its few rows, at which both are given.
 FEW_ROWS, FEW_ROWS_SHARE = 3, 0.03  # The larger of the two is "a few rows".
 
 # Groups and supplementary columns.
@@ -123,7 +126,7 @@ BETTER_PLANE = (
 MOST_OF_A_COMPONENT = 0.5  # That the group must explain, for a lead figure with neither PC1 nor PC2.
 INFLATED_EFFECT = 0.05  # Where so much of an eta squared is owed to the number of levels, the report says so.
 FEWEST_REPEATS = 12  # Of a value within levels, for a variable to be called constant in them.
-FEWEST_ROWS_TO_SPLIT = 50  # For levels to be taken for ranges of a variable.
+FEWEST_ROWS_TO_SPLIT = 100  # For levels to be taken for ranges of a variable.
 SPLIT_THINNING = 3  # The most that the rows at a cut-off may lie further apart than usual.
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10

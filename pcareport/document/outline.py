@@ -193,7 +193,7 @@ class Outline:
             return "requested"
         if not analysis.is_tested:
             return "doubtful"
-        doubtful = [one.component for one in self._content.find_all(CloseCall)]
+        doubtful = [*self.weak, *(one.component for one in self._content.find_all(CloseCall))]
         is_large = any(one.component == minor.first for one in self._content.find_all(LargeButNotAboveNoise))
         return "doubtful" if minor.first in doubtful or minor.related or is_large else "noise"
 

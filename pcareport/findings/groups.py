@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from pcareport import rules
@@ -135,11 +136,13 @@ class SupplementaryCompared(Finding):
 
     @property
     def strongest(self) -> list[Relation]:
-        return self.related[:_MOST_RELATIONS_TOLD]
+        """Each component's first comes before another's second, unless it is small."""
+        firsts = {one.component: one for one in reversed(self.related) if one.grade in ("most", "large")}
+        return sorted(self.related, key=lambda one: one not in firsts.values())[:_MOST_RELATIONS_TOLD]
 
     @property
     def weaker(self) -> list[str]:
-        return [one.name for one in self.related[_MOST_RELATIONS_TOLD:]]
+        return [one.name for one in self.related if one not in self.strongest]
 
     @property
     def notable(self) -> Relation | None:
@@ -160,6 +163,8 @@ class Cluster(Record):
 
 class ClustersFound(Finding):
     clusters: list[Cluster]
+    column: str | None
+    """A category whose levels they nearly are."""
 
 
 class NoClusters(Finding):
@@ -353,4 +358,19 @@ def _clusters(analysis: Analysis) -> Finding:
         levels = named(analysis, marked[(profile[marked] > 0) & is_level][:MOST_NAMED])
         highs, lows = named(analysis, high[:MOST_NAMED]), named(analysis, low[:MOST_NAMED])
         described.append(Cluster(number, share, highs, len(high), lows, len(low), levels))
-    return ClustersFound(described, sample=basis(analysis, analysis.rows.sample_rows))
+    return ClustersFound(described, _coinciding(analysis), sample=basis(analysis, analysis.rows.sample_rows))
+
+
+def _coinciding(analysis: Analysis) -> str | None:
+    clusters, scored = analysis.rows.clusters, analysis.rows.scored
+    assert clusters is not None
+    sampled = scored.points["sampled"].to_numpy()
+    members = clusters.assign(scored.points[analysis.solution.names[: analysis.retained]].to_numpy()[sampled])
+    for category in analysis.table.categories:
+        counts = pd.crosstab(members, scored.observed(analysis.table, category.name)[sampled]).to_numpy()
+        if (
+            min(counts.max(axis=0).sum(), counts.max(axis=1).sum()) >= rules.WHOLE_LEVEL * counts.sum()
+            and len(set(counts.argmax(axis=1))) == clusters.count
+        ):
+            return category.name
+    return None

@@ -42,6 +42,8 @@ class ComponentLeansOnRows(Finding, MadeByRows):
     """Without them there is still a component like it."""
 
     same_meaning: bool
+    share_without: float | None
+    """That component's share of the variation, if it is much smaller."""
 
 
 def judge_influence(analysis: Analysis) -> Iterator[Finding]:
@@ -50,7 +52,7 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
         at, refit, points = influence.component, influence.refit, influence.points[:MOST_NAMED]
         # Two unrelated variables always give the same two directions, so a match must be above the noise too.
         among = refit.above_noise if at < count else max(refit.above_noise, at + 2)
-        congruence = counterparts(axes, refit.solution, [at], among)[1] if among else 0
+        partners, congruence = counterparts(axes, refit.solution, [at], among) if among else ([at], 0)
         weights = axes.contributions[:, at]
         heavy = np.argsort(-weights, kind="stable")[:_MOST_VARIABLES]
         heavy = heavy[weights[heavy] >= rules.RESPONSIBLE_SHARE]
@@ -72,4 +74,9 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
         if congruence < rules.LIKE_COMPONENT:
             yield ComponentFromFewRows(**vars(made))
         else:
-            yield ComponentLeansOnRows(**vars(made), same_meaning=congruence >= rules.SAME_COMPONENT)
+            without = refit.solution.proportion[partners[0]]
+            yield ComponentLeansOnRows(
+                **vars(made),
+                same_meaning=congruence >= rules.SAME_COMPONENT,
+                share_without=without if axes.proportion[at] - without >= rules.SHARE_FROM_ROWS else None,
+            )

@@ -48,6 +48,8 @@ class ChangesRelated(Finding):
     """The components above the noise in the prewhitened rows, and in the units' means if tested."""
     unlike_changes: list[int]
     """Counted components that resemble none of the patterns in the changes."""
+    like_changes: list[int]
+    """Then, those that are not counted but do."""
 
 
 class ChangesUnrelated(Finding):
@@ -123,9 +125,12 @@ def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares:
         most = (one.kind for one in shares if one.component == 1 and one.share > 0.5)
         untested = dependence.series.is_panel and not dependence.has_many_units
         return ChangesUnrelated(analysis.solution.proportion[0], next(most, None), untested)
-    within, between = (*course.counts, None)[:2]
+    within, between = course.counts[0], (*course.counts, None)[1]
     unlike = np.flatnonzero(course.in_changes[: 0 if between else within] < rules.LIKE_CHANGES)
-    return ChangesRelated(course.counts[0], between, numbered(unlike))
+    like = [
+        at for at in np.flatnonzero(course.in_changes >= rules.LIKE_CHANGES) if at >= within and len(unlike)
+    ]
+    return ChangesRelated(course.counts[0], between, numbered(unlike), numbered(like))
 
 
 def _shares(analysis: Analysis, course: Course, timed: bool) -> Iterator[TimeShare]:

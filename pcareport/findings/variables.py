@@ -5,6 +5,8 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
 from pcareport import rules
 from pcareport.data.infer.thresholds import FEWEST_RANKS
@@ -28,6 +30,15 @@ class Gaps(Record):
     share: float
 
 
+class Lacking(Record):
+    """A level of a category whose rows lack some variables that other rows have."""
+
+    column: str
+    level: str
+    variables: list[str]
+    count: int
+
+
 class ValuesImputed(Caution):
     cells: int
     share: float
@@ -37,6 +48,7 @@ class ValuesImputed(Caution):
     heavy: bool
     variable_count: int
     variables: list[Gaps]
+    lacking: Lacking | None
 
 
 class SkewedVariables(Finding):
@@ -69,6 +81,12 @@ class StrongestPair(Finding, Correlated):
     opposed: Correlated | None
     without_outliers: float | None
     """The correlation in the other rows, if it is much weaker."""
+    observed: float | None
+    """That in the rows that have both values, if filling the gaps changed it."""
+    in_changes: float | None
+    """That of their prewhitened values, if only it is beyond chance."""
+    on_ranks: float | None
+    """The largest of any pair's ranks, if long tails make the correlations faint."""
 
     @property
     def near_copies(self) -> bool:
@@ -142,7 +160,22 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
         heavy=heavy,
         variable_count=int(np.count_nonzero(missing)),
         variables=[Gaps(analysis.variables[at], missing[at], missing[at] / rows) for at in worst],
+        lacking=_lacking(analysis),
     )
+
+
+def _lacking(analysis: Analysis) -> Lacking | None:
+    """The one with the most gaps, if they are a fair part of those variables' gaps."""
+    gaps, found = np.isnan(analysis.rows.scored.by_variable), []
+    totals = gaps.sum(axis=0)
+    for category, codes in zip(analysis.table.categories, analysis.rows.scored.sample.codes.T, strict=True):
+        for level in np.flatnonzero(np.bincount(codes + 1)[1:] >= rules.FEWEST_ROWS_FOR_OVERLAP).tolist():
+            own = gaps[codes == level].sum(axis=0)
+            is_whole = (own >= rules.WHOLE_LEVEL * (codes == level).sum()) & (4 * own >= totals)
+            if len(at := np.flatnonzero(is_whole)):
+                names = variables_named(analysis, at[:MOST_NAMED])
+                found.append((own[at].sum(), Lacking(category.name, category.levels[level], names, len(at))))
+    return max(found, key=lambda one: one[0])[1] if found else None
 
 
 def _skew(analysis: Analysis) -> Iterator[Finding]:
@@ -225,29 +258,53 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     strongest, negative = relationships.strongest, relationships.most_negative
     least = by_chance(negative.variables) if analysis.is_tested else rules.SALIENT_CORRELATION
     opposed = negative != strongest and negative.correlation < -least
-    # Long tails can hide a close relation from r.
-    is_skewed = analysis.row_side and severely_skewed(analysis.rows.skewness, analysis.rows.margins)
+    is_plain = analysis.row_side is not None and not analysis.mixed
+    faint = analysis.structure.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION
+    closest = described(strongest)
     yield StrongestPair(
-        **vars(described(strongest)),
+        **vars(closest),
         by_chance=by_chance(strongest.variables),
         stands_alone=abs(strongest.correlation) > by_chance(strongest.variables) + rules.CLEAR_OF_CHANCE,
-        faint=analysis.structure.moments is not None
-        and abs(strongest.correlation) < rules.FAINT_CORRELATION
-        and not is_skewed,
+        faint=faint,
         of_all=analysis.structure.moments is not None
         or len(relationships.tabulated) == len(analysis.variables),
         opposed=described(negative) if opposed else None,
-        without_outliers=None
-        if analysis.mixed or not analysis.row_side
-        else _without_outliers(analysis, strongest),
+        without_outliers=_without_outliers(analysis, strongest) if is_plain else None,
+        observed=_observed(analysis, strongest) if is_plain else None,
+        in_changes=_in_changes(analysis, strongest) if is_plain and not closest.beyond_chance else None,
+        on_ranks=_on_ranks(analysis) if is_plain and faint else None,
     )
-    if analysis.mixed or not analysis.row_side:
+    if not is_plain:
         return
     places = np.searchsorted(relationships.tabulated, relationships.featured)
     drawn = np.abs([relationships.correlation[pair] for pair in combinations(places, 2)])
     real = drawn[drawn > np.array([by_chance(pair) for pair in combinations(relationships.featured, 2)])]
     strong = (real > rules.STRONG_CORRELATION).sum()
     yield FeaturedPairs(len(drawn), len(real), int(strong))
+
+
+def _observed(analysis: Analysis, pair: Pair) -> float | None:
+    values = analysis.rows.scored.sample.values[:, list(pair.variables)]
+    r = float(observed_correlations(values)[0, 1])
+    return r if np.isnan(values).any() and abs(r - pair.correlation) >= rules.CORRELATION_FROM_GAPS else None
+
+
+def _in_changes(analysis: Analysis, pair: Pair) -> float | None:
+    course, count = analysis.rows.course, len(analysis.variables)
+    if not (course and course.timeline.dependence):
+        return None
+    white = course.timeline.dependence.white[:, list(pair.variables)]
+    r, rows = float(observed_correlations(white)[0, 1]), int((~np.isnan(white).any(axis=1)).sum())
+    least = np.tanh(-special.ndtri(rules.TEST_LEVEL / count / (count - 1)) / np.sqrt(max(rows - 3, 1)))
+    return r if abs(r) > max(least, rules.SALIENT_CORRELATION) else None
+
+
+def _on_ranks(analysis: Analysis) -> float | None:
+    if not severely_skewed(analysis.rows.skewness, analysis.rows.margins):
+        return None
+    ranks = pd.DataFrame(analysis.rows.scored.sample.values).rank().to_numpy()
+    r = float(np.abs(np.triu(np.nan_to_num(observed_correlations(ranks)), 1)).max())
+    return r if r >= rules.SALIENT_CORRELATION else None
 
 
 def _without_outliers(analysis: Analysis, pair: Pair) -> float | None:

@@ -124,3 +124,34 @@ def test_a_common_na_is_a_gap_where_the_numbers_have_it_too(tmp_path):
     frame.loc[3, "v0"] = np.nan
     frame.to_csv(tmp_path / "data.csv", na_rep="NA", index=False)
     assert "NA" not in pcareport.analyze(tmp_path / "data.csv").analysis.levels
+
+
+def test_the_last_dimension_that_exact_relations_leave_is_no_pattern():
+    frame = blocks(60, [2, 2], loading=0.95)
+    results = analyze(frame.assign(v4=frame.v0 - frame.v2, v5=frame.v1 - frame.v3))
+    assert results.retained < 4
+
+
+def test_gaps_that_fill_one_level_are_said_to():
+    frame = blocks(200, [5]).assign(study=np.repeat(["early", "late"], [60, 140]))
+    frame.loc[:59, "v4"] = np.nan
+    assert "the rows with study = “early” have few or no values of v4" in text(analyze(frame), "summary")
+
+
+def test_a_correlation_that_filling_changed_is_given_as_observed_too():
+    frame = blocks(300, [6], loading=0.5)
+    frame["v1"] = frame.v0 + 0.2 * frame.v1
+    frame.loc[:59, "v1"] = np.nan
+    assert finding(analyze(frame), "strongest_pair").observed == pytest.approx(frame.corr().v0.v1)
+
+
+def test_clusters_that_are_a_known_column_are_said_to_be():
+    year = np.resize([1993, 1997], 200)
+    results = pcareport.analyze(blocks(200, [4]).add(8.0 * (year > 1995), axis=0).assign(year=year))
+    assert finding(results, "clusters_found").column == "year"
+
+
+def test_stays_in_hospital_are_a_count_and_hospitals_are_codes():
+    frame, rng = blocks(900, [4]), np.random.default_rng(0)
+    assert "hospital" in pcareport.analyze(frame.assign(hospital=rng.geometric(0.7, 900) - 1)).variables
+    assert "hospital" not in pcareport.analyze(frame.assign(hospital=rng.integers(0, 6, 900))).variables

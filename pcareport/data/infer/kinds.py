@@ -278,6 +278,8 @@ class ColumnFacts:
             return Kind.CODES
         if hint == "year" and repeats and name.lower().endswith("year") and within(th.SHORT_YEARS):
             return Kind.YEARS
+        if hint in ("category", "design") and _is_count(labels):
+            return Kind.MEASUREMENT
         if (name.strip().lower() in NEVER_MEASURED and not self._is_item(at)) or (
             hint == "design" and (steps >= 0).all()
         ):
@@ -328,4 +330,18 @@ class ColumnFacts:
         # Among finely graded measurements, a count from zero that stops at one or two is a class too.
         stands_out = self._fractional >= th.MEASUREMENTS_PER_CODE * len(self._lone_scales)
         is_short = len(labels) <= th.DESIGN_CODES and (low == 1 or stands_out)
-        return is_short or in_turn or (in_blocks and (balanced or self.raw.nameless))
+        is_even = (
+            low == 1 and min(counts) >= th.FEWEST_RATINGS and max(counts) <= th.CLOSE_BALANCE * min(counts)
+        )
+        return (
+            is_short
+            or in_turn
+            or is_even
+            or (in_blocks and (balanced or self.raw.nameless or (low == 1 and stands_out)))
+        )
+
+
+def _is_count(labels: dict[str, int]) -> bool:
+    """Each of 0, 1, 2 and 3 is far rarer than the one before, as stays in hospital are."""
+    counts = np.array([labels.get(str(value), 0) for value in range(4)])
+    return bool(counts[-1] and (counts[:-1] >= th.COUNT_DECAY * counts[1:]).all())

@@ -98,7 +98,9 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
     low, high, p = -upper_limit(-null), upper_limit(null), p_values(tested, null)
     horn = int(np.cumprod(p <= rules.NOISE_LEVEL).sum())
     # What beats shuffled columns by the least effect would beat the milder null too.
-    beyond_doubt = tested > np.maximum(high, rules.LEAST_EXCESS * np.median(null, axis=0))
+    bar = np.maximum(high, rules.LEAST_EXCESS * np.median(null, axis=0))
+    beyond_doubt = tested > bar
+    high[1:] = np.where(beyond_doubt, bar, high)[1:]
     # The count must not end between two equals that would each pass as PC1.
     beyond_doubt[1:] |= (tested[1:] > high[0]) & (tested[1:] >= rules.TIE_CERTAIN_RATIO * tested[:-1])
     weights = np.ones(values.shape[1]) if sd is None else sd / (sd.max() or 1)
@@ -106,6 +108,9 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
     # A variable with large units is a component of its own, and must not hide the patterns behind it.
     may_hide = sd is not None and shuffles.scaled[:, 0].argmax() == 0
     table, last = _Table(shuffles, weights), max(min(len(tested), values.shape[1]) - 1, 1)
+    # A few exact relations leave fewer dimensions, and the last of those is no more a pattern than any last.
+    if values.shape[1] / 2 < (rank := int((shuffles.scaled[0] > _ROUNDING).sum())) <= last:
+        last = max(rank - 1, 1)
     beyond_chance = np.zeros(len(p), bool)
     passed: list[int] = []
     slight: list[int] = []
