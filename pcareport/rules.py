@@ -86,7 +86,7 @@ SEVERE_SKEW = 3.0
 MARKED_SKEW = 1.0  # Bulmer (1979).
 SYMMETRIC_SKEW = 0.5
 FEWEST_ORDERED_VARIABLES = 20
-NEIGHBOUR_CORRELATION = 0.8
+NEIGHBOUR_CORRELATION, WEAKER_NEIGHBOUR_CORRELATION = 0.8, 0.5  # The median, and the lower quartile.
 WHOLE_LEVEL = 0.9  # Of a level's rows, for it to lack a variable or to be a cluster.
 HEAVY_IMPUTATION = 0.05  # Of all cells.
 HEAVY_IMPUTATION_OF_VARIABLE = 0.2
@@ -107,7 +107,7 @@ OUTLIERS_MAKE_COMPONENT = 0.5  # Of its variation.
 ROWS_ARE_COMPONENT = 0.8  # Of its variation, to say that it comes from them alone.
 WHOLE_GROUP_SHARE = 0.8
 FAR_VALUE = 4.0  # Standard deviations at which a reader will ask why a value is no outlier.
-WILD_VALUE = 10.0  # Standard deviations at which a value is pointed out, and no outlier called marginal.
+WILD_VALUE = 10.0  # In SD of the other values, for one to be pointed out, and no outlier called marginal.
 MANY_OUTLIERS = 0.05
 SHARE_FROM_ROWS = 0.1  # A change in a component's share without its few rows, at which both are given.
 FEW_ROWS, FEW_ROWS_SHARE = 3, 0.03  # The larger of the two is "a few rows".
@@ -162,6 +162,7 @@ CLUSTER_TRAIT = 0.8  # Standard deviations from the other rows, for a variable t
 
 # Whether a conclusion survives a refit.
 SAME_COMPONENT = 0.9  # Tucker's congruence; Lorenzo-Seva and ten Berge (2006) call .85 to .94 fair.
+IDENTICAL_COMPONENT = 0.98  # Then it is the same even if one variable takes over its weight.
 LIKE_COMPONENT = 0.7  # Below it, half of a component is new, and the refit has none like it.
 FEWEST_ROWS_TO_REFIT = 30  # Unless they are half of the rows.
 SAME_CORRELATION = 0.3  # The most that one variable's correlation with the component may move.

@@ -177,7 +177,8 @@ class Outline:
         said = [one.shows.name for one in told if isinstance(one, ComponentRead) and one.shows]
         said += [one.name for one in self._content.find_all(ResponseFollows)]
         notable = others.notable if others and not others.batch_like and told else None
-        return notable if notable and notable.name not in said else None
+        is_described = notable and notable.component in (1, 2, *self.told, *self.untold_variables)
+        return notable if notable and is_described and notable.name not in said else None
 
     @cached_property
     def for_picture(self) -> LargeButNotAboveNoise | None:

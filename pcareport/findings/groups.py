@@ -43,6 +43,8 @@ class Relation(Record):
     """Whether those two are the extremes of all levels, and not only of the larger ones."""
     split_of: list[str]
     """The variable, or the two whose sum, a category's levels are ranges of."""
+    fixes: list[str]
+    """The variables that never vary within a category's levels."""
 
 
 class TellingVariable(Record):
@@ -146,7 +148,9 @@ class SupplementaryCompared(Finding):
 
     @property
     def notable(self) -> Relation | None:
-        large = (one for one in self.related if one.grade in ("most", "large") and not one.split_of)
+        large = (
+            one for one in self.related if one.grade in ("most", "large") and not (one.split_of or one.fixes)
+        )
         return next(large, None)
 
 
@@ -229,6 +233,7 @@ def _relation(analysis: Analysis, association: Association, components: list[int
         lowest=lowest,
         highest=highest,
         of_all=of_all,
+        fixes=[] if association.split else variables_named(analysis, association.fixed[:MOST_NAMED]),
         split_of=variables_named(analysis, association.fixed) if association.split else [],
     )
 
@@ -332,7 +337,9 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     # A category that explains more than the group does is what a batch effect looks like.
     floor = explained_share(analysis, analysis.associations[0]) if analysis.table.group else 1
     stronger = {
-        other.name for other in others if other.categorical and explained_share(analysis, other) > floor
+        other.name
+        for other in others
+        if other.categorical and not len(other.fixed) and explained_share(analysis, other) > floor
     }
     rivals = [relation for relation in related if relation.name in stronger]
     rival = max(rivals, key=lambda relation: could_be_batch(relation.name), default=None)

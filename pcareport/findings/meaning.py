@@ -225,7 +225,8 @@ def _readings(
         reading = reader.read(
             axes.correlations[:, component], intervals, axes.eigenvectors[:, component], left
         )
-        if not (kept and real) and reading.kind in ("unclear", "partial"):
+        is_small = axes.proportion[component] < rules.LARGE_SHARE
+        if not (kept and real) and (reading.kind == "unclear" or (reading.kind == "partial" and is_small)):
             continue
         yield _component_read(
             analysis, axes, component, reading, sample, kept=kept, real=real, wanders=wanders

@@ -42,6 +42,11 @@ class OutliersFound(Caution, _FarValue):
         return bool(self.rows) and self.count <= self.most_named + 1
 
     @property
+    def first_is_far(self) -> bool:
+        """Whether the far value is the most extreme row's."""
+        return self.far_row is not None and self.rows[:1] == [self.far_row]
+
+    @property
     def all_marginal(self) -> bool:
         return self.marginal == self.count
 
@@ -92,12 +97,14 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
     else:
         sizes = analysis.rows.group_sizes
         whole = (scored.outliers_by_group >= rules.WHOLE_GROUP_SHARE * sizes) & (sizes > 1)
+        # A wild value inflates the standard deviation in which it is measured.
+        wild = rules.WILD_VALUE / np.sqrt(1 + rules.WILD_VALUE**2 / rows)
         # A limit that allows for skew is barely passed by values that no reader would call borderline.
-        is_wild = _reach(analysis).max() >= rules.WILD_VALUE and analysis.model.limits.scaler.bend.any()
+        is_wild = _reach(analysis).max() >= wild and analysis.model.limits.scaler.bend.any()
         marginal = 0 if is_wild else sum(one.severity < rules.MARGINAL_OUTLIER for one in scored.outliers)
         of_first = share_of_first(analysis)
         yield OutliersFound(
-            **vars(_far_value(analysis, rules.WILD_VALUE)),
+            **vars(_far_value(analysis, wild)),
             count=scored.outlier_count,
             share=scored.outlier_count / rows,
             marginal=marginal,

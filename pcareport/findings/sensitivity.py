@@ -151,7 +151,9 @@ def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outco
     groups = False if effect else groups
     story_holds = groups is not False and all(reading.holds for reading in readings)
     main = range(1, min(analysis.retained, rules.MOST_READINGS_IN_SUMMARY) + 1)
-    main_holds = not overlap and all(one.holds for one in readings if one.components[0] in main)
+    main_holds = not overlap and all(
+        one.holds or one.variable for one in readings if one.components[0] in main
+    )
     return Outcome(
         kind=refit.kind,
         rows=refit.rows,
@@ -182,7 +184,9 @@ def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingR
     taken_over = (
         max(before, after) >= rules.DOMINANT_WEIGHT and min(before, after) < rules.SINGLE_VARIABLE_SHARE
     )
-    holds = congruence >= rules.SAME_COMPONENT and not (taken_over and len(block) == 1)
+    holds = congruence >= rules.SAME_COMPONENT and not (
+        taken_over and len(block) == 1 and congruence < rules.IDENTICAL_COMPONENT
+    )
     variable = _variable_that_moved(analysis, refit, block, partners) if holds else None
     holds = holds and variable is None
     numbers = np.sort(np.argsort(analysis.solution.ranks)[partners])  # As a baseline has them numbered.
@@ -261,7 +265,7 @@ def _scaling(analysis: Analysis, outcome: Outcome) -> Finding:
     elif not analysis.structure.noise.count and not outcome.above_noise:
         verdict = "nothing_either_way"
     elif (
-        min(outcome.changed, default=np.inf) <= analysis.retained
+        min(outcome.changed, default=np.inf) <= min(analysis.retained, rules.MOST_READINGS_IN_SUMMARY)
         or 0 in counts
         or max(counts) - min(counts) > 1
     ):

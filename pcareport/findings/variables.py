@@ -14,6 +14,7 @@ from pcareport.findings.common import MOST_NAMED, basis, named, variables_named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import Pair, observed_correlations, severely_skewed
 from pcareport.stats.linalg import skewness
+from pcareport.support.arrays import Floats
 from pcareport.support.finding import Caution, Finding, Record
 
 _ROWS_RANKED, _MOST_RANKED = 1000, 300
@@ -102,6 +103,12 @@ class FeaturedPairs(Finding):
     pairs: int
     beyond_chance: int
     strong: int
+    drawn: int
+    """Of the pairs, which are all of them unless the variables are hundreds."""
+
+    @property
+    def all_drawn(self) -> bool:
+        return self.drawn == self.pairs
 
     @property
     def all_real(self) -> bool:
@@ -245,9 +252,8 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     )
 
     def by_chance(variables: Iterable[int]) -> float:
-        """A pair that few rows have reaches further by chance."""
         complete = max(seen[:, list(variables)].all(axis=1).mean(), 1 / len(seen))
-        return float(np.tanh(np.arctanh(min(relationships.by_chance, 1 - 1e-12)) / np.sqrt(complete)))
+        return float(_reach(relationships.by_chance, np.asarray(complete)))
 
     def described(pair: Pair) -> Correlated:
         r = pair.correlation
@@ -276,11 +282,24 @@ def _pairs(analysis: Analysis) -> Iterator[Finding]:
     )
     if not is_plain:
         return
-    places = np.searchsorted(relationships.tabulated, relationships.featured)
-    drawn = np.abs([relationships.correlation[pair] for pair in combinations(places, 2)])
-    real = drawn[drawn > np.array([by_chance(pair) for pair in combinations(relationships.featured, 2)])]
-    strong = (real > rules.STRONG_CORRELATION).sum()
-    yield FeaturedPairs(len(drawn), len(real), int(strong))
+    featured, every = relationships.featured, relationships.every
+    places = np.searchsorted(relationships.tabulated, featured)
+    counted = featured if every is None or len(every) > _MOST_RANKED else np.arange(len(every))
+    r = (
+        relationships.correlation[np.ix_(places, places)]
+        if every is None
+        else every[np.ix_(counted, counted)]
+    )
+    present, pairs = seen[:, counted].astype(np.float32), np.triu_indices(len(counted), 1)
+    sizes = np.abs(r[pairs])
+    real = sizes[sizes > _reach(relationships.by_chance, (present.T @ present)[pairs].clip(1) / len(seen))]
+    strong = int((real > rules.STRONG_CORRELATION).sum())
+    yield FeaturedPairs(len(sizes), len(real), strong, drawn=len(featured) * (len(featured) - 1) // 2)
+
+
+def _reach(by_chance: float, complete: Floats) -> Floats:
+    """A pair that only this share of the rows have reaches further by chance."""
+    return np.asarray(np.tanh(np.arctanh(min(by_chance, 1 - 1e-12)) / np.sqrt(complete)))
 
 
 def _observed(analysis: Analysis, pair: Pair) -> float | None:

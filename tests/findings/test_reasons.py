@@ -6,7 +6,7 @@ import pytest
 
 import pcareport
 from tests.document.test_wording import text
-from tests.simulated import analyze, blocks
+from tests.simulated import analyze, blocks, table
 
 
 def finding(results, code):
@@ -155,3 +155,23 @@ def test_stays_in_hospital_are_a_count_and_hospitals_are_codes():
     frame, rng = blocks(900, [4]), np.random.default_rng(0)
     assert "hospital" in pcareport.analyze(frame.assign(hospital=rng.geometric(0.7, 900) - 1)).variables
     assert "hospital" not in pcareport.analyze(frame.assign(hospital=rng.integers(0, 6, 900))).variables
+
+
+def test_a_treatment_within_pairs_is_tested_within_them():
+    rng, treated = np.random.default_rng(0), np.arange(300) % 2
+    level = rng.normal(size=150).repeat(2) + 0.22 * treated
+    frame = pd.DataFrame(level[:, None] + 0.2 * rng.normal(size=(300, 4))).add_prefix("v")
+    results = pcareport.analyze(frame.assign(id=np.arange(300) // 2 + 1, arm=np.where(treated, "a", "b")))
+    assert finding(results, "groups_compared").strongest.p_value < 1e-6
+
+
+def test_a_block_of_like_columns_beside_others_is_no_curve():
+    rng = np.random.default_rng(0)
+    like = rng.normal(size=(200, 22)).cumsum(axis=1) + 4 * rng.normal(size=(200, 1))
+    assert analyze(table(like)).analysis.structure.ordered
+    assert not analyze(table(np.hstack([like, rng.normal(size=(200, 14))]))).analysis.structure.ordered
+
+
+def test_pairs_beyond_chance_are_counted_among_all_the_variables():
+    found = finding(pcareport.analyze(blocks(400, [5, 4])), "featured_pairs")
+    assert (found.pairs, found.beyond_chance, found.drawn) == (36, 16, 15)

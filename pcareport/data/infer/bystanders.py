@@ -69,8 +69,8 @@ def is_curve(head: Floats) -> bool:
     if head.shape[1] < th.CURVE_COLUMNS or len(head) < th.FEWEST_ROWS_FOR_TOTAL:
         return False
     z = _standardised(head[: th.CURVE_ROWS])[0]
-    near, far = (np.median(_unlikeness(z, lag)) for lag in (1, 5))
-    return bool(near < th.CURVE_UNLIKENESS and far > th.CURVE_DECAY * near)
+    (near, weaker), far = np.quantile(_unlikeness(z, 1), [0.5, 0.75]), np.median(_unlikeness(z, 5))
+    return bool(near < th.CURVE_UNLIKENESS and weaker < th.CURVE_WEAKER and far > th.CURVE_DECAY * near)
 
 
 def beside_curve(head: Floats, names: list[str]) -> list[int]:

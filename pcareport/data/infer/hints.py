@@ -53,7 +53,7 @@ _GROUPS = _words(
 _CATEGORIES = _words(
     "site region location country state city origin zone district island habitat status race ethnicity "
     "tissue diet team department brand season farm field lab laboratory hospital clinic centre center "
-    "chromosome chr occupation marital smoker survived churn pclass soil standort"
+    "chromosome chr occupation sector industry study marital smoker survived churn pclass soil standort"
 )
 _DESIGN = _words(
     "batch lot plate block replicate rep run session wave visit operator machine instrument lane fold sex "

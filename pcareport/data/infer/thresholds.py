@@ -134,6 +134,7 @@ TOTAL_MISFIT, TOTAL_LEAD = 0.25, 3  # The most rounding, in its SD; how much bet
 # Curves. Unlikeness is one minus the correlation of two columns.
 CURVE_COLUMNS, CURVE_ROWS, MOST_RESPONSES = 20, 100, 10
 CURVE_UNLIKENESS, CURVE_DECAY = 0.1, 1.5  # Of neighbours; and times that, five columns on.
+CURVE_WEAKER = 0.5  # Of three neighbours in four.
 CURVE_BREAK = 5  # Times the unlikeness of typical neighbours.
 OFF_SCALE = 3  # In spans of the curve, for a mean. Its square is the factor for an SD.
 

@@ -61,11 +61,11 @@ def is_ordered(filled: Floats) -> bool:
     if filled.shape[1] < rules.FEWEST_ORDERED_VARIABLES:
         return False
     z = standardised(filled[:200])
-    near, far = (
-        np.median(np.einsum("ij,ij->j", z[:, lag:], z[:, :-lag])) / (len(z) - 1)
-        for lag in (1, _FAR_NEIGHBOUR)
-    )
-    return bool(near >= rules.NEIGHBOUR_CORRELATION and 1 - near < (1 - far) / 1.5)
+    near, far = (np.einsum("ij,ij->j", z[:, lag:], z[:, :-lag]) / (len(z) - 1) for lag in (1, _FAR_NEIGHBOUR))
+    # A block of like columns beside others is no curve, though it can make the typical neighbour alike.
+    weaker, typical = np.quantile(near, [0.25, 0.5])
+    is_smooth = typical >= rules.NEIGHBOUR_CORRELATION and weaker >= rules.WEAKER_NEIGHBOUR_CORRELATION
+    return bool(is_smooth and 1 - typical < (1 - np.median(far)) / 1.5)
 
 
 def most_telling(strength: Floats, count: int, ordered: bool) -> Ints:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
+from pcareport import rules
 from pcareport.data.source import Chunk
 from pcareport.stats.diagnostics.association import Association, Design, designs
 from pcareport.stats.diagnostics.time.series import Series
@@ -19,15 +20,21 @@ def allow_for_time(
     columns = designs(sample, levels, np.nan_to_num(np.fmin.reduce(sample.numbers, axis=0)))
     count = scores.shape[1]
     tests = len(associations) * np.where(np.arange(count) < shown, shown, count)
-    return tuple(
-        replace(
-            one,
-            p_values=np.maximum(one.p_values, tests * serial_p_values(design, scores, sample.when)).clip(
-                0, 1
-            ),
-        )
-        for one, design in zip(associations, columns, strict=True)
-    )
+    allowed = []
+    for one, design in zip(associations, columns, strict=True):
+        p_values = (tests * serial_p_values(design, scores, sample.when)).clip(0, 1)
+        # Permuting rows across units would bury a paired comparison in the differences between the units.
+        is_paired = design.number is None and _is_balanced_within_units(design, sample.when)
+        allowed.append(replace(one, p_values=p_values if is_paired else np.maximum(one.p_values, p_values)))
+    return tuple(allowed)
+
+
+def _is_balanced_within_units(design: Design, when: Floats) -> bool:
+    series = Series.of(np.where(design.codes[:, None] >= 0, when, np.nan))
+    if len(series) == 0 or len(series.sizes) < rules.FEWEST_ROWS_TO_RESAMPLE:
+        return False
+    shares = series.unit_means(design.codes[series.at, None] == np.arange(design.levels))
+    return bool(np.allclose(shares, shares[0]))
 
 
 def effects_in_time(effects: tuple[Floats, Floats], sample: Chunk, filled: Floats) -> tuple[Floats, Floats]:
