@@ -125,7 +125,7 @@ def render_with(
             drawing.draw(views, built / "figures", image_formats("docx" in options.to), fonts)
             report_progress("Typesetting with Quarto")
 
-        typeset(quarto, built, options.to, draw)
+        typeset(quarto, built, options.to, draw, figures)
         folder.replace(built, asdict(about), force=force, review=review, private=partial(_private, about))
     return Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
 

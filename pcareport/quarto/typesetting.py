@@ -10,22 +10,10 @@ from pathlib import Path
 import psutil
 
 from pcareport.quarto.program import Quarto
+from pcareport.quarto.stand_ins import replace_stand_ins, write_stand_ins
+from pcareport.support.resources import templates_dir
 from pcareport.support.scratch import scratch_folder
 
-# Its presence stops a _quarto.yml further up from taking over the render and running its scripts.
-_PROJECT = """project:
-  type: default
-filters:
-  - { at: post-finalize, path: wait.lua }
-"""
-# Nothing reads an image before the last filter. Lua cannot sleep, so Python does.
-_FILTER = """function Pandoc()
-  if not io.open("drawn") then
-    local command = pandoc.json.decode(io.open("wait.json"):read("a"))
-    pandoc.pipe(table.remove(command, 1), command, "")
-  end
-end
-"""
 _WAIT = """import os, sys, time
 sys.path.append(sys.argv[2])
 import psutil
@@ -37,9 +25,13 @@ while not os.path.exists("drawn"):
 
 
 def typeset(
-    quarto: Quarto, folder: Path, formats: Sequence[str], draw: Callable[[], None] = lambda: None
+    quarto: Quarto,
+    folder: Path,
+    formats: Sequence[str],
+    draw: Callable[[], None] = lambda: None,
+    figures: Sequence[str] = (),
 ) -> None:
-    """Write report.FORMAT into `folder`. `draw` fills its figures/ while Quarto works on the text.
+    """Write report.FORMAT into `folder`. `draw` makes the `figures` while Quarto works on the text.
 
     The formats run at once, each in a copy, as they would collide.
     """
@@ -47,29 +39,25 @@ def typeset(
         jobs = {scratch / to: ["report.qmd", "--to", "typst" if to == "pdf" else to] for to in formats}
         for copy in jobs:
             shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("tables"))
-            for name, text in _own_files().items():
-                (copy / name).write_text(text, encoding="utf-8")
+            shutil.copytree(templates_dir() / "typesetting", copy, dirs_exist_ok=True)
+            (copy / "wait.json").write_text(json.dumps(_waiting_command()), encoding="utf-8")
+        if "html" in formats:
+            write_stand_ins(figures, scratch / "html" / "figures")
+            (scratch / "html" / "drawn").touch()
 
         def supply_figures() -> None:
             draw()
-            for copy in jobs:
+            for copy in jobs.keys() - {scratch / "html"}:
                 if (folder / "figures").is_dir():
                     shutil.copytree(folder / "figures", copy / "figures", dirs_exist_ok=True)
                 (copy / "drawn").touch()
 
         quarto.render(jobs, supply_figures)
+        if "html" in formats:
+            replace_stand_ins(figures, folder / "figures", scratch / "html" / "report.html")
         for to in formats:
             (scratch / to / f"report.{to}").replace(folder / f"report.{to}")
 
 
-def _own_files() -> dict[str, str]:
-    command = [
-        sys.executable,
-        "-I",
-        "-S",
-        "-c",
-        _WAIT,
-        str(os.getpid()),
-        str(Path(psutil.__file__).parents[1]),
-    ]
-    return {"_quarto.yml": _PROJECT, "wait.lua": _FILTER, "wait.json": json.dumps(command)}
+def _waiting_command() -> list[str]:
+    return [sys.executable, "-I", "-S", "-c", _WAIT, str(os.getpid()), str(Path(psutil.__file__).parents[1])]

@@ -174,4 +174,4 @@ def test_a_block_of_like_columns_beside_others_is_no_curve():
 
 def test_pairs_beyond_chance_are_counted_among_all_the_variables():
     found = finding(pcareport.analyze(blocks(400, [5, 4])), "featured_pairs")
-    assert (found.pairs, found.beyond_chance, found.drawn) == (36, 16, 15)
+    assert (found.pairs, found.beyond_chance, found.drawn) == (36, 16, 10)

@@ -9,6 +9,7 @@ from pcareport.errors import InputError, PcaReportError
 from pcareport.quarto.program import Quarto, find_quarto
 from pcareport.quarto.typesetting import typeset
 
+PAGE = "---\nformat:\n  html:\n    theme: none\n    embed-resources: true\n---\n\n"
 PLAIN = "---\nformat:\n  html:\n    theme: none\n---\n\nSome text.\n"
 
 
@@ -115,10 +116,10 @@ def waiting():
 
 @pytest.mark.parametrize("fails", [False, True])
 def test_quarto_works_on_the_text_first_and_then_waits_for_the_figures(quarto, tmp_path, fails):
-    page = "---\nformat:\n  html:\n    theme: none\n    embed-resources: true\n---\n\n![](figures/late.svg)\n"
+    page = "![](figures/late.svg)\n"
     (tmp_path / "report.qmd").write_text(page)
     (tmp_path / "figures").mkdir()
-    figure, seen = b'<svg xmlns="http://www.w3.org/2000/svg" id="late"/>', []
+    figure, seen = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', []
 
     def draw():
         deadline = time.monotonic() + 120
@@ -130,7 +131,30 @@ def test_quarto_works_on_the_text_first_and_then_waits_for_the_figures(quarto, t
         (tmp_path / "figures" / "late.svg").write_bytes(figure)
 
     with pytest.raises(PcaReportError, match="No figure") if fails else nullcontext():
-        typeset(quarto, tmp_path, ["html"], draw)
+        typeset(quarto, tmp_path, ["pdf"], draw)
     assert seen
-    assert fails or b64encode(figure) in (tmp_path / "report.html").read_bytes()
+    assert fails or (tmp_path / "report.pdf").exists()
     assert not waiting()
+
+
+def test_a_page_gets_its_figures_however_it_places_them(quarto, tmp_path):
+    inline = '![](figures/late.svg){.inline-svg fig-alt="a > b"}\n\n'
+    (tmp_path / "report.qmd").write_text(PAGE + 2 * inline + "![](figures/late.svg)\n")
+    (tmp_path / "figures").mkdir()
+    figure = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="4"/></svg>\n'
+    typeset(quarto, tmp_path, ["html"], lambda: (tmp_path / "figures/late.svg").write_bytes(figure), ["late"])
+    page = (tmp_path / "report.html").read_bytes()
+    assert b'viewBox="0 0 9 9"><circle r="4"/></svg>' in page
+    assert b64encode(figure) in page
+    assert b"stand-in" not in page
+
+
+def test_tables_keep_their_cells_and_quarto_still_resolves_what_is_in_them(quarto, tmp_path):
+    table = "| a | b |\n|---|---|\n| *x* | |\n| **y** | {} |\n\n"
+    text = "## Far {#sec-far}\n\n" + "".join(map(table.format, ["plain", "@sec-far", "{{< version >}}"]))
+    (tmp_path / "report.qmd").write_text(PAGE + text)
+    typeset(quarto, tmp_path, ["html"])
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("<td><em>x</em></td>") == 3
+    assert all(part in page for part in ("<td>plain</td>", 'href="#sec-far"', f"<td>{quarto.version()}</td>"))
+    assert "pca-rows" not in page

@@ -1,8 +1,9 @@
-"""A matrix of scatter plots, with each variable's density by group on the diagonal."""
+"""A scatter plot for every pair: side by side, or as a matrix with densities by group on the diagonal."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import permutations
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from plotnine import (
     after_scale,
     element_text,
     facet_grid,
+    facet_wrap,
     geom_blank,
     geom_polygon,
     ggplot,
@@ -47,13 +49,13 @@ def matrix_plot(
     labels: Sequence[str],
     above: Callable[[Ranges], list[Any]] | None = None,
 ) -> ggplot:
-    """`values` has a column for each variable. `above` makes layers to stand above the diagonal."""
+    """`values` has a column for each variable. `above` makes the layers for the upper half of a matrix."""
     levels = {
         one.name: one.levels for one in view.analysis.table.recipe.categories if above and one.name in values
     }
     names, count, rows = list(values.columns), values.shape[1], row_frame(view)
     numbers = [name for name in names if name not in levels]
-    pairs = [(x, y) for x, y in permutations(numbers, 2) if not above or names.index(x) < names.index(y)]
+    pairs = list(combinations(numbers, 2))
     far = values.apply(lambda column: far_out(view, column.to_numpy()))
     usable = rows[".fair"] & ~(rows["outlier"] & view.anonymous)
     if view.anonymous:
@@ -65,6 +67,12 @@ def matrix_plot(
     if levels:
         boxes, drawn = panels.layers()
         data, layers, notes = (data, [*layers, *drawn], notes) if pairs else (boxes, drawn, [])
+    scales, legend_height = colour_scales(view, wide=True)
+    around = legend_height + NOTE_HEIGHT * len(notes)
+    if not above:
+        plot = _side_by_side(data, dict(zip(names, labels, strict=True)), around)
+        plot += [*layers, *scales, titles(notes=notes)]
+        return plot
     curves = {
         name: _densities(view, rows[usable & ~far[name]], values[name], ranges[name]) for name in numbers
     }
@@ -75,8 +83,7 @@ def matrix_plot(
     look |= {"color": GREY, "fill": GREY} if view.gradient else {}
     mapping = aes() if view.gradient else aes(color=".colour", fill=after_scale("color"), group=".member")
 
-    scales, legend_height = colour_scales(view, wide=True)
-    around = legend_height + NOTE_HEIGHT * len(notes) + (82 if levels else 42)
+    around += 82 if levels else 42
     side = min({2: 110, 3: 90, 4: 80}.get(count, 72), (TALLEST - around) / count)
 
     def strips(room: float) -> Any:
@@ -88,7 +95,7 @@ def matrix_plot(
     if curves:
         diagonal = pd.concat([panel(names, name, name, curve) for name, curve in curves.items()])
         plot += geom_polygon(mapping, diagonal, **look)
-    plot += above(ranges) if above else []
+    plot += above(ranges)
     across, up = (
         partial(fitting_breaks, room=(WIDTH - 110) / count),
         partial(fitting_breaks, room=side, upright=True),
@@ -101,6 +108,22 @@ def matrix_plot(
     ]
     plot += theme(axis_text_x=element_text(rotation=90)) if levels else []
     plot += [facet_grid(*_FACETS, scales="free", labeller=wrapped), framed_panels()]
+    return plot
+
+
+def _side_by_side(data: pd.DataFrame, labels: dict[str, str], around: float) -> ggplot:
+    """The other half of a matrix would only mirror these."""
+    count = math.comb(len(labels), 2)
+    columns = min(count, 3 if count <= 6 else 5)
+    side = min((WIDTH - 20) / columns - 22, 230)
+    plot = plot_of(data, aes("x_value", "y_value"), math.ceil(count / columns) * (0.9 * side + 44) + around)
+    strips: Any = labeller(
+        x_variable=lambda name: f"→ {literal(labels[name])}",
+        y_variable=lambda name: f"↑ {literal(labels[name])}",
+    )
+    plot += number_axis("x", 5, breaks=partial(fitting_breaks, room=side))
+    plot += [number_axis("y", 5), facet_wrap(list(_FACETS), ncol=columns, scales="free", labeller=strips)]
+    plot += framed_panels() + theme(panel_spacing=0.02)
     return plot
 
 

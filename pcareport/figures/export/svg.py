@@ -53,7 +53,7 @@ class SvgRenderer(RendererBase):
         definitions = "".join(element.replace(_ID, name) for element, name in self._definitions.items())
         drawing = f'<g class="pca-drawing" stroke-linejoin="round">{"".join(self._body)}</g>'
         content = f"<defs>{definitions}</defs>{drawing}"
-        content = content.replace(_ID, f"p{zlib.crc32(content.encode()) % 0x100000:05x}")
+        content = content.replace(_ID, f"p{zlib.crc32(content.encode()):08x}")
         carried = f'<g class="pca-data" data-json="{escape(data)}"/>' if data else ""
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{self.width:g}pt" height="{self.height:g}pt" '

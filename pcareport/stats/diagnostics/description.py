@@ -15,7 +15,7 @@ from pcareport.stats.moments import Moments
 from pcareport.support.arrays import Floats, Ints, Mask
 
 MOST_FEATURED = 6
-_MOST_FEATURED_WITH_LEVELS = 5
+_FEATURED_OF_MANY = 5
 _MOST_TABULATED = 14
 _MOST_PATTERNS = 12
 _FAR_NEIGHBOUR = 5
@@ -95,7 +95,7 @@ def relate(
     telling = most_telling(
         np.sqrt(axes.contributions[:, : min(components, MOST_FEATURED // 2)]), count, ordered
     )
-    most = _MOST_FEATURED_WITH_LEVELS if encoding.blocks else MOST_FEATURED
+    most = _FEATURED_OF_MANY if encoding.blocks or variables > MOST_FEATURED else MOST_FEATURED
     tabulated, featured = np.sort(telling), np.sort(telling[::2] if ordered else telling[:most])
     searched, is_wide = tabulated if moments is None else np.arange(variables), moments is None
     own = Encoding(encoding.widths[searched])
