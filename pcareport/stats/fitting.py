@@ -21,12 +21,13 @@ from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.model.imputation import Imputer, fit_imputer
 from pcareport.stats.model.reference import describe_batch
-from pcareport.stats.model.robust_pca import fit_limits
+from pcareport.stats.model.robust_pca import RobustFit, fit_limits
 from pcareport.stats.model.rotation import Rotation, find_rotation
 from pcareport.stats.moments import Moments
 from pcareport.stats.randomness import generator
 from pcareport.stats.summary import Summary
 from pcareport.stats.tested import tested_rows
+from pcareport.stats.threads import both, side_by_side
 from pcareport.support.arrays import Floats, Ints
 
 _FEWEST_COMPONENTS_KEPT = 10
@@ -69,19 +70,21 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
     units = [None] if encoding.blocks else [None, summary.margins.sd]
     rng = generator(options.seed, "noise")
     shuffles = shuffle(observed[resampled], units[-1], recipe, rng, weights)
-    dimensions = [find_dimension(shuffles, sd, rng) for sd in units]
+    streams = rng, generator(options.seed, "unscaled noise")
+    tests = [partial(find_dimension, shuffles, sd, own) for sd, own in zip(units, streams, strict=False)]
+    dimensions = side_by_side(tests, shuffles.values.size)
     imputer = fit_imputer(observed[resampled], summary.margins, dimensions[0].count, encoding, weights)
     timeline, counts = follow_in_time(table, summary.sample, options.seed), tuple[int, ...]()
     if dependence := timeline.dependence if timeline else None:
         # The gaps were filled from the levels, whose correlations predict them even where time is the cause.
-        both = [
+        each = [
             dependence.dimensions(
                 observed, np.ones(len(observed), bool), sd, recipe, rng, summary.sample.weights
             )
             for sd in units
         ]
-        dimensions = list(map(richest, both))
-        counts = tuple(one.count for one in both[not options.scale])
+        dimensions = list(map(richest, each))
+        counts = tuple(one.count for one in each[not options.scale])
     imputer = imputer.with_rounded_range() if options.anonymous else imputer
     filled = imputer.fill(observed)
     lost = imputer.lost_squares(
@@ -96,13 +99,20 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
             else from_rows(filled, lost, recipe, scaled, summary.sample.weights)
         )
 
-    axes = decomposed(options.scale)
+    def screened() -> RobustFit | None:
+        if summary.rows < rules.FEWEST_ROWS_TO_SCREEN:
+            return None
+        strata, gaps = None if groups is None else groups[resampled], np.isnan(observed[resampled])
+        rng = generator(options.seed, "outliers")
+        return fit_limits(filled[resampled], gaps, strata, table.observations, encoding, options.scale, rng)
+
+    def decompositions() -> list[Axes]:
+        return [decomposed(scaled) for scaled in (options.scale, not options.scale)[: len(units)]]
+
+    fitted, robust = both(decompositions, screened, shuffles.values.size)
+    axes, *others = fitted
     noise = dimensions[not options.scale].beside(axes)
-    other = (
-        None
-        if encoding.blocks
-        else OtherScaling(decomposed(not options.scale), dimensions[options.scale].count)
-    )
+    other = OtherScaling(others[0], dimensions[options.scale].count) if others else None
     retained = retained_of(options, axes, noise)
     if len(names) * axes.count > _CELLS_OF_ALL_COMPONENTS:
         axes = axes.leading(max(_FEWEST_COMPONENTS_KEPT, retained + 2))
@@ -110,13 +120,7 @@ def fit_model(source: Source, summary: Summary, options: Options, baseline: Fitt
         axes = axes.aligned_to(baseline.axes, min(retained, noise.count))
         noise = noise.reordered(axes.ranks)
 
-    limits, skew = None, skewness(observed)
-    if summary.rows >= rules.FEWEST_ROWS_TO_SCREEN:
-        strata = None if groups is None else groups[resampled]
-        rng = generator(options.seed, "outliers")
-        gaps = np.isnan(observed[resampled])
-        robust = fit_limits(filled[resampled], gaps, strata, table.observations, axes, rng)
-        limits, skew = robust.limits, robust.skewness
+    limits, skew = (robust.limits, robust.skewness) if robust else (None, skewness(observed))
     loadings = axes.correlations[:, : max(retained, 1)]
     reference = describe_batch(table, summary.margins, filled[resampled], loadings)
     rotation = rotation_of(options, axes, retained, names)

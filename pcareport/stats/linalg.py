@@ -40,6 +40,12 @@ def principal(centred: Floats, count: int) -> tuple[Floats, Floats]:
     return squares / (rows - 1), vectors
 
 
+def spectrum(table: Floats) -> Floats:
+    """The squared singular values alone, falling, which cost half as much as with their axes."""
+    products = table @ table.T if len(table) <= table.shape[1] else table.T @ table
+    return np.linalg.eigvalsh(products)[::-1].clip(0)
+
+
 def match(similarity: Floats) -> tuple[Ints, Floats]:
     """For each row, the unused column that resembles it most, and the sign of the resemblance."""
     left = np.abs(similarity)

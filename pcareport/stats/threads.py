@@ -4,18 +4,20 @@ BLAS stays on one thread: its matrices are small, so its threads would only cont
 figures', and would make the last digits depend on the number of cores. Resampling is shared out instead.
 """
 
+import operator
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _BATCHES = 4
 _WORTH_THREADS = range(100_000, 20_000_000)
@@ -51,8 +53,19 @@ def in_batches(
 ) -> list[T]:
     """`count` random draws on a table of `cells`. Threads change nothing: each batch has a stream."""
     sizes = [len(batch) for batch in np.array_split(np.arange(count), _BATCHES)]
+    tasks = [partial(draw, size, own) for size, own in zip(sizes, rng.spawn(_BATCHES), strict=True)]
+    return [item for batch in side_by_side(tasks, cells) for item in batch]
+
+
+def side_by_side(tasks: Sequence[Callable[[], T]], cells: int) -> list[T]:
+    """The results of tasks on a table of `cells`. They must share no random stream."""
     # Small tables would only pass the interpreter's lock about, and each thread copies a large one.
-    threads = min(os.cpu_count() or 1, _BATCHES) if cells in _WORTH_THREADS else 1
+    threads = min(os.cpu_count() or 1, len(tasks)) if cells in _WORTH_THREADS else 1
     with ThreadPoolExecutor(threads) as pool:
-        batches = (pool.map if threads > 1 else map)(draw, sizes, rng.spawn(_BATCHES))
-        return [item for batch in batches for item in batch]
+        return list((pool.map if threads > 1 else map)(operator.call, tasks))
+
+
+def both(first: Callable[[], T], second: Callable[[], U], cells: int) -> tuple[T, U]:
+    tasks: list[Callable[[], Any]] = [first, second]
+    one, other = side_by_side(tasks, cells)
+    return one, other

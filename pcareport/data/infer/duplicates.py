@@ -28,7 +28,9 @@ class Fingerprints:
     def of(cls, chunk: Chunk) -> "Fingerprints":
         values = chunk.values[: th.DUPLICATE_ROWS]
         gaps, variables = np.isnan(values), values.shape[1]
-        bits = np.where(gaps, np.inf, values + 0.0).view(np.uint64)
+        plain = values + 0.0  # Without negative zeros.
+        plain[gaps] = np.inf
+        bits = plain.view(np.uint64)
         for multiplier in (np.arange(1, 2 * variables, 2, dtype=np.uint64) * _ODD, _ODD):
             bits ^= bits >> np.uint64(32)
             bits *= multiplier

@@ -20,7 +20,7 @@ from pcareport.stats.diagnostics.parallel_analysis import (
     spread_of,
     upper_limit,
 )
-from pcareport.stats.linalg import nonzero, principal, standardised
+from pcareport.stats.linalg import nonzero, principal, spectrum, standardised
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.imputation import fit_imputer
@@ -28,6 +28,7 @@ from pcareport.support.arrays import Floats, Ints, Mask
 
 # Draws, and the standard deviations of the null from the limit past which more would change nothing.
 _STAGES = ((3, 25.0), (7, 5.0), (39, 0.0))
+_SURE, _WIDE_GAP = 5.0, 0.1  # A large table's null never varies by such a share of its limit.
 _LARGE_TABLE = 500_000
 _FACTORING_ROUNDS = 30
 _MOST_SLIGHT = 6
@@ -129,6 +130,10 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
                 # Keeping more components only lowers the limit, so whatever exceeds this one needs no test.
                 beyond_doubt[at:] = tested[at:] > high[at]
                 high[at:][beyond_doubt[at:]] = high[at]
+                # Nor does a search behind one variable's own variation, where all is as the null has it.
+                ahead = slice(at, at + _MOST_PASSED_OVER + 1)
+                if p[at] > rules.NOISE_LEVEL and (tested[ahead] < (1 - _WIDE_GAP) * high[ahead]).all():
+                    break
         if p[at] <= rules.NOISE_LEVEL:
             passed.append(at)
             slight += [at] * bool(slight or (passed[1:] and table.is_slight(at)))
@@ -214,8 +219,7 @@ class _Table:
             noise -= noise @ factors @ factors.T
             noise /= nonzero(np.linalg.norm(noise, axis=1))[:, None]
             drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)
-            products = drawn @ drawn.T if len(drawn) <= len(z) else drawn.T @ drawn
-            return np.linalg.eigvalsh(products)[::-1].clip(0)
+            return spectrum(drawn)
 
         draws: list[Floats] = []
         for wanted, decided in _STAGES[z.size < _LARGE_TABLE :]:
@@ -223,7 +227,8 @@ class _Table:
             mean, spread = np.mean(draws, axis=0), spread_of(np.array(draws))
             margin = -special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
             high = np.maximum(mean + margin, rules.LEAST_EXCESS * np.median(draws, axis=0))
-            if abs(self._variances[kept] - high[kept]) > decided * spread[kept]:
+            gap = abs(self._variances[kept] - high[kept])
+            if gap > (min(decided, _SURE) if gap > _WIDE_GAP * high[kept] else decided) * spread[kept]:
                 break
         # Measured from the limit, so that 5% is reached exactly there.
         p = special.stdtr(len(draws) - 1, (high - margin - self._variances) / nonzero(spread))

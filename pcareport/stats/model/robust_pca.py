@@ -10,8 +10,8 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.stats.linalg import nonzero, principal, skewness, standardised
-from pcareport.stats.model.axes import Axes
+from pcareport.stats.linalg import nonzero, principal, skewness, spectrum, standardised
+from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
 from pcareport.support.arrays import Floats, Ints, Mask
 
@@ -42,14 +42,20 @@ class _Units:
 
 
 def fit_limits(
-    values: Floats, gaps: Mask, groups: Ints | None, total_rows: int, axes: Axes, rng: np.random.Generator
+    values: Floats,
+    gaps: Mask,
+    groups: Ints | None,
+    total_rows: int,
+    encoding: Encoding,
+    scaled: bool,
+    rng: np.random.Generator,
 ) -> RobustFit:
     rows, variables = values.shape
     strata = _strata(groups, rows)
     level = rules.FALSE_OUTLIER_LEVEL / 2 / total_rows
-    linear, coarse = _linear_scaler(values, axes.scaled)
+    linear, coarse = _linear_scaler(values, scaled)
     # Levels stay 0 and 1, and get a spread of their own, so that a rare one makes no outlier by itself.
-    is_level = axes.encoding.is_level
+    is_level = encoding.is_level
     linear, coarse = replace(linear, spread=np.where(is_level, 1, linear.spread)), coarse | is_level
     is_yes_or_no = ((values == values.min(axis=0)) | (values == values.max(axis=0)) | gaps).all(axis=0)
     is_yes_or_no &= (
@@ -57,7 +63,7 @@ def fit_limits(
         >= _FEWEST_ORDINARY
     )
     ridge = np.where(is_level | is_yes_or_no, rules.LEVEL_VARIANCE, rules.TIGHTEST_RELATION)
-    dimensions = _dimensions(axes.encoding.orthogonal(linear.transform(values) / linear.weight)[0])
+    dimensions = _dimensions(encoding.orthogonal(linear.transform(values) / linear.weight)[0])
     in_full = variables <= min(rows / rules.FULL_DISTANCE_ROWS, rules.FULL_DISTANCE_VARIABLES)
 
     def limits_by(scaler: RobustScaler) -> OutlierLimits:
@@ -90,7 +96,7 @@ def fit_limits(
 def _dimensions(z: Floats) -> int:
     """Those above the Marchenko-Pastur edge of noise. Minor ones would let a few outliers in as a pattern."""
     rows, variables = z.shape
-    variances = principal(standardised(z.clip(-_TAME, _TAME)), 1)[0]
+    variances = spectrum(standardised(z.clip(-_TAME, _TAME))) / (rows - 1)
     large = int((variances > (1 + np.sqrt(variables / rows)) ** 2).sum())
     return min(max(large, 2), _MOST_DIMENSIONS, variables - 1, rows // 4)
 
