@@ -134,6 +134,17 @@ def _(rng):
     return analyze(common * loadings + own * np.sqrt(1 - loadings**2)).retained > 1
 
 
+@trial("Noise behind two factors called a weak pattern", 200, high=0.03)
+def _(rng):
+    values = blocks(rng, rng.choice([60, 300, 3000]), [5, 4])
+    return (
+        analyze(np.exp(values / 2) if rng.random() < 0.5 else values)
+        .finding("components_retained")
+        .evidence["weak"]
+        is not None
+    )
+
+
 # Stability.
 
 trial("Equal components reported as tied", 200, low=0.9)(
@@ -330,6 +341,18 @@ def _(rng):
     )
 
 
+@trial("Defects: a rounded logarithm or change of unit left out", 100, low=0.95)
+def _(rng):
+    values = measurements(rng)
+    copy = [np.log(values[:, 0] - values[:, 0].min() + 2), values[:, 0] / 2.54][rng.integers(2)]
+    return reports(np.c_[values, copy.round(4)], "copies_set_aside")
+
+
+@trial("Defects: a copy claimed among variables that correlate at 0.99", 200, high=0.01)
+def _(rng):
+    return reports(blocks(rng, rng.choice([15, 30, 200]), [6], 0.995).round(2), "copies_set_aside")
+
+
 @trial("Defects: a rounded weighted score reported", 100, low=0.95)
 def _(rng):
     values = measurements(rng)
@@ -368,6 +391,34 @@ def _(rng):
     results = analyze(blocks(rng, rows, [6, 4]), {"g": labels(rng, rows, rng.choice([2, 3, 4]))}, group="g")
     evidence = results.finding("groups_compared").evidence
     return evidence["verdict"] != "alike" or bool(evidence["later"] or evidence["variable"])
+
+
+@trial("Overlap of like groups of unequal size, on average", 100, low=0.44, high=0.5)
+def _(rng):
+    group = rng.permutation(np.repeat(["a", "b"], [50, 50 * rng.integers(2, 7)]))
+    results = analyze(blocks(rng, len(group), [3, 3]), {"g": group}, group="g")
+    return results.analysis.rows.overlaps[0].share
+
+
+def said_to_be_ranges(values, group):
+    return (
+        analyze(values, {"g": np.where(group, "a", "b")}, group="g")
+        .finding("groups_compared")
+        .evidence["split"]
+    )
+
+
+@trial("Groups cut from a variable said to be its ranges", 100, low=0.85)
+def _(rng):
+    values = blocks(rng, 200, [5])
+    return said_to_be_ranges(values, values[:, 0] > rng.uniform(-0.7, 0.7))
+
+
+@trial("Groups 4 to 7 SD apart said to be ranges of a variable", 200, high=0.03)
+def _(rng):
+    values, group = blocks(rng, 200, [5]), rng.random(200) < 0.5
+    values[:, 0] += rng.uniform(4, 7) * group
+    return said_to_be_ranges(values, group)
 
 
 @trial("Any of six random columns said to relate", 200, high=0.08)
@@ -687,6 +738,13 @@ def arms_differ(rng, shift):
 
 trial("Time: a random group of units said to differ", 100, high=0.1)(lambda rng: arms_differ(rng, 0))
 trial("Time: a shifted group of units said to differ", 100, low=0.9)(lambda rng: arms_differ(rng, 1.5))
+
+
+@trial("Time: a random treatment within pairs said to differ", 100, high=0.1)
+def _(rng):
+    values = blocks(rng, 60, [5]).repeat(2, axis=0) + 0.5 * blocks(rng, 120, [5])
+    others = {"id": np.arange(120) // 2 + 1, "g": rng.permuted(np.tile(["a", "b"], (60, 1)), axis=1).ravel()}
+    return analyze(values, others, group="g").finding("groups_compared").evidence["strongest"] is not None
 
 
 @trial("Time: correlation intervals cover the truth, AR(1) at 0.8", 100, low=0.85, high=0.99)

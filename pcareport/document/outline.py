@@ -52,6 +52,14 @@ class Outline:
         self.paired_share = analysis.solution.share(range(content.display.paired_components))
 
     @cached_property
+    def two_valued(self) -> int:
+        """How many of the numeric variables are a yes or no."""
+        analysis = self._content.analysis
+        if self.is_matrix or self.is_small_batch:
+            return 0
+        return int((analysis.rows.margins.two_valued & ~analysis.axes.encoding.is_level).sum())
+
+    @cached_property
     def caveats(self) -> list[Caveat]:
         return list(caveats(self._content.analysis, self._content.findings))
 

@@ -16,6 +16,7 @@ from pcareport.figures.common.names import literal, shorten_all
 from pcareport.figures.common.rows import far_out, hover_text, row_frame, where, with_columns
 from pcareport.figures.layers.density import stat_beyond_whiskers
 from pcareport.figures.layers.points import geom_hover_point
+from pcareport.figures.layers.shapes import geom_plain_boxplot
 from pcareport.figures.theme import POINT, darkened, named_rows, plot_of
 from pcareport.presentation.view import MOST_GROUPS, View
 
@@ -57,7 +58,7 @@ def _scores(view: View, shown: list[str]) -> tuple[pd.DataFrame, list[Any]]:
         parts.append(with_columns(rows, {"component": name, "score": rows[name], ".far_y": far}))
     data = pd.concat(parts, ignore_index=True)
     data["component"] = in_order(data["component"], view.component_names)
-    boxes = p9.geom_boxplot(
+    boxes = geom_plain_boxplot(
         p9.aes(**_COLOURS), where(".boxed"), outlier_shape="", position="identity", **_BOX
     )
     mapping = p9.aes(hover=".hover", far_y=".far_y", **_COLOURS)

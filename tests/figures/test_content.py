@@ -8,7 +8,7 @@ import pytest
 from matplotlib.path import Path
 
 from pcareport.figures.layers.points import geom_hover_point
-from pcareport.figures.layers.shapes import geom_arrow, geom_group_polygon
+from pcareport.figures.layers.shapes import geom_arrow, geom_group_polygon, geom_plain_boxplot
 from pcareport.figures.theme import GREY
 from pcareport.presentation.numerals import fixed, number
 
@@ -197,7 +197,7 @@ def test_biplot_arrows_are_scaled_correlations_inside_a_frame_of_equal_aspect(na
 
 def test_boxes_mark_the_medians_and_tiny_groups_are_points(case, layers, points):
     results = case("iris")
-    (boxes,) = layers(results.figure("boxplots"), p9.geom_boxplot)
+    (boxes,) = layers(results.figure("boxplots"), geom_plain_boxplot)
     np.testing.assert_allclose(boxes["middle"][:3], results.scores.groupby("Species")["PC1"].median())
     awkward = case("awkward")
     assert points(awkward.figure("boxplots"))["hover"].str.endswith("alone").sum() == len(

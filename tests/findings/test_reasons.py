@@ -53,6 +53,7 @@ def test_a_long_tail_is_checked_on_ranks_and_quoted_as_analysed():
 def test_a_rare_yes_is_no_far_value():
     results = analyze(blocks(300, [4]).assign(v4=(np.arange(300) % 21 == 0) * 1))
     assert finding(results, "no_outliers")
+    assert "One of the variables has only two values" in text(results)
     assert "standard deviations from its mean" not in text(results)
 
 

@@ -34,7 +34,7 @@ from pcareport.presentation.view import View
 from pcareport.rules import FEWEST_ANONYMOUS_ROWS
 from pcareport.support.arrays import Floats
 
-_FEWEST_FOR_DENSITY = 5
+_FEWEST_FOR_DENSITY, _MOST_CURVES = 5, 16
 _MOST_TITLES = 1500
 _MOST_DRAWN = 75_000
 _MOST_CELLS = 20_000_000
@@ -71,7 +71,10 @@ def matrix_plot(
     around = legend_height + NOTE_HEIGHT * len(notes)
     if not above:
         plot = _side_by_side(data, dict(zip(names, labels, strict=True)), around)
-        plot += [*layers, *scales, titles(notes=notes)]
+        frames = [
+            panel(names, x, y, pd.DataFrame({"x_value": ranges[x], "y_value": ranges[y]})) for x, y in pairs
+        ]
+        plot += [geom_blank(data=pd.concat(frames)), *layers, *scales, titles(notes=notes)]
         return plot
     curves = {
         name: _densities(view, rows[usable & ~far[name]], values[name], ranges[name]) for name in numbers
@@ -80,8 +83,10 @@ def matrix_plot(
     extent = pd.concat([panel(names, name, name, own) for name, own in zip(names, corners, strict=True)])
     few = view.few_groups
     look: dict[str, Any] = {"alpha": 0.28 * few, "size": (0.8 if few else 0.5) * POINT, "show_legend": False}
-    look |= {"color": GREY, "fill": GREY} if view.gradient else {}
-    mapping = aes() if view.gradient else aes(color=".colour", fill=after_scale("color"), group=".member")
+    look |= {"color": GREY, "fill": GREY, "alpha": 0.28} if _has_one_curve(view) else {}
+    mapping = (
+        aes() if _has_one_curve(view) else aes(color=".colour", fill=after_scale("color"), group=".member")
+    )
 
     around += 82 if levels else 42
     side = min({2: 110, 3: 90, 4: 80}.get(count, 72), (TALLEST - around) / count)
@@ -190,13 +195,18 @@ def _padded(values: pd.Series) -> tuple[float, float]:
     return low - room, high + room
 
 
+def _has_one_curve(view: View) -> bool:
+    """Dozens of groups' curves would be a tangle."""
+    return view.gradient or len(view.group_sizes) > _MOST_CURVES
+
+
 def _densities(
     view: View, rows: pd.DataFrame, values: pd.Series, limits: tuple[float, float]
 ) -> pd.DataFrame:
     """Each group's curve, with its height scaled into the variable's own range."""
     curves, (low, high) = {}, limits
     rows = rows[[".colour", ".member"]].assign(value=values).dropna(subset="value")
-    for _, own in rows.groupby(".member"):
+    for _, own in rows.groupby(rows[".member"] * (not _has_one_curve(view))):
         seen = own["value"].to_numpy()
         step = coarse_step(seen)
         if view.anonymous:

@@ -1,4 +1,4 @@
-"""Arrows, and the outlines of groups."""
+"""Arrows, boxes, and the outlines of groups."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
-from plotnine import geom_polygon, geom_segment
+from plotnine import geom_boxplot, geom_polygon, geom_rect, geom_segment
 from plotnine.stats.stat import stat
 
 from pcareport import rules
@@ -28,6 +28,26 @@ class geom_arrow(geom_segment):
             if (r.x, r.y) != (r.xend, r.yend):
                 head = FancyArrowPatch((r.x, r.y), (r.xend, r.yend), color=r.color, **style)
                 ax.add_artist(head).set_zorder(self.params["zorder"])
+
+
+class geom_plain_boxplot(geom_boxplot):
+    """Without notches or outliers, a panel's boxes can be drawn at once, and not one at a time."""
+
+    def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Axes) -> None:
+        if not coord.is_linear:
+            super().draw_panel(data, panel_params, coord, ax)
+            return
+        look, x = data[["color", "fill", "size", "linetype", "alpha"]], data["x"]
+        boxes = look.assign(xmin=data["xmin"], xmax=data["xmax"], ymin=data["lower"], ymax=data["upper"])
+        geom_rect.draw_group(boxes, panel_params, coord, ax, self.params)
+        middle, bold = data["middle"], data["size"] * self.params["fatten"]
+        lines = [
+            look.assign(x=x, xend=x, y=data["upper"], yend=data["ymax"]),
+            look.assign(x=x, xend=x, y=data["lower"], yend=data["ymin"]),
+            look.assign(x=data["xmin"], xend=data["xmax"], y=middle, yend=middle, size=bold),
+        ]
+        opaque = pd.concat(lines, ignore_index=True).assign(alpha=1)
+        geom_segment.draw_group(opaque, panel_params, coord, ax, self.params)
 
 
 class geom_group_polygon(geom_polygon):
