@@ -41,7 +41,8 @@ def test_iris_reads_as_a_teacher_would_tell_it(iris, examples):
     written = text(iris)
     for sentence in (
         "Keep two components: they hold 95.8% of the variation",
-        "PC1 is overall size, as measured by Petal.Length, Petal.Width and Sepal.Length, with Sepal.Width",
+        "PC1 is overall size, as measured by Petal.Length, Petal.Width and Sepal.Length.",
+        "and Sepal.Length, with Sepal.Width running the other way.",
         "PC2 (22.9%) is no shared pattern, but mostly the variation of Sepal.Width on its own.",
         "| Component | Eigenvalue |",
         "| PC1 | 2.9185 | 1.7084 | 73.0% |",
