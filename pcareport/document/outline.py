@@ -9,7 +9,7 @@ from pcareport.data.cells.spelling import TRUTH
 from pcareport.findings.caveats import Caveat, caveats
 from pcareport.findings.components import CloseCall, ComponentsRetained, LargeButNotAboveNoise
 from pcareport.findings.customs import ComponentIsBaseline, ResponseFollows, RowTotalsDominate
-from pcareport.findings.groups import Relation, SupplementaryCompared
+from pcareport.findings.groups import GroupsCompared, Relation, SupplementaryCompared
 from pcareport.findings.influence import ComponentFromFewRows
 from pcareport.findings.meaning import (
     ComponentRead,
@@ -44,6 +44,10 @@ class Outline:
         self.has_arrows = len(content.display.arrow_variables) > 0
         self.values_are_relative = any(
             one.row_wise and not one.filters for one in analysis.table.recipe.chain.steps
+        )
+        self.compares_groups = (
+            any(one.verdict not in ("too_small", "means_differ") for one in content.find_all(GroupsCompared))
+            and not analysis.table.stands_for_more
         )
         self.has_kmo = len(analysis.variables) > 2
         # A label that is a bare number, a letter or a yes needs its column's name before it.

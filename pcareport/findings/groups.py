@@ -321,11 +321,14 @@ def _separation(analysis: Analysis) -> Finding:
 
 def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     related, only_later, doubtful, slight, unrelated = [], [], [], [], []
-    read = list(analysis.focus.leading)
+    read, timing = list(analysis.focus.leading), analysis.table.timing
+    units = timing.units if timing and analysis.is_serial else []
     for association in others:
         shown, _ = _relations(analysis, association)
         if relation := _relation(analysis, association, shown):
             related.append(relation)
+        elif association.name in units:  # The tests keep each unit whole, and so cannot tell units apart.
+            continue
         elif (best := _relation(analysis, association, read)) and best.grade in ("most", "large"):
             doubtful.append(best)
         elif later := _relation(analysis, association, association.real):

@@ -6,8 +6,10 @@ import numpy as np
 
 from pcareport import rules
 from pcareport.findings.common import MOST_NAMED, row_names, variables_named
+from pcareport.findings.concentration import Concentration, concentration
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.refits import counterparts
+from pcareport.stats.linalg import procrustes
 from pcareport.support.finding import Caution, Finding, Record
 
 _MOST_VARIABLES = 3
@@ -24,6 +26,7 @@ class MadeByRows(Record):
     rows: list[str | int]
     variables: list[str]
     """The few that hold most of the component's weight, if a few do."""
+    mostly: Concentration | None
 
     @property
     def components(self) -> list[int]:
@@ -70,13 +73,18 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
             first_share=first if dominates and not analysis.options.anonymous else None,
             rows=[] if analysis.options.anonymous else row_names(points),
             variables=variables_named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
+            mostly=concentration(analysis, influence.points["row"].to_numpy()),
         )
         if congruence < rules.LIKE_COMPONENT:
             yield ComponentFromFewRows(**vars(made))
         else:
+            ours = axes.loadings[:, [at]]
+            moved = (
+                np.abs(procrustes(refit.solution.loadings[:, partners], ours) - ours) > rules.SAME_CORRELATION
+            )
             without = refit.solution.proportion[partners[0]]
             yield ComponentLeansOnRows(
                 **vars(made),
-                same_meaning=congruence >= rules.SAME_COMPONENT,
+                same_meaning=congruence >= rules.SAME_COMPONENT and moved.mean() < rules.MOVED_SHARE,
                 share_without=without if axes.proportion[at] - without >= rules.SHARE_FROM_ROWS else None,
             )

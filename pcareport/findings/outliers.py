@@ -8,6 +8,7 @@ from scipy import special
 
 from pcareport import rules
 from pcareport.findings.common import MOST_NAMED
+from pcareport.findings.concentration import Concentration, concentration
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import Outlier
 from pcareport.stats.linalg import nonzero
@@ -34,6 +35,8 @@ class OutliersFound(Caution, _FarValue):
     rows: list[str | int]
     cluster: int | None
     whole_groups: list[str]
+    mostly: Concentration | None
+    far_is_flagged: bool
 
     most_named: ClassVar[int] = 6
 
@@ -103,8 +106,11 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
         is_wild = _reach(analysis).max() >= wild and analysis.model.limits.scaler.bend.any()
         marginal = 0 if is_wild else sum(one.severity < rules.MARGINAL_OUTLIER for one in scored.outliers)
         of_first = share_of_first(analysis)
+        far = _far_value(analysis, wild)
         yield OutliersFound(
-            **vars(_far_value(analysis, wild)),
+            **vars(far),
+            mostly=concentration(analysis, np.array([one.row for one in scored.outliers])),
+            far_is_flagged=far.far_row is None or any(one.name == far.far_row for one in scored.outliers),
             count=scored.outlier_count,
             share=scored.outlier_count / rows,
             marginal=marginal,

@@ -11,9 +11,10 @@ from scipy import special
 from pcareport import rules
 from pcareport.data.infer.thresholds import FEWEST_RANKS
 from pcareport.findings.common import MOST_NAMED, basis, named, variables_named
+from pcareport.findings.concentration import Concentration, concentration
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import Pair, observed_correlations, severely_skewed
-from pcareport.stats.linalg import skewness
+from pcareport.stats.linalg import skewness, standardised
 from pcareport.support.arrays import Floats
 from pcareport.support.finding import Caution, Finding, Record
 
@@ -50,6 +51,8 @@ class ValuesImputed(Caution):
     variable_count: int
     variables: list[Gaps]
     lacking: Lacking | None
+    mostly: Concentration | None
+    """Of the rows with gaps."""
 
 
 class SkewedVariables(Finding):
@@ -81,7 +84,7 @@ class StrongestPair(Finding, Correlated):
     """Whether every pair was searched."""
     opposed: Correlated | None
     without_outliers: float | None
-    """The correlation in the other rows, if it is much weaker."""
+    """The correlation in the other rows, if it is much weaker. With no outliers, without one far row."""
     observed: float | None
     """That in the rows that have both values, if filling the gaps changed it."""
     in_changes: float | None
@@ -159,6 +162,7 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
     worst = np.argsort(-missing, kind="stable")[: min(np.count_nonzero(missing), MOST_NAMED)]
     share = missing.sum() / rows / len(missing)
     heavy = share >= rules.HEAVY_IMPUTATION or missing.max() >= rules.HEAVY_IMPUTATION_OF_VARIABLE * rows
+    sample = analysis.rows.scored.sample
     yield ValuesImputed(
         cells=missing.sum(),
         share=share,
@@ -168,6 +172,7 @@ def _gaps(analysis: Analysis) -> Iterator[Finding]:
         variable_count=int(np.count_nonzero(missing)),
         variables=[Gaps(analysis.variables[at], missing[at], missing[at] / rows) for at in worst],
         lacking=_lacking(analysis),
+        mostly=concentration(analysis, sample.rows[np.isnan(sample.values).any(axis=1)]),
     )
 
 
@@ -204,7 +209,10 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     helps = (lows >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
     suggestion: Literal["log", "log1p"] = "log" if (lows > 0).all() else "log1p"
     yield SkewedVariables(
-        level="warning" if is_severe or len(skewed) > len(analysis.variables) / 2 else "info",
+        level="warning"
+        if is_severe
+        or (len(skewed) > len(analysis.variables) / 2 and abs(skew[skewed[0]]) >= rules.WIDESPREAD_SKEW)
+        else "info",
         sample=basis(analysis, len(sample)),
         count=len(skewed),
         variables=named(analysis, skewed[:MOST_NAMED]),
@@ -330,7 +338,8 @@ def _without_outliers(analysis: Analysis, pair: Pair) -> float | None:
     scored = analysis.rows.scored
     usual = ~np.isin(scored.sample.rows, scored.points.loc[scored.points["outlier"], "row"])
     if usual.all():
-        return None
+        products = standardised(scored.sample.values[:, list(pair.variables)]).prod(axis=1)
+        usual[(products * np.sign(pair.correlation)).argmax()] = False
     r = float(observed_correlations(scored.sample.values[:, list(pair.variables)][usual])[0, 1])
     return (
         r if (pair.correlation - r) * np.sign(pair.correlation) >= rules.CORRELATION_FROM_OUTLIERS else None

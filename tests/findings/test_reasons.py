@@ -176,3 +176,38 @@ def test_a_block_of_like_columns_beside_others_is_no_curve():
 def test_pairs_beyond_chance_are_counted_among_all_the_variables():
     found = finding(pcareport.analyze(blocks(400, [5, 4])), "featured_pairs")
     assert (found.pairs, found.beyond_chance, found.drawn) == (36, 16, 10)
+
+
+def test_outliers_that_are_one_unit_are_called_by_its_name_and_units_are_not_tested():
+    frame = panel(60, 15).assign(state=np.repeat([f"s{at}" for at in range(60)], 15))
+    frame.loc[frame.state == "s7", "v0"] += 12
+    written = text(pcareport.analyze(frame))
+    assert "Of those rows, 100% have state = “s7”." in written
+    assert "cannot tell that from chance" not in written
+
+
+def test_gaps_in_one_small_group_are_said_to_be_there():
+    frame = blocks(200, [5]).assign(oil=np.repeat(["yes", "no"], [20, 180]))
+    for row in range(18):
+        frame.iloc[row, row % 5] = np.nan
+    written = text(analyze(frame), "summary")
+    assert "100% of the rows with any have oil = “yes”" in written
+    assert "too few in some groups" in written
+
+
+def test_a_column_of_nearly_one_value_is_fixed_by_no_category():
+    frame = blocks(200, [4]).assign(v4=[3.0] + [0.0] * 199, kind=[None, *np.resize(["a", "b"], 199)])
+    assert not finding(analyze(frame), "groups_compared").fixed
+
+
+def test_a_rare_group_is_tested_on_all_the_rows_of_a_large_table():
+    rare = np.arange(100_000) % 1000 == 0
+    frame = blocks(100_000, [4]).add(0.6 * rare, axis=0).assign(kind=np.where(rare, "rare", "usual"))
+    assert not finding(analyze(frame), "groups_compared").means_within_chance
+
+
+def test_a_correlation_that_one_unflagged_row_makes_is_given_without_it():
+    frame = table(np.random.default_rng(3).normal(size=(11, 3)))
+    frame.loc[0, ["v0", "v1"]] = 9
+    found = finding(analyze(frame), "strongest_pair")
+    assert found.without_outliers == pytest.approx(frame[1:].corr().v0.v1)

@@ -167,6 +167,8 @@ def _hint(name: str) -> Hint | None:
         return _label_hint(last)
     if _MEASURES.intersection(words) or words[-2:] == ["item", "0"]:
         return "measure"
+    if last == "0" and not only and _hint(name.rpartition("0")[0]) == "id" and words[-2] not in _IDS:
+        return "id"  # schoolid1 and schoolid2, for each wave.
     if "0" in words:
         # site1, site2, ... hold measurements at sites.
         return None

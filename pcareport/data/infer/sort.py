@@ -46,6 +46,10 @@ def find_sort(profile: Profile, names: list[str], columns: list[int]) -> Sort | 
         if high > th.COUNT_LEVEL_RATIO * low and len(columns) > profile.rows / 2:
             return "reads"
     is_flags = (profile.high[columns] <= 1).mean() > 0.5 and profile.whole[columns].mean() < 1
+    # Large counts beside fractions are in different units, and a row's total would mean nothing.
+    is_large_count = profile.whole[columns] & (profile.high[columns] >= th.LEAST_LIBRARY)
+    if is_large_count.any() and not profile.whole[columns].all():
+        return None
     return (
         "abundances"
         if is_sparse and (profile.low[columns] == 0).mean() >= th.NUMBERED_SHARE and not is_flags

@@ -83,6 +83,15 @@ class Totals:
         correlations: Floats = (products - own * total / count) / np.sqrt(spread * own_spread)
         return correlations.clip(-1, 1)
 
+    @property
+    def p_values(self) -> Floats:
+        """Of the F test, for unweighted rows. Tiny levels would let one far row decide it."""
+        used = 1 if len(self.number) else np.count_nonzero(self.rows) - 1
+        if used < 1 or (self.rows.clip(1) < rules.FEWEST_EFFECTIVE_ROWS).any():
+            return np.ones(len(self.squares))
+        explained = self.strength ** (2 if len(self.number) else 1)
+        return np.asarray(special.betainc((self.rows.sum() - used - 1) / 2, used / 2, 1 - explained))
+
 
 @dataclass(frozen=True)
 class Association:
@@ -133,6 +142,10 @@ def associate(
     p_values, permutations = _adjusted_p_values(
         list(designs(sample, levels, origins)), scores, shown, rng, sample.weights
     )
+    if len(sample) < table.rows_used and sample.weights is None:
+        # A small group can differ beyond all doubt in the whole table, and have few rows in the sample.
+        whole = np.array([total.p_values for total in totals]) * p_values.size
+        p_values = np.where(whole <= rules.WHOLE_TABLE_LEVEL, 1 / (permutations + 1), p_values)
     names = [category.name for category in table.categories] + list(table.numbers)
     rows = slice(_ROWS_FOR_FIXED)
     fixed = [_fixed_within(sample.values[rows], codes) for codes in sample.codes[rows].T]
@@ -167,7 +180,13 @@ def _fixed_within(values: Floats, codes: Ints) -> Ints:
     candidates = np.flatnonzero(~(np.abs(values[first[few]] - values[second[few]]) > 0).any(axis=0))
     steps = np.abs(values[np.ix_(first, candidates)] - values[np.ix_(second, candidates)])
     is_fixed = ~(steps > 0).any(axis=0) & ((steps == 0).sum(axis=0) >= rules.FEWEST_REPEATS)
-    varies = np.fmax.reduce(values[:, candidates]) > np.fmin.reduce(values[:, candidates])
+    # A variable that is one value in nearly all of these rows is fixed by any category.
+    labelled = values[codes >= 0][:, candidates]
+    above, below = (
+        (labelled > np.fmin.reduce(labelled, initial=np.inf)).sum(axis=0),
+        (labelled < np.fmax.reduce(labelled, initial=-np.inf)).sum(axis=0),
+    )
+    varies = np.minimum(above, below) > 1
     fixed: Ints = candidates[is_fixed & varies]
     return fixed
 
