@@ -390,7 +390,8 @@ def _(rng):
     rows = rng.choice([24, 100, 400])
     results = analyze(blocks(rng, rows, [6, 4]), {"g": labels(rng, rows, rng.choice([2, 3, 4]))}, group="g")
     evidence = results.finding("groups_compared").evidence
-    return evidence["verdict"] != "alike" or bool(evidence["later"] or evidence["variable"])
+    said = evidence["verdict"] not in ("alike", "too_small")
+    return said or bool(evidence["later"] or evidence["variable"])
 
 
 @trial("Overlap of like groups of unequal size, on average", 100, low=0.44, high=0.5)
