@@ -138,8 +138,9 @@ class Outline:
 
     @cached_property
     def weak(self) -> list[int]:
-        """A component that is beyond chance, but too small to count."""
-        return [one.weak for one in self._content.find_all(ComponentsRetained) if one.weak]
+        """A component that is beyond chance, but too small to count, unless it is one variable's own."""
+        found = (one.weak for one in self._content.find_all(ComponentsRetained))
+        return [number for number in found if number and number not in self.own_variation]
 
     @cached_property
     def plane_is_arbitrary(self) -> bool:

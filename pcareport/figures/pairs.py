@@ -12,7 +12,7 @@ from pcareport.figures.common.matrix import Ranges, matrix_plot
 from pcareport.figures.common.names import literal, shorten_all
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import WIDTH
-from pcareport.findings.variables import pair_measure
+from pcareport.findings.pairs import pair_measure
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.stats.diagnostics.description import observed_correlations

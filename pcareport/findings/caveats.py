@@ -7,13 +7,14 @@ from typing import Literal
 from pcareport.data.findings import CategoriesLeftOut, MatrixRead, RowsRemoved, RowsSelected, RowsWeighted
 from pcareport.findings.components import CloseCall, ComponentsRetained, StructureHiddenByUnits
 from pcareport.findings.customs import CountsAnalysedRaw, TransformSuggested
+from pcareport.findings.gaps import ValuesImputed
 from pcareport.findings.groups import SupplementaryCompared
 from pcareport.findings.influence import ComponentLeansOnRows
 from pcareport.findings.levels import ArchEffect
 from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.time import ChangesRelated, SerialDependence
-from pcareport.findings.variables import SharedZeros, SkewedVariables, ValuesImputed, VariablesInSameOrder
+from pcareport.findings.variables import SharedZeros, SkewedVariables, VariablesInSameOrder
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
 
