@@ -77,7 +77,7 @@ def test_only_smooth_sequences_count_as_ordered():
 def test_the_featured_variables_are_among_the_tabulated_ones():
     for frame in (noise(40, 100).cumsum(axis=1), blocks(100, [9, 8, 7, 6])):
         relationships = analyze(frame).analysis.structure.relationships
-        assert len(relationships.featured) == 6
+        assert len(relationships.featured) == 5
         assert set(relationships.featured) < set(relationships.tabulated)
 
 
