@@ -75,9 +75,9 @@ def test_only_smooth_sequences_count_as_ordered():
 
 
 def test_the_featured_variables_are_among_the_tabulated_ones():
-    for frame in (noise(40, 100).cumsum(axis=1), blocks(100, [9, 8, 7, 6])):
+    for frame, count in ((noise(40, 100).cumsum(axis=1), 6), (blocks(100, [9, 8, 7, 6]), 5)):
         relationships = analyze(frame).analysis.structure.relationships
-        assert len(relationships.featured) == 5
+        assert len(relationships.featured) == count
         assert set(relationships.featured) < set(relationships.tabulated)
 
 
