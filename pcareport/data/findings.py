@@ -343,13 +343,8 @@ class CopiedColumns(Caution):
         return Excerpt(self.columns)
 
 
-class CopiesSetAside(Caution, _Counted):
-    columns: list[CopiedColumn]
-    count: int
-
-    @property
-    def quoted(self) -> Excerpt[CopiedColumn]:
-        return Excerpt(self.columns)
+class CopiesSetAside(CopiedColumns, _Counted):
+    pass
 
 
 class SummedColumn(Record):

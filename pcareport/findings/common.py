@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pcareport.stats.analysis import Analysis
+from pcareport.support.arrays import Ints, Mask
 
 MOST_NAMED = 20
 
@@ -33,3 +34,11 @@ def row_names(points: pd.DataFrame) -> list[str | int]:
         row if pd.isna(name) or not name else name
         for row, name in zip(points["row"], points["id"], strict=True)
     ]
+
+
+def sampled_clusters(analysis: Analysis) -> tuple[Mask, Ints]:
+    """Which of the scored points are the uniform sample, and the cluster of each of those."""
+    clusters, points = analysis.rows.clusters, analysis.rows.scored.points
+    assert clusters is not None
+    sampled = points["sampled"].to_numpy()
+    return sampled, clusters.assign(points[analysis.solution.names[: analysis.retained]].to_numpy()[sampled])

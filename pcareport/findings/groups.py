@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED, basis, named, numbered, variables_named
+from pcareport.findings.common import MOST_NAMED, basis, named, numbered, sampled_clusters, variables_named
 from pcareport.findings.names import could_be_batch
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.association import Association
@@ -374,8 +374,7 @@ def _clusters(analysis: Analysis) -> Finding:
 def _coinciding(analysis: Analysis) -> str | None:
     clusters, scored = analysis.rows.clusters, analysis.rows.scored
     assert clusters is not None
-    sampled = scored.points["sampled"].to_numpy()
-    members = clusters.assign(scored.points[analysis.solution.names[: analysis.retained]].to_numpy()[sampled])
+    sampled, members = sampled_clusters(analysis)
     for category in analysis.table.categories:
         counts = pd.crosstab(members, scored.observed(analysis.table, category.name)[sampled]).to_numpy()
         if (

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.findings.common import MOST_NAMED
+from pcareport.findings.common import MOST_NAMED, sampled_clusters
 from pcareport.findings.concentration import Concentration, concentration
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.scoring import Outlier
@@ -153,9 +153,8 @@ def _their_cluster(analysis: Analysis) -> int | None:
     clusters, points = analysis.rows.clusters, analysis.rows.scored.points
     if clusters is None or not clusters.count:
         return None
-    sampled = points[points["sampled"]]
-    members = clusters.assign(sampled[analysis.solution.names[: analysis.retained]].to_numpy())
-    flagged = np.bincount(members, sampled["outlier"], clusters.count)
+    sampled, members = sampled_clusters(analysis)
+    flagged = np.bincount(members, points["outlier"][sampled], clusters.count)
     theirs = int(flagged.argmax())
     whole = flagged[theirs] >= rules.WHOLE_GROUP_SHARE * max(flagged.sum(), (members == theirs).sum())
     return theirs + 1 if whole else None

@@ -148,12 +148,7 @@ def associate(
         p_values = np.where(whole <= rules.WHOLE_TABLE_LEVEL, 1 / (permutations + 1), p_values)
     names = [category.name for category in table.categories] + list(table.numbers)
     rows = slice(_ROWS_FOR_FIXED)
-    fixed = [_fixed_within(sample.values[rows], codes) for codes in sample.codes[rows].T]
-    split = [_split_by(sample.values[rows], codes) for codes in sample.codes[rows].T]
-    causes = [
-        (own, False) if len(own) or not len(cut) else (cut, True)
-        for own, cut in zip(fixed, split, strict=True)
-    ]
+    causes = [_built_in(sample.values[rows], codes) for codes in sample.codes[rows].T]
     causes += [(np.zeros(0, int), False)] * len(table.numbers)
     return tuple(
         Association(
@@ -169,6 +164,14 @@ def associate(
         )
         for at, (name, total, p, cause) in enumerate(zip(names, totals, p_values, causes, strict=True))
     )
+
+
+def _built_in(values: Floats, codes: Ints) -> tuple[Ints, bool]:
+    """An association's `fixed` and `split`."""
+    if len(fixed := _fixed_within(values, codes)):
+        return fixed, False
+    cut = _split_by(values, codes)
+    return cut, len(cut) > 0
 
 
 def _fixed_within(values: Floats, codes: Ints) -> Ints:

@@ -59,14 +59,12 @@ class Refitter:
         overlaps: tuple[Overlap, ...] = ()
         effects: Floats = np.zeros(0)
         if self.groups is not None and not self.table.stands_for_more:
-            same, _ = counterparts(
-                self.model.solution, solution, self.compared, max(self.compared) + SPARE_PLACES
-            )
+            among = max(self.compared) + SPARE_PLACES
+            same, _ = counterparts(self.model.solution, solution, self.compared, among)
             scores = solution.scores(self.filled[kept], same.max() + 1)[:, same]
             spells = self.dependence.spells(len(self.groups))[kept] if self.dependence else None
             overlaps = measure_overlaps(scores, self.groups[kept], spells)
             if self.sample.weights is None and self.groups[kept].max() > 0:
-                among = max(self.compared) + SPARE_PLACES
                 each = [
                     counterparts(self.model.solution, solution, [at], among)[0][0] for at in self.compared
                 ]

@@ -31,7 +31,7 @@ def allow_for_time(
 
 def _is_balanced_within_units(design: Design, when: Floats) -> bool:
     series = Series.of(np.where(design.codes[:, None] >= 0, when, np.nan))
-    if len(series) == 0 or len(series.sizes) < rules.FEWEST_ROWS_TO_RESAMPLE:
+    if len(series.sizes) < rules.FEWEST_ROWS_TO_RESAMPLE:
         return False
     shares = series.unit_means(design.codes[series.at, None] == np.arange(design.levels))
     return bool(np.allclose(shares, shares[0]))
