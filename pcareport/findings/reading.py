@@ -85,7 +85,9 @@ class Reading(Record):
     @property
     def doubts_matter(self) -> bool:
         """Whether a summary without the uncertain variables would mislead."""
-        return bool(self.uncertain) and abs(self.unsure.correlations[0]) >= rules.RELATIVE_CORRELATION
+        named = map(abs, self.main.correlations + self.against.correlations)
+        least = min(rules.RELATIVE_CORRELATION, max(named, default=1))
+        return bool(self.uncertain) and abs(self.unsure.correlations[0]) >= least
 
     @property
     def rest_is_opposed(self) -> bool:
