@@ -9,7 +9,7 @@ from pcareport.data.cells.spelling import TRUTH
 from pcareport.findings.caveats import Caveat, caveats
 from pcareport.findings.components import CloseCall, ComponentsRetained, LargeButNotAboveNoise
 from pcareport.findings.customs import ComponentIsBaseline, ResponseFollows, RowTotalsDominate
-from pcareport.findings.groups import GroupsCompared, Relation, SupplementaryCompared
+from pcareport.findings.groups import GroupsCompared
 from pcareport.findings.influence import ComponentFromFewRows
 from pcareport.findings.meaning import (
     ComponentRead,
@@ -21,6 +21,7 @@ from pcareport.findings.meaning import (
     first_plane,
 )
 from pcareport.findings.reading import Reading
+from pcareport.findings.relations import Relation, SupplementaryCompared
 from pcareport.findings.sensitivity import ConclusionFragile
 from pcareport.presentation.content import Content
 from pcareport.support.finding import Finding

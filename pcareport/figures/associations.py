@@ -6,7 +6,7 @@ from plotnine import aes, element_text, geom_tile, ggplot, labs, scale_x_discret
 from pcareport.figures.common.axes import in_order, short_labels, signed_fill
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import INK, SMALL_SIZE, TEXT_SIZE, named_rows, plot_of
-from pcareport.findings.groups import ranked
+from pcareport.findings.relations import ranked
 from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 

@@ -8,10 +8,10 @@ from pcareport.data.findings import CategoriesLeftOut, MatrixRead, RowsRemoved, 
 from pcareport.findings.components import CloseCall, ComponentsRetained, StructureHiddenByUnits
 from pcareport.findings.customs import CountsAnalysedRaw, TransformSuggested
 from pcareport.findings.gaps import ValuesImputed
-from pcareport.findings.groups import SupplementaryCompared
 from pcareport.findings.influence import ComponentLeansOnRows
 from pcareport.findings.levels import ArchEffect
 from pcareport.findings.outliers import OutliersFound
+from pcareport.findings.relations import SupplementaryCompared
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.time import ChangesRelated, SerialDependence
 from pcareport.findings.variables import SharedZeros, SkewedVariables, VariablesInSameOrder

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pcareport.findings.changes import judge_changes
+from pcareport.findings.clusters import judge_clusters
 from pcareport.findings.components import judge_components
 from pcareport.findings.customs import judge_customs
 from pcareport.findings.groups import judge_groups
@@ -20,11 +21,14 @@ from pcareport.findings.meaning import (
     judge_rotation,
 )
 from pcareport.findings.outliers import judge_outliers
+from pcareport.findings.relations import judge_other_columns
 from pcareport.findings.sensitivity import judge_sensitivity
 from pcareport.findings.time import judge_time
 from pcareport.findings.variables import judge_variables
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
+
+_OF_ROWS = (judge_customs, judge_time, judge_groups, judge_other_columns, judge_clusters, judge_outliers)
 
 
 def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
@@ -35,7 +39,6 @@ def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
     unsound = [one.component - 1 for one in influence if isinstance(one, ComponentFromFewRows)]
     meaning = list(judge_meaning(analysis, labels, unsound))
     described = [one.components for one in meaning if isinstance(one, ComponentRead | PlaneRead)]
-    of_rows = (judge_customs, judge_time, judge_groups, judge_outliers) if analysis.row_side else ()
     return (
         *judge_changes(analysis),
         *analysis.table.findings,
@@ -47,7 +50,7 @@ def judge(analysis: Analysis, labels: Sequence[str]) -> tuple[Finding, ...]:
         first_plane(analysis, np.arange(len(analysis.terms))),
         *judge_rotation(analysis, labels),
         *judge_items(analysis),
-        *(finding for judge_rows in of_rows for finding in judge_rows(analysis)),
+        *(finding for judge_rows in _OF_ROWS if analysis.row_side for finding in judge_rows(analysis)),
         *judge_sensitivity(analysis, described),
         *judge_other_scaling(analysis, labels),
     )

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
 
 from pcareport.support.arrays import Floats, Ints
 
@@ -72,3 +74,8 @@ def skewness(values: Floats) -> Floats:
     z = standardised(values)
     third: Floats = (z * z * z).mean(axis=0)
     return third
+
+
+def f_test(explained: ArrayLike, used: ArrayLike, free: ArrayLike) -> Floats:
+    """The p-value of a share of variance that `used` degrees of freedom explain, with `free` left over."""
+    return np.asarray(special.betainc(np.divide(free, 2), np.divide(used, 2), 1 - np.clip(explained, 0, 1)))

@@ -68,7 +68,7 @@ def own_clock(facts: ColumnFacts, at: int) -> Clock | None:
     spelling: Spelling = next(
         (name for (first, last), name in spans if first <= low and high <= last), "elapsed"
     )
-    is_named_date = facts.hints[at] == "date" or at in facts.day_numbers
+    is_named_date = facts.hints[at] == "date" or at in facts.numbers.day_numbers
     is_years = facts.hints[at] in ("year", "time") or at in facts.raw.row_labels or kind is Kind.YEARS
     # No id has decimals, so these row names are the decimal years of an R time series.
     if spelling == "years" and (is_years or (kind is Kind.IDENTIFIERS and not profile.whole[at])):

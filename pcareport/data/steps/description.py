@@ -120,7 +120,7 @@ def _constant_measurements(request: Request, state: Selected) -> list[int]:
 
     def is_measurement(at: int) -> bool:
         is_duration = facts.hints[at] == "time" and used.low[at] < th.EPOCH_SECONDS
-        return at not in facts.day_numbers and (facts.hints[at] in (None, "measure") or is_duration)
+        return at not in facts.numbers.day_numbers and (facts.hints[at] in (None, "measure") or is_duration)
 
     constant = positions(used.is_constant & used.is_numeric & (2 * used.numbers >= used.rows))
     return [at for at in constant if at in candidates and (at in facts.measured or is_measurement(at))]

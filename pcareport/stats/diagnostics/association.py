@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from pcareport import rules
 from pcareport.data.source import Chunk, Table
-from pcareport.stats.linalg import nonzero, standardised
+from pcareport.stats.linalg import f_test, nonzero, standardised
 from pcareport.stats.randomness import repeats
 from pcareport.support.arrays import Floats, Ints
 
@@ -90,7 +89,7 @@ class Totals:
         if used < 1 or (self.rows.clip(1) < rules.FEWEST_EFFECTIVE_ROWS).any():
             return np.ones(len(self.squares))
         explained = self.strength ** (2 if len(self.number) else 1)
-        return np.asarray(special.betainc((self.rows.sum() - used - 1) / 2, used / 2, 1 - explained))
+        return f_test(explained, used, self.rows.sum() - used - 1)
 
 
 @dataclass(frozen=True)
@@ -231,7 +230,7 @@ def variable_effects(observed: Floats, groups: Ints, levels: int) -> tuple[Float
     used = np.count_nonzero(sizes) - 1
     if not 0 < used < len(z) - 2:
         return np.zeros_like(between), np.ones_like(between)
-    return between, special.betainc((len(z) - used - 1) / 2, used / 2, np.clip(1 - between, 0, 1))
+    return between, f_test(between, used, len(z) - used - 1)
 
 
 def _adjusted_p_values(
@@ -258,7 +257,7 @@ def _adjusted_p_values(
     used = np.array([[_degrees(design)] for design in columns])
     testable = (used > 0) & (observed - used > 1)
     free = np.maximum(observed - used - 1, 1)
-    plain = special.betainc(free / 2, np.maximum(used, 1) / 2, np.clip(1 - explained, 0, 1))
+    plain = f_test(explained, np.maximum(used, 1), free)
     plain = np.where(testable, plain, 1)
     of_shown, of_all = (plain[..., :last].min(axis=(1, 2))[:, None, None] for last in (shown, components))
     smallest = np.where(np.arange(components) < shown, of_shown, of_all)

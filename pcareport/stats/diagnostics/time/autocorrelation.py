@@ -5,7 +5,7 @@ from scipy import special
 
 from pcareport import rules
 from pcareport.stats.diagnostics.time.series import Series
-from pcareport.stats.linalg import nonzero, standardised
+from pcareport.stats.linalg import f_test, nonzero, standardised
 from pcareport.support.arrays import Floats, Mask
 
 _LAGS = 40
@@ -47,5 +47,5 @@ def effective_rows(series: Series, values: Floats) -> Floats:
 def pair_by_chance(rows: Floats, variables: int) -> float:
     """The correlation that the strongest pair reaches in unrelated series with these effective rows."""
     limits = np.linspace(0, 1, 201)
-    each = special.betainc((rows[:, None] - 2) / 2, 0.5, 1 - limits**2).mean(axis=0)
+    each = f_test(limits**2, 1, rows[:, None] - 2).mean(axis=0)
     return float(limits[np.argmax(each * variables * (variables - 1) / 2 <= rules.TEST_LEVEL)])

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from pcareport import rules
 from pcareport.data.source import Chunk
 from pcareport.stats.diagnostics.association import Association, Design, designs
 from pcareport.stats.diagnostics.time.series import Series
+from pcareport.stats.linalg import f_test
 from pcareport.support.arrays import Floats
 
 
@@ -59,7 +59,7 @@ def serial_p_values(design: Design, scores: Floats, when: Floats) -> Floats:
     if is_fixed and len(series.sizes) > column.shape[1] + 1:
         # What describes a whole unit has as many observations as there are units.
         means = series.unit_means(scores)
-        return np.array([_f_test(column[series.starts], own[:, None], 1) for own in means.T])
+        return np.array([_regression_test(column[series.starts], own[:, None], 1) for own in means.T])
     if series.is_panel and not is_fixed:
         column, scores = series.within(column), series.within(scores)
     absorbed = 1 if is_fixed else len(series.sizes)
@@ -70,7 +70,7 @@ def _filtered_test(series: Series, column: Floats, score: Floats, absorbed: int)
     """Adapted from Cochrane and Orcutt (1949): both sides lose the autocorrelation of the residuals."""
     later = np.flatnonzero(series.places > 0)
     if series.length < 3:  # Two deviations from their mean have no autocorrelation to estimate.
-        return _f_test(column, score, absorbed)
+        return _regression_test(column, score, absorbed)
     x, y = column, score
     for _ in range(2):
         left = (score - column @ _weights(x, y))[:, 0]
@@ -78,7 +78,7 @@ def _filtered_test(series: Series, column: Floats, score: Floats, absorbed: int)
         r = float(left[later] @ left[later - 1] / (left[later - 1] @ left[later - 1] or 1))
         r = min(r + 2 * (1 + r) / series.length, 1)  # A short series understates it.
         x, y = (one[later] - r * one[later - 1] for one in (column, score))
-    return _f_test(x, y, 1)
+    return _regression_test(x, y, 1)
 
 
 def _weights(x: Floats, y: Floats) -> Floats:
@@ -86,8 +86,8 @@ def _weights(x: Floats, y: Floats) -> Floats:
     return np.asarray(np.linalg.lstsq(x.T @ x, x.T @ y, rcond=1e-12)[0])
 
 
-def _f_test(x: Floats, y: Floats, absorbed: int) -> float:
+def _regression_test(x: Floats, y: Floats, absorbed: int) -> float:
     used, free = x.shape[1], len(y) - x.shape[1] - absorbed
     if not used or free < 1 or not y.var():
         return 1.0
-    return float(special.betainc(free / 2, used / 2, min((y - x @ _weights(x, y)).var() / y.var(), 1)))
+    return float(f_test(1 - (y - x @ _weights(x, y)).var() / y.var(), used, free))
