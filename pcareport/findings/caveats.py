@@ -14,7 +14,13 @@ from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.relations import SupplementaryCompared
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.time import ChangesRelated, SerialDependence
-from pcareport.findings.variables import SharedZeros, SkewedVariables, VariablesInSameOrder
+from pcareport.findings.variables import (
+    SharedZeros,
+    SkewedVariables,
+    VariablesByDesign,
+    VariablesInSameOrder,
+    VariablesOftenEqual,
+)
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
 
@@ -41,7 +47,7 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
         Caveat("finding", one) for one in findings if isinstance(one, CountsAnalysedRaw | TransformSuggested)
     )
     # The skew of counts has its own remedy.
-    relations = SharedZeros | VariablesInSameOrder
+    relations = SharedZeros | VariablesInSameOrder | VariablesOftenEqual | VariablesByDesign
     about_variables = relations if CountsAnalysedRaw in found else SkewedVariables | relations
     of_variables = (one for one in findings if isinstance(one, about_variables))
     for finding in (*of_variables, *analysis.table.findings):

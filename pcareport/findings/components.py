@@ -125,7 +125,10 @@ def judge_components(analysis: Analysis) -> Iterator[Finding]:
     is_noise = (
         analysis.is_tested and noise.count and following < len(noise.high) and not noise.above[following]
     )
-    is_rows = analysis.row_side and any(one.component == following for one in analysis.rows.influences)
+    is_rows = analysis.row_side and any(
+        one.component == following and one.share >= rules.OUTLIERS_MAKE_COMPONENT
+        for one in analysis.rows.influences
+    )
     if is_noise and not is_rows and axes.proportion[following] >= rules.LARGE_SHARE:
         yield _large(analysis, following)
     low, high = rules.CLOSE_CALL

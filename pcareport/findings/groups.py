@@ -91,8 +91,8 @@ class GroupsCompared(Finding):
         return [pair for pair in self.pairs if pair.grade == "apart"]
 
     @property
-    def lesser_components(self) -> list[int]:
-        return [one.component for one in self.also if one != self.strongest]
+    def lesser(self) -> list[Relation]:
+        return [one for one in self.also if one != self.strongest]
 
     @property
     def along_first(self) -> Relation | None:
@@ -109,20 +109,22 @@ def overlap_grade(overlap: Overlap) -> PairGrade:
     grade = rules.grade(overlap.share, rules.OVERLAP_GRADES)
     if grade == "mixed":
         least = overlap.share + special.ndtri(rules.TEST_LEVEL) * overlap.error
-        return grade if rules.grade(least, rules.OVERLAP_GRADES) in ("mixed", "partly") else "uncertain"
+        return grade if least >= rules.LEAST_MIXED else "uncertain"
     return grade if overlap.beyond_chance else "uncertain"
 
 
-def _telling_variable(analysis: Analysis, association: Association) -> TellingVariable | None:
+def _telling_variable(
+    analysis: Analysis, association: Association, shown: list[int]
+) -> TellingVariable | None:
     """A variable that shows the groups far better than any component that the report mentions."""
     if analysis.rows.variable_effects is None:
         return None
     effects, p_values = analysis.rows.variable_effects
     at = int(effects.argmax())
     told = [*analysis.focus.read, *association.real]
-    better = effects[at] >= association.strength[told].max() + rules.LATER_EFFECT and not len(
-        association.fixed
-    )
+    # Beside a verdict of no difference, a smaller lead is worth knowing.
+    lead = rules.LATER_EFFECT if shown else rules.TELLING_EFFECT
+    better = effects[at] >= association.strength[told].max() + lead and not len(association.fixed)
     certain = p_values[at] * len(effects) <= rules.SINGLE_VARIABLE_LEVEL
     return TellingVariable(analysis.terms[at], effects[at]) if better and certain else None
 
@@ -161,7 +163,7 @@ def _separation(analysis: Analysis) -> Finding:
         strongest=strongest_relation(analysis, association, shown),
         also=[one for component in shown if (one := strongest_relation(analysis, association, [component]))],
         later=later,
-        variable=_telling_variable(analysis, association),
+        variable=_telling_variable(analysis, association, shown),
         fixed=variables_named(analysis, association.fixed[:MOST_NAMED]),
         split=association.split,
         unlabelled=unlabelled,

@@ -42,7 +42,7 @@ class ComponentFromFewRows(Caution, MadeByRows):
 
 
 class ComponentLeansOnRows(Finding, MadeByRows):
-    """Without them there is still a component like it."""
+    """Without them there is still a component like it, or they hold under half of it."""
 
     same_meaning: bool
     share_without: float | None
@@ -75,7 +75,7 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
             variables=variables_named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
             mostly=concentration(analysis, influence.points["row"].to_numpy()),
         )
-        if congruence < rules.LIKE_COMPONENT:
+        if congruence < rules.LIKE_COMPONENT and influence.share >= rules.OUTLIERS_MAKE_COMPONENT:
             yield ComponentFromFewRows(**vars(made))
         else:
             ours = axes.loadings[:, [at]]
@@ -83,8 +83,11 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
                 np.abs(procrustes(refit.solution.loadings[:, partners], ours) - ours) > rules.SAME_CORRELATION
             )
             without = refit.solution.proportion[partners[0]]
+            shrinks = (
+                congruence >= rules.LIKE_COMPONENT and axes.proportion[at] - without >= rules.SHARE_FROM_ROWS
+            )
             yield ComponentLeansOnRows(
                 **vars(made),
                 same_meaning=congruence >= rules.SAME_COMPONENT and moved.mean() < rules.MOVED_SHARE,
-                share_without=without if axes.proportion[at] - without >= rules.SHARE_FROM_ROWS else None,
+                share_without=without if shrinks else None,
             )

@@ -359,8 +359,8 @@ def _themes(
     reader: Interpreter, correlations: Floats, intervals: Floats | None, left: Floats | None = None
 ) -> list[Reading]:
     assert intervals is not None
-    # Each variable is listed once, under the axis that it follows most.
-    own = np.where(np.abs(correlations) == np.abs(correlations).max(axis=1, keepdims=True), correlations, 0)
+    strength = np.abs(correlations)
+    own = np.where(strength >= strength.max(axis=1, keepdims=True) - rules.LIKE_LOADINGS, correlations, 0)
     return [reader.read(own[:, axis], intervals[:, axis], None, left) for axis in range(own.shape[1])]
 
 

@@ -70,6 +70,8 @@ class Reading(Record):
     """Whether it shows only in what the larger components leave, as shape does behind size."""
     about: list[str]
     """A profile's variables, the most closely linked first."""
+    blend: bool
+    """Whether its leading variables follow it without correlating with one another in the same way."""
 
     @property
     def clear(self) -> bool:
@@ -112,6 +114,8 @@ class Interpreter:
     ordered: bool = False
     terms: Sequence[Term] = ()
     """Only where there are categories."""
+    between: Floats | None = None
+    """The variables' correlations with one another, where they are numbers and not too many."""
 
     @classmethod
     def of(cls, analysis: Analysis, labels: Sequence[str]) -> "Interpreter":
@@ -122,6 +126,7 @@ class Interpreter:
             max(analysis.table.effective_rows, 4) if analysis.is_tested else np.inf,
             analysis.structure.ordered,
             terms,
+            None if terms else analysis.structure.relationships.every,
         )
 
     def read(
@@ -142,7 +147,9 @@ class Interpreter:
         salient = sizeable & certain
         if not salient.any():
             nobody = Side(0, [], [], None, False, [], 0, [])
-            return Reading("unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False, [])
+            return Reading(
+                "unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False, [], False
+            )
         squares = np.where(salient, correlations**2, 0)
         rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
         if (correlations[salient] > 0).any() and _minor_share(
@@ -194,7 +201,15 @@ class Interpreter:
             weight=None if alone is None or weights is None else weights[alone],
             relative=relative,
             about=about[:MOST_NAMED],
+            blend=self._is_blend(main[: _MOST_LEFT_OUT + 1], against[:2]),
         )
+
+    def _is_blend(self, main: Ints, against: Ints) -> bool:
+        """A later component is made of what the earlier ones leave, and so can join unrelated variables."""
+        if self.between is None:
+            return False
+        together, opposed = self.between[np.ix_(main, main)], self.between[np.ix_(main, against)]
+        return bool(together.min(initial=1) < rules.COMMON_CORRELATION or (opposed.sum(axis=0) >= 0).any())
 
     def _about(self, squares: Floats, weights: Floats | None) -> list[str]:
         """Empty unless a level is among the salient terms, whose squared correlations these are."""

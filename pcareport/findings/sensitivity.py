@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.findings.common import numbered
+from pcareport.findings.common import named, numbered
 from pcareport.findings.groups import overlap_grade
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.refits import SPARE_PLACES, Kind, Refit, counterparts
@@ -78,6 +78,10 @@ class RefitsCompared(Finding):
         return next((refit for refit in self.refits if refit.kind == kind), None)
 
     @property
+    def all_tested(self) -> bool:
+        return all(refit.groups_hold is not None for refit in self.refits)
+
+    @property
     def all_hold(self) -> bool:
         return all(refit.holds for refit in self.refits)
 
@@ -143,10 +147,7 @@ def judge_sensitivity(analysis: Analysis, described: list[list[int]]) -> Iterato
 def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outcome:
     readings = [_reading(analysis, refit, block) for block in blocks]
     overlap, count = _overlap_that_moved(analysis, refit), analysis.structure.noise.count
-    is_judged = (
-        any(overlap_grade(one) != "uncertain" for one in analysis.rows.overlaps) if refit.overlaps else False
-    )
-    groups = overlap is None if is_judged else None
+    groups = False if overlap else _retests_groups(analysis, refit) or None
     effect = None if overlap else _effect_that_moved(analysis, refit, readings)
     groups = False if effect else groups
     story_holds = groups is not False and all(reading.holds for reading in readings)
@@ -174,6 +175,17 @@ def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outco
     )
 
 
+def _retests_groups(analysis: Analysis, refit: Refit) -> bool:
+    """Gaps can take most of a small group, whose verdicts the complete rows then cannot confirm."""
+    if not refit.overlaps:
+        return False
+    before, after = (
+        {one.groups for one in overlaps if overlap_grade(one) != "uncertain"}
+        for overlaps in (analysis.rows.overlaps, refit.overlaps)
+    )
+    return bool(before) and (refit.kind != "complete_rows" or before <= after)
+
+
 def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingRefitted:
     """Compares the variable-component correlations with those of the refit's most similar components."""
     among = max(analysis.shown, refit.above_noise)
@@ -187,16 +199,16 @@ def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingR
     holds = congruence >= rules.SAME_COMPONENT and not (
         taken_over and len(block) == 1 and congruence < rules.IDENTICAL_COMPONENT
     )
-    variable = _variable_that_moved(analysis, refit, block, partners) if holds else None
-    holds = holds and variable is None
+    shifted = _variables_that_moved(analysis, refit, block, partners) if holds else []
+    holds, variable = holds and not shifted, shifted[0] if len(shifted) == 1 else None
     numbers = np.sort(np.argsort(analysis.solution.ranks)[partners])  # As a baseline has them numbered.
     moved = holds and numbers.tolist() != list(block)
     return ReadingRefitted(numbered(block), congruence, holds, variable, numbered(numbers) if moved else None)
 
 
-def _variable_that_moved(
+def _variables_that_moved(
     analysis: Analysis, refit: Refit, block: Sequence[int], partners: Ints
-) -> str | None:
+) -> list[str]:
     """One wild value can take a single variable out of a component and leave the rest as they were."""
     ours = analysis.solution.loadings[:, block]
     theirs = procrustes(refit.solution.loadings[:, partners], ours)
@@ -209,7 +221,7 @@ def _variable_that_moved(
     by_chance = -special.ndtri(rules.TEST_LEVEL / 2 / len(shifts)) * error
     moved = shifts > max(rules.SAME_CORRELATION, by_chance)
     # Among hundreds of variables, one does not make the meaning.
-    return analysis.terms[shifts.argmax()] if moved.mean() >= rules.MOVED_SHARE else None
+    return named(analysis, np.flatnonzero(moved)) if moved.mean() >= rules.MOVED_SHARE else []
 
 
 def _top_weight(axes: Axes, components: Sequence[int]) -> float:

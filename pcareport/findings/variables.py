@@ -17,7 +17,8 @@ from pcareport.stats.linalg import skewness
 from pcareport.support.finding import Caution, Finding
 
 _ROWS_RANKED, _MOST_RANKED = 1000, 300
-_MOST_WITH_ZEROS = 30
+_MOST_PAIRED = 30
+_ROUNDING = 1e-9
 
 
 class SkewedVariables(Finding):
@@ -44,6 +45,17 @@ class SharedZeros(Caution):
     """The correlation where neither is zero."""
 
 
+class VariablesOftenEqual(Caution):
+    smaller: str
+    larger: str
+    share: float
+    """Of the rows that have both, and in which the larger is not zero."""
+
+
+class VariablesByDesign(Caution):
+    variables: list[str]
+
+
 class CorrelationReverses(Finding):
     variables: list[str]
     overall: float
@@ -54,7 +66,7 @@ class CorrelationReverses(Finding):
 
 def judge_variables(analysis: Analysis) -> Iterator[Finding]:
     for judge in (
-        (judge_gaps, _skew, _shared_zeros, judge_pairs, _same_order, _reversal)
+        (judge_gaps, _skew, _shared_zeros, judge_pairs, _same_order, _often_equal, _design, _reversal)
         if analysis.row_side
         else (judge_pairs,)
     ):
@@ -76,8 +88,11 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
     skewed = skewed[np.argsort(-np.abs(skew[skewed]), kind="stable")]
     is_number = ~analysis.axes.encoding.is_level
     after, lows = np.where(is_number, np.abs(analysis.rows.skewness_after_log), 0), margins.low[is_number]
-    cured, spoilt = (after[skewed] < rules.SYMMETRIC_SKEW).sum(), (after >= rules.MARKED_SKEW).sum()
-    helps = (lows >= 0).all() and cured >= len(skewed) / 2 and spoilt < len(skewed)
+    cured, spoilt = (
+        (after[skewed] < np.minimum(np.abs(skew[skewed]) / 2, rules.MARKED_SKEW)).sum(),
+        (np.delete(after * ~margins.two_valued, skewed) >= rules.MARKED_SKEW).sum(),
+    )
+    helps = (lows >= 0).all() and cured >= len(skewed) / 2 and 2 * spoilt < cured
     suggestion: Literal["log", "log1p"] = "log" if (lows > 0).all() else "log1p"
     yield SkewedVariables(
         level="warning"
@@ -98,7 +113,7 @@ def _shared_zeros(analysis: Analysis) -> Iterator[Finding]:
     """Abundances have a warning of their own."""
     margins, values = analysis.rows.margins, analysis.rows.scored.sample.values
     often = ((values == 0).mean(axis=0) >= rules.SHARED_ZEROS) & (margins.low == 0) & ~margins.two_valued
-    if analysis.table.sort or not 2 <= often.sum() <= _MOST_WITH_ZEROS:
+    if analysis.table.sort or not 2 <= often.sum() <= _MOST_PAIRED:
         return
     values, is_zero = values[:, often], (values[:, often] == 0) * 1.0
     overall, elsewhere = (
@@ -139,6 +154,35 @@ def _same_order(analysis: Analysis) -> Iterator[Finding]:
             pairs.append(named(analysis, (other, at)))
     if pairs:
         yield VariablesInSameOrder(pairs[:MOST_NAMED], sample=basis(analysis, len(values)))
+
+
+def _often_equal(analysis: Analysis) -> Iterator[Finding]:
+    """Coarse values agree by chance, but then each is sometimes the larger."""
+    values = analysis.rows.scored.sample.values[:_ROWS_RANKED]
+    if values.shape[1] > _MOST_PAIRED or analysis.table.sort:
+        return
+    at = np.flatnonzero([len(np.unique(own[own > 0])) >= FEWEST_RANKS for own in values.T])
+    first, second = values[:, at, None], values[:, None, at]
+    shares = ((first == second) & (second > 0)).sum(axis=0) / ((first >= 0) & (second > 0)).sum(axis=0).clip(
+        1
+    )
+    shares *= ~(first > second).any(axis=0) & ((first < second).sum(axis=0) >= rules.FEWEST_CONCENTRATED)
+    if shares.max(initial=0) >= rules.OFTEN_EQUAL:
+        smaller, larger = named(analysis, at[list(divmod(shares.argmax(), len(at)))])
+        yield VariablesOftenEqual(smaller, larger, shares.max(), sample=basis(analysis, len(values)))
+
+
+def _design(analysis: Analysis) -> Iterator[Finding]:
+    """Half of the variables or more are symmetric, take few values, and are exactly uncorrelated."""
+    every, values = analysis.structure.relationships.every, analysis.rows.scored.sample.values
+    if every is None or analysis.mixed or len(every) > _MOST_PAIRED:
+        return
+    symmetric = np.flatnonzero(np.abs(skewness(values)) < _ROUNDING)
+    at = [one for one in symmetric if 2 * len(np.unique(values[:, one])) <= len(values)]
+    if len(at) >= max(len(every) / 2, 2) and np.allclose(
+        every[np.ix_(at, at)], np.eye(len(at)), 0, _ROUNDING
+    ):
+        yield VariablesByDesign(named(analysis, at))
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:

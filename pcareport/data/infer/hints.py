@@ -57,7 +57,8 @@ _CATEGORIES = _words(
 )
 _DESIGN = _words(
     "batch lot plate block replicate rep run session wave visit operator machine instrument lane fold sex "
-    "gender geschlecht sexe sexo timepoint"
+    "gender geschlecht sexe sexo timepoint chamber cage tank pen herd flock ward transect quadrat subplot "
+    "classroom rater observer interviewer assessor technician"
 )
 _YEARS = _words("year yr yyyy jahr année annee año ano anno jaar rok vintage decade fy built born")
 _CALENDAR = _words("month day weekday week quarter hour doy monat mois mes")
@@ -80,6 +81,7 @@ _INDEX = re.compile(
 )
 # Not paid, bid, acid, lipid, fluid, solid, valid, humid, aphid, hybrid, steroid or covid.
 _FUSED_ID = re.compile(r"[a-z]*((?<![abcuolrv])(?<!ip|um|ph)id|nummer)")
+_FUSED_LABEL = re.compile(r"[a-z]+?(type|group|grp|status|code)")
 _FUSED_NUMBER = re.compile(rf"([a-z]|{'|'.join(sorted(_NUMBERED))})num")
 _REMARK = re.compile(r"[(\[](.*)[)\]]\s*$")
 _RATE = re.compile(r"(.+)/ ?([^\W\d]+)\W*")
@@ -198,4 +200,5 @@ def _hint(name: str) -> Hint | None:
 def _label_hint(word: str) -> Hint | None:
     if word in _GROUPS:
         return "group"
-    return "category" if word in _CATEGORIES else "design" if word in _DESIGN else None
+    is_category = word in _CATEGORIES or _FUSED_LABEL.fullmatch(word)
+    return "category" if is_category else "design" if word in _DESIGN else None

@@ -174,10 +174,13 @@ class NumberKinds:
             return Kind.CODES
         if hint == "year" and repeats and name.lower().endswith("year") and within(th.SHORT_YEARS):
             return Kind.YEARS
+        if name.lower() in ("year", "yr") and high < 100 and len(steps) and (steps >= 0).all():
+            return Kind.YEARS
         if hint in ("category", "design") and _is_count(labels):
             return Kind.MEASUREMENT
+        is_sorted = hint == "design" or (hint == "category" and repeats)
         if (name.strip().lower() in NEVER_MEASURED and not self._is_item(at)) or (
-            hint == "design" and (steps >= 0).all()
+            is_sorted and (steps >= 0).all()
         ):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         # A count of species or the grade of a house has a category's name, but more values.

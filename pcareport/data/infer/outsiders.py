@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 
+import pandas as pd
+
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import name_stem, words_of
 from pcareport.data.infer.profile import Profile
 
 _LATITUDES, _LONGITUDES = {"lat", "latitude"}, {"lon", "long", "lng", "longitude"}
+_COMPASS = {"north", "south", "east", "west"}
 _GRID = re.compile(
-    r"(utm|coord\w*|centroid) ?[xyen]|[xy] ?(utm|coord\w*|centroid)|(.* )?(east|north)ing( .*)?"
+    r"(utm|coo(rd\w*)?|centroid) ?[xyen]|[xy] ?(utm|coo(rd\w*)?|centroid)|(.* )?(east|north)ing( .*)?"
 )
 _BOOKKEEPING = re.compile(
     r"progress|finished|status|lastpage|seed|(interview|total)? ?time|duration( in)?( seconds| minutes| s|"
@@ -34,7 +37,18 @@ def coordinates(profile: Profile, names: list[str], columns: list[int]) -> list[
     letters = {"".join(words[at]): at for at in columns if len(name_stem(names[at])) <= 2}
     if letters.keys() == {"x", "y"} and letters["y"] == letters["x"] + 1:
         found |= {*letters.values()}
-    return sorted(found)
+    compass = {"".join(words[at]): at for at in columns if len(words[at]) == 1 and words[at][0] in _COMPASS}
+    if compass.keys() == {"east", "north"}:
+        found |= {*compass.values()}
+    return sorted(found | _projections(profile, sorted(found), columns))
+
+
+def _projections(profile: Profile, places: list[int], columns: list[int]) -> set[int]:
+    """The same places on another map. Climate follows latitude too, but never so closely."""
+    head = pd.DataFrame(profile.head[:, columns], columns=columns)
+    head = head.loc[:, head.nunique() >= th.FEWEST_RANKS] if places else head[[]]
+    closeness = (head.corrwith(head[at]).abs() for at in places if at in head)
+    return {int(at) for own in closeness for at in own.index[own >= th.SAME_PLACE]}
 
 
 def beside_battery(profile: Profile, names: list[str], columns: list[int]) -> tuple[list[int], int]:

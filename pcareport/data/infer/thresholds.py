@@ -126,6 +126,7 @@ SPARE_ROWS = 10  # Complete rows beyond the number of columns.
 NEEDED_T, NEEDED_LOSS = 3.5, 0.1  # For a column to be named: its t, and the relative loss of fit without it.
 BULK_MISFIT = 0.05  # The residual's spread over the column's, each between the outer deciles.
 SAME_RANKS = 0.9995  # Spearman's correlation of a column and its copy. Rounding can add ties.
+SAME_PLACE = 0.998  # The correlation of a coordinate with the same one in another projection.
 SAME_TREND = 0.9999  # R squared, for a copy among columns that only ever grow.
 FEWEST_RANKS, FEWEST_VARYING_ROWS = 20, 10  # Distinct values for a curved copy; rows off the commonest value.
 FEWEST_PARTS, FEWEST_ROWS_FOR_TOTAL = 3, 8

@@ -22,10 +22,11 @@ class ComponentTables(Base):
         count = min(wanted, 3 * _MOST_VARIANCES, len(axes.variances))
         bounds = stability.proportion_intervals.tolist() if stability else []
         ranges = [f"{fixed(low * 100, 1)} to {percent(high)}" for low, high in bounds] + [""] * count
-        limits = self._structure.noise.high / (axes.variances.sum() or 1)
-        share, total, limit = (
-            map(percent, one) for one in (axes.proportion, axes.proportion.cumsum(), limits)
-        )
+        noise = self._structure.noise
+        # The test ends at the first component that fails, so later limits decide nothing.
+        limits = zip(noise.high / (axes.variances.sum() or 1), axes.ranks <= noise.count, strict=False)
+        limit = [percent(one) if is_tested else "" for one, is_tested in limits]
+        share, total = (map(percent, one) for one in (axes.proportion, axes.proportion.cumsum()))
         eigenvalue, sdev = (map(_standard_deviation, one) for one in (axes.variances, axes.sdev))
         columns: list[Iterable[str]] = [headers(self._axes, range(count)), eigenvalue, sdev, share]
         columns += [ranges, total, limit] if self._analysis.is_tested else [total]

@@ -177,10 +177,10 @@ def gap_patterns(observed: Floats, fewest_rows: int) -> GapPatterns:
 
 
 def skew_after_log(values: Floats, low: Floats) -> Floats:
-    """The skewness that a logarithm (of 1 + x, if there are zeros) would leave. NaN for negative values."""
+    """The skewness that a logarithm (of 1 + x, if the table has zeros) would leave. NaN if negative."""
     usable = low >= 0
     skew = np.full(len(low), np.nan)
-    skew[usable] = skewness(np.log(values[:, usable] + (low[usable] == 0)))
+    skew[usable] = skewness(np.log(values[:, usable] + (low == 0).any()))
     return skew
 
 

@@ -40,5 +40,7 @@ def rows_that_make(
     limit = -special.stdtrit(len(rest) - 1, rules.FALSE_OUTLIER_LEVEL / 2 / total_rows) * spread
     far = np.abs(scores[top] - rest.mean()) > limit
     top = top[far & (scores[top] ** 2 >= _LEAST_OF_LARGEST * scores[top[0]] ** 2)]
-    share = float(scores[top] @ scores[top] / (scored.score_squares[component] or 1))
-    return (points.iloc[top], share) if share >= rules.OUTLIERS_MAKE_COMPONENT else None
+    shares = scores[top] ** 2 / (scored.score_squares[component] or 1)
+    if shares.sum() >= rules.OUTLIERS_MAKE_COMPONENT:
+        return points.iloc[top], float(shares.sum())
+    return (points.iloc[top[:1]], float(shares[0])) if (shares >= rules.ONE_ROW_SHARE).any() else None
