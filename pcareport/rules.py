@@ -139,6 +139,7 @@ FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES: Grades[OverlapGrade] = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
 LEAST_MIXED = 0.2  # The lower 95% limit of an overlap, for it to be called almost entire.
+MIXED_BY_MEANS = 0.3  # And the least that normal groups with such means would overlap.
 MANY_UNLABELLED = 0.05
 MOST_GROUPS_COMPARED = 50  # The pairs grow with its square.
 

@@ -189,7 +189,7 @@ class Outline:
         """A large relation that the summary would not otherwise mention."""
         others, told = self._content.find(SupplementaryCompared), self.summary_readings[0]
         said = [one.shows.name for one in told if isinstance(one, ComponentRead) and one.shows]
-        said += [one.name for one in self._content.find_all(ResponseFollows)]
+        said += [one.name for one in self._content.find_all(ResponseFollows)] + self._content.analysis.units
         notable = others.notable if others and not others.batch_like and told else None
         is_described = notable and notable.component in (1, 2, *self.told, *self.untold_variables)
         return notable if notable and is_described and notable.name not in said else None

@@ -109,7 +109,9 @@ def overlap_grade(overlap: Overlap) -> PairGrade:
     grade = rules.grade(overlap.share, rules.OVERLAP_GRADES)
     if grade == "mixed":
         least = overlap.share + special.ndtri(rules.TEST_LEVEL) * overlap.error
-        return grade if least >= rules.LEAST_MIXED else "uncertain"
+        # Among few rows the neighbours can miss a difference that the means show.
+        is_sure = least >= rules.LEAST_MIXED and overlap.by_means >= rules.MIXED_BY_MEANS
+        return grade if is_sure else "uncertain"
     return grade if overlap.beyond_chance else "uncertain"
 
 

@@ -35,6 +35,8 @@ class MinorRelation(Record):
     explained: float
     name: str
     component: int
+    adjusted: float | None
+    """What remains of an eta squared that owes much to the number of levels."""
 
 
 class ComponentRead(Finding, Reading):
@@ -283,17 +285,17 @@ def _left_before(axes: Axes, component: int) -> Floats | None:
 
 def _category_shown(analysis: Analysis, component: int) -> MinorRelation | None:
     real = (one for one in analysis.associations if one.categorical and component in one.real)
-    real = (one for one in real if not len(one.fixed))
+    real = (one for one in real if not len(one.fixed) and one.name not in analysis.units)
     best = max(real, key=lambda one: one.explained[component], default=None)
     if best is None or best.explained[component] < rules.NOTABLE_EFFECT:
         return None
-    return MinorRelation(best.strength[component], best.name, component + 1)
+    return MinorRelation(best.strength[component], best.name, component + 1, best.adjusted(component))
 
 
 def _notable_relation(analysis: Analysis, minor: Sequence[int]) -> MinorRelation | None:
     """Small components can still be where a column shows."""
     notable = [
-        (one.strength[at] if one.categorical else one.explained[at], one.name, at + 1)
+        (one.strength[at] if one.categorical else one.explained[at], one.name, at + 1, one.adjusted(at))
         for one in analysis.associations
         for at in one.real
         if at in minor
@@ -301,7 +303,7 @@ def _notable_relation(analysis: Analysis, minor: Sequence[int]) -> MinorRelation
         and one.explained[at]
         >= np.clip(one.explained[: minor[0]].max(initial=0), rules.LATER_EFFECT, rules.NOTABLE_EFFECT)
     ]
-    return MinorRelation(*max(notable)) if notable else None
+    return MinorRelation(*max(notable, key=lambda one: one[:3])) if notable else None
 
 
 def judge_other_scaling(analysis: Analysis, labels: Sequence[str]) -> Iterator[Finding]:

@@ -156,7 +156,8 @@ def _in_changes(analysis: Analysis, pair: Pair) -> float | None:
     white = course.timeline.dependence.white[:, list(pair.variables)]
     r, rows = float(observed_correlations(white)[0, 1]), int((~np.isnan(white).any(axis=1)).sum())
     least = np.tanh(-special.ndtri(rules.TEST_LEVEL / count / (count - 1)) / np.sqrt(max(rows - 3, 1)))
-    return r if abs(r) > max(least, rules.SALIENT_CORRELATION) else None
+    on_ranks = observed_correlations(pd.DataFrame(white).rank().to_numpy())[0, 1]  # One shock is no relation.
+    return r if abs(r) > max(least, rules.SALIENT_CORRELATION) and on_ranks * np.sign(r) > least / 2 else None
 
 
 def _on_ranks(analysis: Analysis) -> float | None:

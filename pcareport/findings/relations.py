@@ -100,13 +100,12 @@ def strongest_relation(
         order = sizeable[np.argsort(association.means[sizeable, component], kind="stable")]
         lowest, highest, of_all = levels[order[0]], levels[order[-1]], len(order) == len(levels)
     strength, p_value = association.strength[component], association.p_values[component]
-    inflated = association.categorical and strength - association.explained[component] > rules.INFLATED_EFFECT
     return Relation(
         name=association.name,
         categorical=association.categorical,
         component=component + 1,
         strength=strength,
-        adjusted=association.explained[component] if inflated else None,
+        adjusted=association.adjusted(component),
         rising=strength > 0,
         grade=rules.grade(association.explained[component], rules.EFFECT_GRADES),
         p_value=p_value,
@@ -129,13 +128,14 @@ def related_components(analysis: Analysis, association: Association) -> tuple[li
 
 def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
     related, only_later, doubtful, slight, unrelated = [], [], [], [], []
-    read, timing = list(analysis.focus.leading), analysis.table.timing
-    units = timing.units if timing and analysis.is_serial else []
+    read = list(analysis.focus.leading)
     for association in others:
         shown, _ = related_components(analysis, association)
         if relation := strongest_relation(analysis, association, shown):
             related.append(relation)
-        elif association.name in units:  # The tests keep each unit whole, and so cannot tell units apart.
+        elif (
+            association.name in analysis.units
+        ):  # The tests keep each unit whole, and so cannot tell units apart.
             continue
         elif (best := strongest_relation(analysis, association, read)) and best.grade in ("most", "large"):
             doubtful.append(best)

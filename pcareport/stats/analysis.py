@@ -136,6 +136,11 @@ class Analysis:
         return course is not None and course.timeline.dependence is not None
 
     @property
+    def units(self) -> list[str]:
+        """The columns that tell a panel's units apart, if its rows depend on one another."""
+        return list(self.table.timing.units) if self.table.timing and self.is_serial else []
+
+    @property
     def shown(self) -> int:
         return shown_of(self.retained)
 

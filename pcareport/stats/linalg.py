@@ -9,6 +9,7 @@ from scipy import special
 from pcareport.support.arrays import Floats, Ints
 
 _CELLS_IN_CACHE = 100_000
+_ROUNDED_MEAN = 1e-9
 
 
 def row_blocks(values: Floats) -> Iterator[slice]:
@@ -28,7 +29,13 @@ def standardised(values: Floats) -> Floats:
     seen = ~np.isnan(values)
     mean = np.where(seen, values, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
     centred = np.where(seen, values - mean, 0)
-    return centred / nonzero(np.sqrt(np.einsum("ij,ij->j", centred, centred) / max(len(values) - 1, 1)))
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / max(len(values) - 1, 1))
+    # The rounding of a constant's mean would be blown up into a variable.
+    tiny = np.flatnonzero(spread < _ROUNDED_MEAN * np.abs(mean))
+    centred[:, tiny] *= np.fmin.reduce(values[:, tiny], initial=np.inf) < np.fmax.reduce(
+        values[:, tiny], initial=-np.inf
+    )
+    return centred / nonzero(spread)
 
 
 def principal(centred: Floats, count: int) -> tuple[Floats, Floats]:

@@ -50,6 +50,7 @@ class Reason(StrEnum):
     BESIDE_BATTERY = auto()
     SAMPLING_WEIGHT = auto()
     FREQUENCIES = auto()
+    AGE_AS_TIME = auto()
     COORDINATES = auto()
     NO_COMMON_LEVELS = auto()
     IN_MATRIX = auto()

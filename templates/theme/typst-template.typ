@@ -1,3 +1,5 @@
+#import "theme/pages.typ": paginated
+
 #let report(title: none, subtitle: none, byline: none, emblem: none, accent: black, brand: (:), body) = {
   let fonts(role, ..usual) = brand.at("fonts", default: (:)).at(role, default: ()) + usual.pos()
   let colour(role, usual) = {
@@ -39,27 +41,6 @@
   )
 
   show figure: set block(above: 1.2em, below: 1.2em)
-  // A figure that does not fit would leave the foot of the page empty. It shrinks a little if that is enough.
-  // Otherwise the rest of its section fills the page, and no other section passes it.
-  show figure.where(kind: "quarto-float-fig"): it => {
-    block(width: 100%, height: 0pt, above: 0pt, below: 0.95em, place(left, [#metadata(none)<before-figure>]))
-    context {
-      let start = query(selector(<before-figure>).before(here())).last().location().position()
-      let width = page.width - 2 * start.x
-      let room = page.height - start.x - start.y - 18pt // The foot is about as deep as the side margin.
-      let excess = measure(it, width: width).height - room
-      let factor = 1 - excess / measure(it.body, width: width).height
-      if excess <= 0pt or room < 0.22 * page.height {
-        it
-      } else if factor >= 0.8 {
-        show image: picture => scale(factor * 100%, reflow: true, box(width: width, picture))
-        it
-      } else {
-        place(top, float: true, it)
-      }
-    }
-  }
-  show heading.where(level: 1): it => place.flush() + it
   show figure.caption: it => block(width: 100%, sticky: it.position == top, above: 0.7em, below: 0.7em, {
     set align(left)
     set par(justify: false, leading: 0.5em)
@@ -69,10 +50,9 @@
     it.body
   })
 
-  // A table that cannot break overprints the foot of the page, so only short ones are kept whole.
+  // A table that cannot break overprints the foot of the page.
   show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
   show table: it => block(
-    breakable: it.children.len() > 16 * it.columns.len(),
     width: 100%,
     stroke: (y: 0.8pt + ink),
     inset: (y: 1pt),
@@ -87,7 +67,7 @@
   show table: set par(justify: false, leading: 0.45em)
   show table.cell.where(y: 0): set text(weight: "semibold")
 
-  block(width: 100%, inset: (bottom: 0.9em), stroke: (bottom: 1.2pt + accent), {
+  let head = block(width: 100%, inset: (bottom: 0.9em), stroke: (bottom: 1.2pt + accent), {
     set text(font: sans)
     set par(justify: false, leading: 0.4em, spacing: 0.8em)
     if emblem != none { block(below: 1.4em, image(emblem, height: 1.2cm, alt: "Logo")) }
@@ -95,5 +75,5 @@
     block(above: 1.1em, text(size: 12pt, fill: muted, subtitle))
     if byline != none { block(text(size: 10.5pt, fill: muted, byline)) }
   })
-  body
+  paginated(head + body)
 }

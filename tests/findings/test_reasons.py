@@ -219,3 +219,25 @@ def test_an_uncertain_variable_is_mentioned_if_it_is_the_strongest(uncertain, ma
     names, r = list("abcd"), np.array([-0.45, -0.43, -0.32, uncertain])
     intervals = np.column_stack([r - [0.1, 0.1, 0.1, 0.6], r + 0.1])
     assert Interpreter(names, names, 100).read(r, intervals).doubts_matter is matters
+
+
+def test_variables_that_only_share_a_component_have_nothing_in_common():
+    between = np.array([[1, 0.6, 0], [0.6, 1, 0], [0, 0, 1]])
+    correlations = np.array([0.7, 0.7, 0.6])
+    intervals = correlations[:, None] + [-0.1, 0.1]
+    assert Interpreter("abc", "abc", 200, between=between).read(correlations, intervals).blend
+    assert not Interpreter("abc", "abc", 200, between=between.clip(0.3)).read(correlations, intervals).blend
+
+
+def test_a_group_that_no_component_shows_may_still_differ_in_a_variable():
+    frame = factors(600, [[0.8] * 5, [0.8] * 4, [0]]).assign(g=np.resize(["a", "b"], 600))
+    frame["v0"] += 0.7 * (frame.g == "a")
+    frame[["v1", "v2"]] -= 0.35 * (frame[["g"]] == "a").to_numpy()
+    assert "The groups do differ in v0 alone" in text(analyze(frame, group="g"), "summary")
+
+
+def test_no_noise_limit_is_given_past_the_end_of_the_test():
+    written = text(pcareport.analyze(factors(300, [[0] * 5], 1)), "components")
+    assert "margin beyond chance" not in written
+    limits = [line.split("|")[-2].strip() for line in written.splitlines() if line.startswith("| PC")]
+    assert list(map(bool, limits)) == [True, False, False, False, False]

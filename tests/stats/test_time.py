@@ -6,6 +6,7 @@ import pytest
 
 import pcareport
 from pcareport.document.context import Context
+from tests import simulated
 
 
 def noise(rows=300, seed=0):
@@ -123,3 +124,11 @@ def test_repeated_measures_without_a_time_are_not_independent_rows():
     found = every[0].finding("serial_dependence")
     assert (found.time, found.unit, found.resampled) == ([], "subject", "units")
     assert "timeline" not in every[0].display.figures
+
+
+def test_traits_that_never_change_hide_no_pattern_in_the_changes():
+    rng = np.random.default_rng(0)
+    frame = simulated.blocks(750, [3], loading=0.6) + rng.normal(size=(150, 3)).repeat(5, axis=0)
+    traits = pd.DataFrame(rng.normal(28.47, 5, (150, 4)).repeat(5, axis=0)).add_prefix("v1")
+    frame = frame.join(traits).assign(id=np.arange(750) // 5 + 1, wave=np.arange(750) % 5 + 1)
+    assert simulated.analyze(frame).finding("changes_related").in_changes == 1

@@ -65,7 +65,7 @@ _CALENDAR = _words("month day weekday week quarter hour doy monat mois mes")
 _DATES = _words("date datetime timestamp datum fecha dob created updated")
 _PARTS = {"month": "m", "monat": "m", "mois": "m", "mes": "m", "quarter": "q", "day": "d", "hour": "h"}
 _ELAPSED = re.compile(
-    r"(time(point|step)?|visit|wave|period|session|minute|hour|day|week|month|quarter|age)s?(\W+\w{1,7}\W*)?"
+    r"(time(point|step)?|visit|wave|occasion|year|period|session|minute|hour|day|week|month|quarter|age)s?(\W+\w{1,7}\W*)?"
 )
 _ORIGINS = _words("dob born birth birthdate birthday birthyear built vintage founded geburtsdatum baujahr")
 _NOTES = _words("note notes comment comments remark remarks description bemerkung")
@@ -82,7 +82,8 @@ _INDEX = re.compile(
 # Not paid, bid, acid, lipid, fluid, solid, valid, humid, aphid, hybrid, steroid or covid.
 _FUSED_ID = re.compile(r"[a-z]*((?<![abcuolrv])(?<!ip|um|ph)id|nummer)")
 _FUSED_LABEL = re.compile(r"[a-z]+?(type|group|grp|status|code)")
-_FUSED_NUMBER = re.compile(rf"([a-z]|{'|'.join(sorted(_NUMBERED))})num")
+_UNITS = _NUMBERED | _words("household teacher firm company county town village")
+_FUSED_NUMBER = re.compile(rf"[a-z]num|({'|'.join(sorted(_UNITS))})(num)?")
 _REMARK = re.compile(r"[(\[](.*)[)\]]\s*$")
 _RATE = re.compile(r"(.+)/ ?([^\W\d]+)\W*")
 _DIGITS = re.compile(r"\d+")
@@ -114,7 +115,7 @@ def first_hint(name: str) -> Hint | None:
 
 
 def may_be_fused_id(name: str) -> bool:
-    """As townid and snum are. So is carotid, so the values must bear it out."""
+    """As townid, snum and school are. So are carotid and years of school, so the values must bear it out."""
     return bool(_FUSED_ID.fullmatch(name.lower()) or _FUSED_NUMBER.fullmatch(name.lower()))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.profile import CODES, Profile, positions
+from pcareport.support.arrays import Floats
 
 Verdict = Literal["code", "doubtful"] | None
 Codes = dict[int, tuple[float, ...]]
@@ -43,7 +44,10 @@ class _Rest:
 
 
 def unusual_codes(profile: Profile, columns: Collection[int]) -> tuple[float, ...]:
-    """Round numbers such as -200 or 8888 that repeat at one end of a column, far from its first rows."""
+    """Round numbers such as -200 or 8888 that repeat at one end of a column, far from its first rows.
+
+    Also small negative ones below a positive column.
+    """
     found: list[float] = []
     for ends in (profile.low, profile.high):
         round_ = [
@@ -65,7 +69,18 @@ def unusual_codes(profile: Profile, columns: Collection[int]) -> tuple[float, ..
                     np.abs(rest - ends[at]).min() > reach * np.ptp(rest) > 0 or ends[at] < 0 < rest.min()
                 )
                 found += [float(ends[at])] * bool(is_apart)
+    for at in positions((profile.low > -10) & (profile.low < -1) & (profile.low % 1 == 0)):
+        if at in columns and _are_refusals(profile.head[:, at]):
+            found += np.arange(profile.low[at], -1).tolist()
     return tuple(sorted(set(found) - set(CODES)))
+
+
+def _are_refusals(head: Floats) -> bool:
+    """Surveys number their reasons for a gap -1, -2 and so on, beside values that keep clear of zero."""
+    below, rest = head[head < 0], head[head >= 0]
+    if len(rest) < max(th.FEWEST_RATINGS, len(below)) or (below % 1).any():
+        return False
+    return bool(rest.min() >= 1 and rest.max() > -below.min(initial=0))
 
 
 def _is_round(value: float) -> bool:
@@ -163,7 +178,7 @@ def _is_nines(value: float) -> bool:
 
 def _small_negative(suspect: Suspect, rest: _Rest, reach: float) -> Verdict:
     """-1 and -9 are also temperatures and differences, so the others must keep clear of zero."""
-    if rest.low < 0:
+    if rest.low < 0 or (rest.low == 0 and suspect.value not in CODES):
         return None
     is_off_scale = rest.is_scale and suspect.value < -1 and reach >= th.SCALE_NEGATIVE_REACH
     if (reach >= th.CLEAR_REACH and rest.low > 0) or is_off_scale:
@@ -172,12 +187,11 @@ def _small_negative(suspect: Suspect, rest: _Rest, reach: float) -> Verdict:
         return "code" if rest.low == 1 and rest.count >= th.FEWEST_RATINGS else None
     if not rest.whole and suspect.cells >= th.REPEATS_AMONG_FRACTIONS:
         return "code"
-    if suspect.cells == 1:
-        return None
     # Real values would have filled so wide a gap, as with -1 among adults' ages.
     if rest.low >= th.CLEAR_OF_ZERO and rest.count * math.log1p(reach) > math.log(th.EMPTY_GAP_ODDS):
-        return "code"
-    return "doubtful" if rest.low - suspect.value > 1 and reach > th.DOUBTFUL_NEGATIVE_REACH else None
+        return "code" if suspect.cells > 1 else "doubtful"
+    is_apart = rest.low - suspect.value > 1 and reach > th.DOUBTFUL_NEGATIVE_REACH
+    return "doubtful" if is_apart and suspect.cells > 1 else None
 
 
 def _negative(suspect: Suspect, rest: _Rest, reach: float) -> Verdict:

@@ -36,7 +36,7 @@ class NumberKinds:
             profile.total == profile.rows * (profile.low + profile.high) / 2
         )
         may_be_labels = profile.whole & (
-            hinted | consecutive | self._counters | self._long_numbers | self._in_runs
+            hinted | consecutive | self._counters | self.restarts | self._long_numbers | self._in_runs
         )
         found = (profile.numbers > 0) & (self._mixed | may_be_labels)
         declared = [at for at in (*self.raw.orders, *self.raw.row_labels) if profile.numbers[at]]
@@ -53,6 +53,18 @@ class NumberKinds:
         orderly = ((steps > 0) | (profile.head[1:] <= 1)).all(axis=0)
         enough = max(th.COUNTER_STEP_SHARE * len(steps), 2 * th.FEWEST_ROW_NUMBERS)
         found: Mask = orderly & ((steps == 1).sum(axis=0) >= enough) & (profile.low >= 0) & (profile.low <= 1)
+        return found
+
+    @cached_property
+    def restarts(self) -> Mask:
+        """The columns that count a few rows and start again, as the visits of each patient do."""
+        profile, steps = self.profile, np.diff(self.profile.head, axis=0)
+        if len(steps) < th.FEWEST_RESTARTING_ROWS:
+            return np.zeros(len(self.hints), bool)
+        falls = steps < 0
+        to_start = (falls & (profile.head[1:] <= 1)).sum(axis=0) >= th.COUNTER_STEP_SHARE * falls.sum(axis=0)
+        counts_up = ((steps == 1).mean(axis=0) >= th.RESTARTING_STEP_SHARE) & (falls.sum(axis=0) > 2)
+        found: Mask = counts_up & to_start & profile.whole & [hint != "measure" for hint in self.hints]
         return found
 
     @cached_property
@@ -137,6 +149,13 @@ class NumberKinds:
             return Kind.YEARS
         rises = len(steps) >= th.FEWEST_ROW_NUMBERS and steps[0] > 0
         is_clock = rises and np.allclose(steps, steps[0], rtol=th.CLOCK_STEP_ERROR)
+        is_count_of_days = (
+            len(steps) >= th.FEWEST_RATINGS
+            and (steps >= 0).all()
+            and (steps == 1).mean() >= th.COUNTER_STEP_SHARE
+        )
+        if hint in ("calendar", "date", "time") and is_count_of_days:
+            return Kind.DATES
         if hint in ("date", "time") and (is_clock or (low > th.EPOCH_SECONDS and (steps >= 0).all())):
             return Kind.DATES
         counted = sum(labels.values())
@@ -156,8 +175,8 @@ class NumberKinds:
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         if hint == "index" and unique:
             return Kind.IDENTIFIERS
-        if self._counters[at] and hint in (None, "index", "entity"):
-            return Kind.IDENTIFIERS
+        if self.restarts[at] or (self._counters[at] and hint in (None, "index", "entity")):
+            return Kind.CODES if repeats and len(labels) <= th.FEW_CODES else Kind.IDENTIFIERS
         if self._in_runs[at] and high - low + 1 == len(labels):
             # A counter with repeats numbers small sets of rows. A design gives each level as many rows.
             is_many = len(labels) > max(th.FEW_CODES, counted / th.ROWS_PER_CODE)

@@ -67,6 +67,7 @@ LEAST_RECORD_NUMBER, LEAST_LONG_CODE = 1e4, 1e6
 CHANCE_ERRORS = 3  # Standard errors of a correlation, within which a code follows no other column.
 FEWEST_ROW_NUMBERS = 6  # Twice as many where no name supports them.
 COUNTER_STEP_SHARE = 0.8  # Of steps by one: rows may have been deleted.
+RESTARTING_STEP_SHARE, FEWEST_RESTARTING_ROWS = 0.6, 30  # Counting 1, 2, 3 again and again gives two thirds.
 CLOCK_STEP_ERROR = 1e-3
 NAMED_YEARS, COUNTED_YEARS, SHORT_YEARS, RECENT_YEARS = (1200, 2150), (1800, 2100), (40, 99), (1800, 2200)
 DAY_NUMBERS = (19e6, 21e6)  # Dates such as 20240315.

@@ -86,7 +86,7 @@ def possible_units(facts: ColumnFacts, excluded: Collection[int]) -> list[int]:
         is_numbering = (
             kind in (Kind.MEASUREMENT, Kind.SCORE) and facts.hints[at] is None and profile.whole[at]
         )
-        is_numbering = is_numbering and profile.low[at] in (0, 1) and 2 * profile.high[at] <= profile.rows
+        is_numbering = is_numbering and profile.low[at] in (0, 1) and 2 < profile.high[at] <= profile.rows / 2
         if (
             (kind in _LABELS or is_numbering)
             and at not in excluded

@@ -45,6 +45,7 @@ def find_time(request: Request, state: Selected) -> Outcome[Selected]:
     clocks = [
         one for one in possible_clocks(facts, excluded) if ids or facts.hints[one.columns[0]] != "measure"
     ]
+    clocks.sort(key=lambda one: facts.hints[one.columns[0]] == "measure")
     # Without a time, differences follow the file from its first row to its last.
     subjects = [] if state.chunker.transform.differences else [at for at in ids if _repeats(facts, at)]
     if not clocks and not subjects:
@@ -109,10 +110,11 @@ def _times_and_units(clocks: list[Clock], units: list[int], share: float, block:
 def _timed(request: Request, state: Selected, clock: Clock, unit: tuple[int, ...]) -> Selected:
     """Time and unit leave the variables, unless they were asked for or too few would remain."""
     roles = state.roles
-    elapsed = [at for at in clock.columns if hint(request.raw.names[at]) != "measure"]
-    for columns, reason in ((unit, Reason.IDENTIFIERS), (elapsed, Reason.ELAPSED_TIME)):
+    for columns, reason in ((unit, Reason.IDENTIFIERS), (clock.columns, Reason.ELAPSED_TIME)):
         active = roles.having("active")
         leaving = [at for at in active if at in columns and at not in state.facts.measured]
         if len(active) - len(leaving) >= 2:
-            roles = roles.ignoring(leaving, reason)
+            # An age is a measurement too, and so is still compared with the components.
+            ages = [at for at in leaving if hint(request.raw.names[at]) == "measure"]
+            roles = roles.ignoring(leaving, reason).supplementing(ages, Reason.AGE_AS_TIME)
     return replace(state, roles=roles, chunker=replace(state.chunker, clock=clock, unit=unit))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from pcareport import rules
 from pcareport.data.source import Chunk, Table
@@ -118,6 +119,11 @@ class Association:
         rows = self.effective_rows
         adjusted: Floats = 1 - (1 - self.strength) * (rows - 1) / max(rows - np.count_nonzero(self.counts), 1)
         return adjusted.clip(0)
+
+    def adjusted(self, component: int) -> float | None:
+        """`explained`, where it is much less than a category's eta squared."""
+        own = float(self.explained[component])
+        return own if self.categorical and self.strength[component] - own > rules.INFLATED_EFFECT else None
 
     @property
     def real(self) -> list[int]:
@@ -258,7 +264,9 @@ def _adjusted_p_values(
     testable = (used > 0) & (observed - used > 1)
     free = np.maximum(observed - used - 1, 1)
     plain = f_test(explained, np.maximum(used, 1), free)
-    plain = np.where(testable, plain, 1)
+    # With tiny levels or long tails the F test is often tiny by chance, and would drown the other columns.
+    ranks = pd.DataFrame(explained.reshape(count + 1, -1).round(12)).rank(method="max", ascending=False)
+    plain = np.where(testable, np.maximum(plain, (ranks.to_numpy().reshape(plain.shape) - 1) / count), 1)
     of_shown, of_all = (plain[..., :last].min(axis=(1, 2))[:, None, None] for last in (shown, components))
     smallest = np.where(np.arange(components) < shown, of_shown, of_all)
     return (smallest <= plain[0] * (1 + 1e-9)).mean(axis=0), count

@@ -24,6 +24,8 @@ class Overlap:
     rows: int
     beyond_chance: bool
     error: float
+    by_means: float
+    """What normal groups with these means and this spread would overlap."""
 
 
 def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -> tuple[Overlap, ...]:
@@ -59,11 +61,30 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
     shares, errors = np.transpose(measured)
     real = _discoveries(special.ndtr((shares - 0.5) / errors), rules.TEST_LEVEL / 2)
     return tuple(
-        Overlap(pair, min(share, 0.5), sum(len(members[code]) for code in pair), beyond_chance, error)
-        for pair, share, beyond_chance, error in zip(
+        Overlap(
+            (first, second),
+            min(share, 0.5),
+            len(members[first]) + len(members[second]),
+            beyond_chance,
+            error,
+            _by_means(
+                scores[members[first]],
+                scores[members[second]],
+                1 / independent[first] + 1 / independent[second],
+            ),
+        )
+        for (first, second), share, beyond_chance, error in zip(
             pairs, shares.tolist(), real.tolist(), errors.tolist(), strict=True
         )
     )
+
+
+def _by_means(first: Floats, second: Floats, noise: float) -> float:
+    """`noise` is the variance of a difference of their means, in units of the rows' own."""
+    gap = first.mean(axis=0) - second.mean(axis=0)
+    direction = gap / (np.linalg.norm(gap) or 1)
+    spread = ((first @ direction).var(ddof=1) + (second @ direction).var(ddof=1)) / 2
+    return float(special.ndtr(-np.sqrt(max(gap @ gap / (spread or 1) - len(gap) * noise, 0)) / 2))
 
 
 def _whitening(groups: list[Floats]) -> Floats:

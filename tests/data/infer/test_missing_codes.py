@@ -105,3 +105,8 @@ def test_a_wide_table_of_skewed_counts_has_no_codes():
     counts = np.random.default_rng(0).negative_binomial(0.4, 0.04, (20, 5000))
     assert (counts.max(axis=0) == 99).any()
     assert not np.isnan(read(pd.DataFrame(counts).add_prefix("g")).values).any()
+
+
+def test_numbered_refusals_are_gaps_but_a_signed_scale_beside_them_is_not():
+    frame = table(ages, [-1, -2, -2, -3, -3, -2], 6).assign(mood=np.resize(np.arange(-3, 4), ROWS))
+    assert np.isnan(read(frame).values).sum(axis=0).tolist() == [0, 0, 0, 0, 5, 0]

@@ -57,6 +57,13 @@ def cycle(*values):
         ("subject_id", np.repeat(range(10), 3), "group"),
         ("terroir", RNG.integers(1, 4, 30), "group"),
         ("tray", np.repeat(range(1, 7), 5), "group"),
+        ("chamber", np.repeat(range(1, 5), [11, 9, 4, 6]), "group"),
+        ("School", np.sort(DISTINCT), "id"),
+        ("school", RNG.integers(6, 20, 30), "active"),
+        ("Make", cycle(*range(1, 10)), "group"),
+        ("gtype", cycle(1, 2, 2, 5), "group"),
+        ("state", np.repeat([1, 3, 4, 5, 7, 8, 9, 10, 11, 13, 14, 15, 16, 17, 21], 2), "group"),
+        ("Yr", np.sort(RNG.integers(14, 85, 30)), "ignored"),
         ("dosage", cycle("10 mg", "20 mg"), "group"),
         ("flag", cycle(True, False), "group"),
         ("level", pd.Categorical(cycle(10, 20, 50)), "group"),
@@ -245,3 +252,15 @@ def test_an_ignored_column_is_never_quoted():
     reading = read(frame, exclude=["salary"])
     assert reading.findings == {}
     assert "secret" not in repr(reading.table)
+
+
+@pytest.mark.parametrize("names", [("XCOO", "YCOO"), ("east", "north")])
+def test_a_place_is_supplementary_in_every_projection(names):
+    x, y = RNG.uniform(1e5, 9e5, (2, 30))
+    frame = NUMBERS.assign(**dict(zip(names, (x, y), strict=True)), across=x / 1609 + RNG.normal(size=30))
+    assert read(frame).variables == VARIABLES
+
+
+def test_sales_by_region_are_no_place():
+    frame = pd.DataFrame(RNG.normal(50, 5, (30, 4)), columns=["north", "south", "east", "west"])
+    assert len(read(frame).variables) == 4

@@ -135,3 +135,21 @@ def test_a_saved_model_takes_the_changes_of_a_small_batch_as_it_took_its_own(tmp
 def test_decimal_years_as_row_names_are_time(tmp_path):
     walks().set_axis(1962.25 + np.arange(60) / 4).to_csv(tmp_path / "series.csv")
     assert pcareport.analyze(tmp_path / "series.csv").finding("serial_dependence")
+
+
+def test_a_count_of_days_may_repeat_or_skip_a_few():
+    days = 33 + np.cumsum(np.resize([1] * 60 + [0, 3], 120))
+    assert read(walks(120, doy=days))[0].timing.columns == ("doy",)
+
+
+def test_a_counter_of_each_units_rows_and_the_age_that_orders_them_are_no_variables():
+    frame = panel(time="age").assign(occ=np.arange(240) % 4)
+    table = read(frame.rename(columns={"animal": "id"}))[0]
+    assert (table.timing.columns, table.numbers, table.recipe.variables) == (("age",), ("age",), tuple("abc"))
+
+
+def test_visits_come_before_an_age_as_the_time_of_units_numbered_within_centres():
+    rows = np.arange(240)
+    frame = walks(240, center=rows // 120 + 1, id=rows // 4 % 30 + 1, age=20 + rows // 4, visit=rows % 4 + 1)
+    timing = read(frame)[0].timing
+    assert (timing.columns, set(timing.units)) == (("visit",), {"id", "center"})

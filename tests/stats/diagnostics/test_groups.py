@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pcareport
+from pcareport import rules
 from pcareport.stats.diagnostics.overlap import measure_overlaps
 from tests.simulated import analyze, blocks, evidence, table
 
@@ -89,3 +90,16 @@ def test_like_groups_overlap_by_half_whatever_their_sizes(sizes):
     rng, groups = np.random.default_rng(0), np.repeat([0, 1], sizes)
     shares = [measure_overlaps(rng.normal(size=(len(groups), 2)), groups)[0].share for _ in range(10)]
     assert np.mean(shares) > 0.45
+
+
+def test_a_column_of_tiny_levels_does_not_hide_the_relation_of_another():
+    frame = np.exp(blocks(100, [5, 4], seed=1))
+    frame.iloc[0, 5:] = 60
+    frame["kind"] = np.where(np.log(frame.v0).rank() + np.arange(100) * 2.5 > 175, "a", "b")
+    rare = np.where(np.arange(100) % 5, "usual", np.arange(100).astype(str))
+    alone, beside = (
+        analyze(own, group="kind", supplementary=others).analysis.associations[0].p_values[:2].min()
+        for own, others in ((frame, []), (frame.assign(rare=rare), ["rare"]))
+    )
+    assert alone < 0.02
+    assert beside <= rules.TEST_LEVEL

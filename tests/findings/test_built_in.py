@@ -1,0 +1,54 @@
+"""What a table's making, and not its subject, puts into the components."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pcareport
+from tests.document.test_wording import text
+from tests.simulated import analyze, blocks, evidence, noise
+
+
+def test_the_settings_of_an_experiment_are_pointed_out():
+    settings = pd.MultiIndex.from_product([[150, 175, 200], [0.5, 1.5], [2.5, 5, 7.5]]).to_frame(index=False)
+    frame = settings.add_prefix("v").assign(v3=noise(18, 1).v0)
+    assert evidence(analyze(frame), "variables_by_design")["variables"] == ["v0", "v1", "v2"]
+    assert evidence(analyze(frame[:-1]), "variables_by_design") is None
+
+
+def test_a_censored_copy_is_pointed_out():
+    frame = np.exp(blocks(200, [3]))
+    results = analyze(frame.assign(v3=np.minimum(frame.v0, np.exp(noise(200, 1, 1).v0))))
+    assert "v3 equals v0 in" in text(results, "summary")
+    assert evidence(results, "variables_often_equal")["share"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_coarse_values_that_agree_by_chance_are_no_copy():
+    frame = (50 + 8 * blocks(300, [3], loading=0.995)).round()
+    assert (frame.v0 == frame.v1).mean() > 0.3
+    assert evidence(analyze(frame), "variables_often_equal") is None
+
+
+def test_gaps_that_crowd_into_one_group_are_not_called_random():
+    frame = blocks(150, [5]).assign(g=np.repeat(["a", "b", "c"], [12, 68, 70]))
+    frame.loc[[*range(7), 100], "v1"] = np.nan
+    results = analyze(frame, group="g")
+    assert "v1 is missing in 58% of the rows with g = “a”, and in 1% of the others" in text(results)
+    frame.loc[7, "v1"] = np.nan
+    assert "are too few in some groups to compare those" in text(analyze(frame, group="g"), "summary")
+
+
+def test_rows_with_more_gaps_than_values_are_counted():
+    frame = blocks(100, [6])
+    frame.iloc[:3, 1:] = frame.iloc[3:9, :3] = np.nan
+    assert "Three rows lack most variables" in text(analyze(frame))
+
+
+def test_one_row_with_a_third_of_a_component_is_named():
+    frame = blocks(100, [4])
+    frame.iloc[6] = 6.5
+    results = pcareport.analyze(frame)
+    squares = results.scores["PC1"] ** 2
+    found = evidence(results, "component_leans_on_rows")
+    assert found["rows"] == [7]
+    assert 0.25 < found["share"] == pytest.approx(squares.max() / squares.sum()) and found["share"] < 0.5
