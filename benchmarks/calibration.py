@@ -134,6 +134,24 @@ def _(rng):
     return analyze(common * loadings + own * np.sqrt(1 - loadings**2)).retained > 1
 
 
+@trial("Two later components of one size both counted", 100, low=0.85)
+def _(rng):
+    return analyze(blocks(rng, 150, [10, 3, 3], 0.7)).retained == 3
+
+
+@trial("A component counted behind two factors, in wide data (60 × 300)", 100, high=0.1)
+def _(rng):
+    return analyze(blocks(rng, 60, [200, 100], 0.6)).retained > 2
+
+
+@trial("A large component that is one variable's own advised for the picture", 100, low=0.9)
+def _(rng):
+    large = analyze(np.c_[blocks(rng, 150, [3], 0.9), rng.normal(size=150)]).finding(
+        "large_but_not_above_noise"
+    )
+    return large is not None and large.worth_keeping and large.variable == "v3"
+
+
 @trial("Noise behind two factors called a weak pattern", 200, high=0.03)
 def _(rng):
     values = blocks(rng, rng.choice([60, 300, 3000]), [5, 4])
@@ -285,6 +303,50 @@ def _(rng):
     return has(analyze(blocks(rng, rng.choice([15, 40, 200]), [6, 4, 3])), "component_from_few_rows")
 
 
+@trial("A single row with a quarter of a sound component pointed out, 15 to 200 rows", 200, high=0.1)
+def _(rng):
+    return has(analyze(blocks(rng, rng.choice([15, 40, 200]), [6, 4])), "component_leans_on_rows")
+
+
+def concentrated(rng, site):
+    values = blocks(rng, 400, [6, 4])
+    values[:15] += rng.normal(0, 5, (15, 10))
+    return analyze(values, {"site": site}).finding("outliers_found").mostly is not None
+
+
+trial("Outliers that are all in one of ten levels said to be", 100, low=0.9)(
+    lambda rng: concentrated(rng, np.repeat(list("abcdefghij"), 40))
+)
+trial("Outliers in random levels said to be in a few", 100, high=0.02)(
+    lambda rng: concentrated(rng, rng.choice(list("abcdefghij"), 400))
+)
+
+
+# Readings and refits.
+
+
+def reading(results):
+    return results.finding("component_read")
+
+
+trial("Variables that share one factor called a blend", 100, high=0.05)(
+    lambda rng: reading(analyze(blocks(rng, rng.choice([60, 300]), [5], 0.7))).blend
+)
+
+
+def refit_holds(values, kind):
+    refit = next((one for one in analyze(values).finding("refits_compared").refits if one.kind == kind), None)
+    return refit is None or refit.holds
+
+
+trial("Refits: ranks said to change a sound pattern with one long tail", 100, high=0.1)(
+    lambda rng: not refit_holds(np.c_[blocks(rng, 300, [7, 4]), rng.lognormal(0, 1.3, 300)], "ranks")
+)
+trial("Refits: complete rows said to change a sound pattern with 3% gaps", 100, high=0.1)(
+    lambda rng: not refit_holds(with_gaps(rng, blocks(rng, 300, [7, 4]), 0.03), "complete_rows")
+)
+
+
 # Defects of the table.
 
 
@@ -382,6 +444,73 @@ trial("Defects: duplicate rows reported in coarse tables", 300, high=0.03)(
 )
 
 
+def amounts(rng, factors):
+    """Two amounts that are zero in the same rows, beside other variables."""
+    return np.c_[np.exp(0.4 * factors) * (rng.random((300, 1)) < 0.6), blocks(rng, 300, [4])]
+
+
+trial("Defects: shared zeros said to make the correlation of unrelated amounts", 100, low=0.9)(
+    lambda rng: has(analyze(amounts(rng, rng.normal(size=(300, 2)))), "shared_zeros")
+)
+trial("Defects: shared zeros said to make the correlation of related amounts", 100, high=0.05)(
+    lambda rng: has(analyze(amounts(rng, blocks(rng, 300, [2]))), "shared_zeros")
+)
+
+
+@trial("Defects: a censored copy pointed out", 100, low=0.9)
+def _(rng):
+    values = np.exp(blocks(rng, 100, [4]))
+    return has(
+        analyze(np.c_[values, np.minimum(values[:, 0], rng.lognormal(size=100))]), "variables_often_equal"
+    )
+
+
+@trial("Defects: a censored copy, a design or the same order claimed in coarse tables", 200, high=0.02)
+def _(rng):
+    values = coarse_table(rng)
+    results = analyze(values[:, np.ptp(values, axis=0) > 0])
+    return any(
+        has(results, code)
+        for code in ("variables_often_equal", "variables_by_design", "variables_in_same_order")
+    )
+
+
+trial("Defects: a rating or a count taken for a counter of visits", 300, high=0.01)(
+    lambda rng: reports(
+        np.c_[blocks(rng, rows := rng.choice([32, 60]), [2]), rng.integers(0, 3, (rows, 3))],
+        "coded_columns",
+        "numbers_set_aside",
+    )
+)
+
+
+trial("Defects: unrelated flags taken for the dummies of one category", 200, high=0.01)(
+    lambda rng: has(
+        analyze(np.c_[blocks(rng, 300, [2]), rng.random((300, 12)) < rng.uniform(0.05, 0.4, 12)]),
+        "flags_exclusive",
+    )
+)
+
+
+@trial("Any pair of unrelated long-tailed variables counted as correlated", 200, high=0.09)
+def _(rng):
+    return analyze(rng.lognormal(0, 1.5, (300, 12))).finding("featured_pairs").beyond_chance > 0
+
+
+def gaps_called_uneven(rng, share):
+    values, group = with_gaps(rng, blocks(rng, 200, [6]), 0.05), labels(rng, 200, 6)
+    values[(group == "a") & (rng.random(200) < share), 0] = np.nan
+    return analyze(values, {"g": group}).finding("values_imputed").uneven is not None
+
+
+trial("Defects: random gaps said to crowd into a level", 200, high=0.05)(
+    lambda rng: gaps_called_uneven(rng, 0)
+)
+trial("Defects: gaps in half of a level's rows pointed out", 100, low=0.9)(
+    lambda rng: gaps_called_uneven(rng, 0.5)
+)
+
+
 # Groups and clusters.
 
 
@@ -399,6 +528,14 @@ def _(rng):
     group = rng.permutation(np.repeat(["a", "b"], [50, 50 * rng.integers(2, 7)]))
     results = analyze(blocks(rng, len(group), [3, 3]), {"g": group}, group="g")
     return results.analysis.rows.overlaps[0].share
+
+
+@trial("Groups of 5 to 25 rows, 1.5 SD apart, said to overlap almost entirely", 200, high=0.05)
+def _(rng):
+    group = np.repeat(["a", "b"], rng.integers(5, 26, 2))
+    factors = rng.normal(size=(len(group), 2)) + np.outer(group == "a", [1.5, 0])
+    results = analyze(blocks(rng, len(group), [6, 4], 0.95, factors), {"g": group}, group="g")
+    return results.finding("groups_compared").grade_counts.get("mixed", 0)
 
 
 def said_to_be_ranges(values, group):
@@ -720,6 +857,17 @@ trial("Time: one component found in a persistent factor under independent noise"
 trial("Time: a pattern only between 30 units found", 100, low=0.85)(
     lambda rng: in_time(blocks(rng, 30, [6]).repeat(10, axis=0) + 0.5 * walks(rng, 300, 0), 30).retained == 1
 )
+
+
+@trial("Time: a pattern within units found beside traits that never change", 100, low=0.9)
+def _(rng):
+    changing = blocks(rng, 600, [3], 0.6) + rng.normal(size=(120, 3)).repeat(5, axis=0)
+    found = in_time(np.c_[changing, rng.normal(30, 5, (120, 4)).repeat(5, axis=0)], 120).finding(
+        "changes_related"
+    )
+    return found is not None and found.in_changes == 1
+
+
 trial("Time: a pair of random walks said to correlate beyond chance", 100, high=0.1)(
     lambda rng: in_time(walks(rng)).finding("strongest_pair").beyond_chance
 )

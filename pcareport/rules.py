@@ -47,6 +47,7 @@ DOMINANT_WEIGHT = 0.9  # A squared weight at which the component is that variabl
 MINOR_SIDE_SHARE = 0.12  # Below this share of the squared correlations, a side is no contrast.
 COMMON_CORRELATION = 0.1  # That variables need with one another, to be said to have something in common.
 LIKE_LOADINGS = 0.1  # Within this of its strongest, a variable is named under a second theme too.
+OFFSET_WEIGHT = 0.75  # Of the largest, for an opposed variable to be mentioned by its weight alone.
 OVERALL_SHARE = 2 / 3  # Of the variables, for a component to be an overall size.
 MINOR_SHARE = 0.05  # A component below the noise and below this share is never read.
 MANY_VARIABLES = 30  # Past this, a correlation must also beat the largest that chance gives among them.
@@ -67,6 +68,8 @@ MOST_ITEMS = 300
 
 # Spectra and counts.
 ARTEFACT_SHARE = 0.95  # Of the change along a component, for it to be a baseline or scatter.
+SIZE_CORRELATION, SIZE_VARIATION = 0.85, 0.5  # With PC1, and SD over mean, of counts that may follow a size.
+LEAST_SIZE = 100  # Of the largest such count.
 TOTALS_CORRELATION, TOTALS_RATIO = 0.9, 2  # With PC1; and of the largest row total to the smallest.
 
 # Relationships and shapes.
@@ -81,9 +84,11 @@ CLEAR_OF_CHANCE = 0.1  # The margin by which a lone correlation must beat chance
 CORRELATION_FROM_OUTLIERS = 0.2  # A fall without them at which the report gives both figures.
 CORRELATION_FROM_GAPS = 0.03  # Likewise, between the filled table and the rows that have both values.
 FAINT_CORRELATION = 0.2  # A pattern whose strongest correlation is below this is faint.
+TAILS_BY_CHANCE = 1.25  # Times the limit for normal data. Where shuffles reach further, ranks are counted.
 SAME_INFORMATION = 0.997  # A correlation at which two variables are one.
 LINEAR_COPY = 0.999  # R squared.
 OFTEN_EQUAL = 0.3  # Of the rows, for a variable that never exceeds another to be a cut-off copy of it.
+EXCLUSIVE_LEVEL = 1e-6  # The chance that two unrelated flags are never 1 together, for them to be dummies.
 SHARED_ZEROS = 0.2  # Of the rows, for zeros to be what makes a correlation.
 SEVERE_SKEW, WIDESPREAD_SKEW = 3.0, 2.0  # For a warning: in any variable, or where most are skewed.
 MARKED_SKEW = 1.0  # Bulmer (1979).
@@ -132,14 +137,15 @@ BETTER_PLANE = (
 )
 MOST_OF_A_COMPONENT = 0.5  # That the group must explain, for a lead figure with neither PC1 nor PC2.
 INFLATED_EFFECT = 0.05  # Where so much of an eta squared is owed to the number of levels, the report says so.
-FEWEST_REPEATS = 12  # Of a value within levels, for a variable to be called constant in them.
+FEWEST_REPEATS = 12  # Of a yes or no within levels, for it to be called constant in them.
 FEWEST_ROWS_TO_SPLIT = 100  # For levels to be taken for ranges of a variable.
 SPLIT_THINNING = 3  # The most that the rows at a cut-off may lie further apart than usual.
 FEWEST_ROWS_FOR_OVERLAP = 5
 FEWEST_ROWS_FOR_ELLIPSE = 10
 OVERLAP_GRADES: Grades[OverlapGrade] = ((0.35, "mixed"), (0.15, "partly"), (0.02, "little"), (0.0, "apart"))
 LEAST_MIXED = 0.2  # The lower 95% limit of an overlap, for it to be called almost entire.
-MIXED_BY_MEANS = 0.3  # And the least that normal groups with such means would overlap.
+SURE_OVERLAP = 0.06  # With a larger standard error, the distance between the means must bear that out.
+MEANS_LEVEL = 0.01  # The false discovery rate at which two groups are also told apart by their means.
 MANY_UNLABELLED = 0.05
 MOST_GROUPS_COMPARED = 50  # The pairs grow with its square.
 

@@ -167,6 +167,9 @@ class AnswersScored(_AboutColumns):
 class CoordinatesSetAside(_AboutColumns): ...
 
 
+class FollowUpSetAside(_AboutColumns): ...
+
+
 class NonItemsSetAside(Caution, _AboutColumns):
     items: int
 

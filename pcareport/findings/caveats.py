@@ -5,8 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pcareport.data.findings import CategoriesLeftOut, MatrixRead, RowsRemoved, RowsSelected, RowsWeighted
+from pcareport.findings.built_in import (
+    FlagsExclusive,
+    SharedZeros,
+    VariablesByDesign,
+    VariablesInSameOrder,
+    VariablesOftenEqual,
+)
 from pcareport.findings.components import CloseCall, ComponentsRetained, StructureHiddenByUnits
-from pcareport.findings.customs import CountsAnalysedRaw, TransformSuggested
+from pcareport.findings.customs import CountsAnalysedRaw, CountsFollowSize, TransformSuggested
 from pcareport.findings.gaps import ValuesImputed
 from pcareport.findings.influence import ComponentLeansOnRows
 from pcareport.findings.levels import ArchEffect
@@ -14,13 +21,7 @@ from pcareport.findings.outliers import OutliersFound
 from pcareport.findings.relations import SupplementaryCompared
 from pcareport.findings.sensitivity import Outcome, RefitsCompared, ScalingCompared
 from pcareport.findings.time import ChangesRelated, SerialDependence
-from pcareport.findings.variables import (
-    SharedZeros,
-    SkewedVariables,
-    VariablesByDesign,
-    VariablesInSameOrder,
-    VariablesOftenEqual,
-)
+from pcareport.findings.variables import SkewedVariables
 from pcareport.stats.analysis import Analysis
 from pcareport.support.finding import Finding
 
@@ -44,10 +45,12 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
     if analysis.table.recipe.transform:
         yield Caveat("transform")
     yield from (
-        Caveat("finding", one) for one in findings if isinstance(one, CountsAnalysedRaw | TransformSuggested)
+        Caveat("finding", one)
+        for one in findings
+        if isinstance(one, CountsAnalysedRaw | TransformSuggested | CountsFollowSize)
     )
     # The skew of counts has its own remedy.
-    relations = SharedZeros | VariablesInSameOrder | VariablesOftenEqual | VariablesByDesign
+    relations = SharedZeros | VariablesInSameOrder | VariablesOftenEqual | VariablesByDesign | FlagsExclusive
     about_variables = relations if CountsAnalysedRaw in found else SkewedVariables | relations
     of_variables = (one for one in findings if isinstance(one, about_variables))
     for finding in (*of_variables, *analysis.table.findings):

@@ -6,14 +6,14 @@ from typing import Literal
 import numpy as np
 
 from pcareport import rules
-from pcareport.findings.common import basis
+from pcareport.findings.common import basis, named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.raw_rows import shape_shares
 from pcareport.support.finding import Caution, Finding, Record
 
 Artefact = Literal["offset", "tilt", "scatter"]
 _ARTEFACTS: tuple[Artefact, ...] = ("offset", "tilt", "scatter")
-_MOST_RESPONSES = 3
+_MOST_RESPONSES = _FEWEST_COUNTS = 3
 
 
 class CountsAnalysedRaw(Caution):
@@ -28,6 +28,13 @@ class RowTotalsDominate(Caution):
     reads: bool
     normalised: bool
     """Whether a transform has divided by them already."""
+
+
+class CountsFollowSize(Finding):
+    """Counts that make PC1, and may only say how large each row's town, firm or sample is."""
+
+    variables: list[str]
+    """The first few."""
 
 
 class ComponentIsBaseline(Caution):
@@ -84,6 +91,8 @@ def judge_customs(analysis: Analysis) -> Iterator[Finding]:
         yield from found
         if found and may_change and not normalised:
             yield TransformSuggested(["cpm", "log1p"] if sort == "reads" else ["hellinger"], unscaled=True)
+    if not (sort or analysis.table.recipe.transform or analysis.mixed) and analysis.structure.noise.count:
+        yield from _sizes(analysis)
     if sort == "spectra" and analysis.structure.noise.count:
         responses = list(_responses(analysis))
         artefacts = [] if normalised else list(_artefacts(analysis, responses))
@@ -137,3 +146,16 @@ def _responses(analysis: Analysis) -> Iterator[ResponseFollows]:
         own = one.strength[:count]
         together = own @ np.linalg.solve(analysis.solution.between[:count, :count], own)
         yield ResponseFollows(one.name, best + 1, one.strength[best], min(float(together), 1), count)
+
+
+def _sizes(analysis: Analysis) -> Iterator[Finding]:
+    margins, values = analysis.rows.margins, analysis.rows.scored.sample.values
+    follows = np.abs(analysis.axes.correlations[:, 0]) >= rules.SIZE_CORRELATION
+    at = np.flatnonzero(follows & (margins.low >= 0) & (margins.sd >= rules.SIZE_VARIATION * margins.mean))
+    at = at[~(values[:, at] % 1 > 0).any(axis=0)]
+    if (
+        len(at) >= max(follows.sum(), _FEWEST_COUNTS)
+        and margins.high[at].max() >= rules.LEAST_SIZE
+        and not analysis.is_serial
+    ):
+        yield CountsFollowSize(named(analysis, at[:_FEWEST_COUNTS]))

@@ -109,8 +109,8 @@ def overlap_grade(overlap: Overlap) -> PairGrade:
     grade = rules.grade(overlap.share, rules.OVERLAP_GRADES)
     if grade == "mixed":
         least = overlap.share + special.ndtri(rules.TEST_LEVEL) * overlap.error
-        # Among few rows the neighbours can miss a difference that the means show.
-        is_sure = least >= rules.LEAST_MIXED and overlap.by_means >= rules.MIXED_BY_MEANS
+        means_agree = rules.grade(overlap.by_means, rules.OVERLAP_GRADES) == "mixed"
+        is_sure = least >= rules.LEAST_MIXED and (means_agree or overlap.error <= rules.SURE_OVERLAP)
         return grade if is_sure else "uncertain"
     return grade if overlap.beyond_chance else "uncertain"
 

@@ -12,7 +12,7 @@ from pcareport.findings.common import variables_named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import Pair, observed_correlations, severely_skewed
 from pcareport.stats.linalg import standardised
-from pcareport.support.arrays import Floats
+from pcareport.support.arrays import Floats, Mask
 from pcareport.support.finding import Finding, Record
 
 Measure = Literal["r", "eta", "V"]
@@ -66,6 +66,8 @@ class FeaturedPairs(Finding):
     strong: int
     drawn: int
     """Of the pairs, which are all of them unless the variables are hundreds."""
+    on_ranks: bool
+    """Whether ranks were counted, since long tails reach large correlations by chance."""
 
     @property
     def all_drawn(self) -> bool:
@@ -87,7 +89,7 @@ def pair_measure(analysis: Analysis, first: int, second: int) -> Measure:
 def judge_pairs(analysis: Analysis) -> Iterator[Finding]:
     relationships = analysis.structure.relationships
 
-    widths = analysis.axes.encoding.widths
+    widths, is_plain = analysis.axes.encoding.widths, analysis.row_side is not None and not analysis.mixed
     seen = (
         ~np.isnan(analysis.rows.scored.by_variable) if analysis.row_side else np.ones((1, len(widths)), bool)
     )
@@ -100,12 +102,13 @@ def judge_pairs(analysis: Analysis) -> Iterator[Finding]:
         r = pair.correlation
         grade = rules.grade(abs(r), rules.CORRELATION_GRADES)
         names, measure = variables_named(analysis, pair.variables), pair_measure(analysis, *pair.variables)
-        return Correlated(names, r, r > 0, grade, abs(r) > by_chance(pair.variables), measure)
+        # Filling the gaps of unrelated variables with their means weakens a pair.
+        size = max(abs(r), abs(_observed(analysis, pair) or 0) if is_plain else 0)
+        return Correlated(names, r, r > 0, grade, size > by_chance(pair.variables), measure)
 
     strongest, negative = relationships.strongest, relationships.most_negative
     least = by_chance(negative.variables) if analysis.is_tested else rules.SALIENT_CORRELATION
     opposed = negative != strongest and negative.correlation < -least
-    is_plain = analysis.row_side is not None and not analysis.mixed
     faint = analysis.structure.moments is not None and abs(strongest.correlation) < rules.FAINT_CORRELATION
     closest = described(strongest)
     yield StrongestPair(
@@ -121,8 +124,12 @@ def judge_pairs(analysis: Analysis) -> Iterator[Finding]:
         in_changes=_in_changes(analysis, strongest) if is_plain and not closest.beyond_chance else None,
         on_ranks=_on_ranks(analysis) if is_plain and faint else None,
     )
-    if not is_plain:
-        return
+    if is_plain:
+        yield _counted(analysis, seen)
+
+
+def _counted(analysis: Analysis, seen: Mask) -> FeaturedPairs:
+    relationships = analysis.structure.relationships
     featured, every = relationships.featured, relationships.every
     places = np.searchsorted(relationships.tabulated, featured)
     counted = featured if every is None or len(every) > _MOST_COUNTED else np.arange(len(every))
@@ -132,10 +139,35 @@ def judge_pairs(analysis: Analysis) -> Iterator[Finding]:
         else every[np.ix_(counted, counted)]
     )
     present, pairs = seen[:, counted].astype(np.float32), np.triu_indices(len(counted), 1)
-    sizes = np.abs(r[pairs])
-    real = sizes[sizes > _reach(relationships.by_chance, (present.T @ present)[pairs].clip(1) / len(seen))]
+    limit = _normal_limit(len(seen), len(analysis.variables))
+    on_ranks = relationships.by_chance > rules.TAILS_BY_CHANCE * limit and _may_rank(analysis)
+    sizes = np.abs(
+        (_rank_correlations(analysis.rows.scored.sample.values[:, counted]) if on_ranks else r)[pairs]
+    )
+    real = sizes[
+        sizes
+        > _reach(
+            limit if on_ranks else relationships.by_chance, (present.T @ present)[pairs].clip(1) / len(seen)
+        )
+    ]
     strong = int((real > rules.STRONG_CORRELATION).sum())
-    yield FeaturedPairs(len(sizes), len(real), strong, drawn=len(featured) * (len(featured) - 1) // 2)
+    return FeaturedPairs(len(sizes), len(real), strong, len(featured) * (len(featured) - 1) // 2, on_ranks)
+
+
+def _may_rank(analysis: Analysis) -> bool:
+    """Dependence, weights and a fixed total widen the limit too, and would do so for ranks."""
+    is_widened = analysis.is_serial or analysis.table.recipe.weights or analysis.structure.noise.closed
+    return not is_widened and severely_skewed(analysis.rows.skewness, analysis.rows.margins)
+
+
+def _normal_limit(rows: int, variables: int) -> float:
+    """What the strongest pair reaches by chance, by Fisher's z with Bonferroni's adjustment."""
+    z = -special.ndtri(rules.TEST_LEVEL / variables / (variables - 1))
+    return float(np.tanh(z / np.sqrt(max(rows - 3, 1))))
+
+
+def _rank_correlations(values: Floats) -> Floats:
+    return np.nan_to_num(observed_correlations(pd.DataFrame(values).rank().to_numpy()))
 
 
 def _reach(by_chance: float, complete: Floats) -> Floats:
@@ -155,16 +187,15 @@ def _in_changes(analysis: Analysis, pair: Pair) -> float | None:
         return None
     white = course.timeline.dependence.white[:, list(pair.variables)]
     r, rows = float(observed_correlations(white)[0, 1]), int((~np.isnan(white).any(axis=1)).sum())
-    least = np.tanh(-special.ndtri(rules.TEST_LEVEL / count / (count - 1)) / np.sqrt(max(rows - 3, 1)))
-    on_ranks = observed_correlations(pd.DataFrame(white).rank().to_numpy())[0, 1]  # One shock is no relation.
+    least = _normal_limit(rows, count)
+    on_ranks = _rank_correlations(white)[0, 1]  # One shock is no relation.
     return r if abs(r) > max(least, rules.SALIENT_CORRELATION) and on_ranks * np.sign(r) > least / 2 else None
 
 
 def _on_ranks(analysis: Analysis) -> float | None:
     if not severely_skewed(analysis.rows.skewness, analysis.rows.margins):
         return None
-    ranks = pd.DataFrame(analysis.rows.scored.sample.values).rank().to_numpy()
-    r = float(np.abs(np.triu(np.nan_to_num(observed_correlations(ranks)), 1)).max())
+    r = float(np.abs(np.triu(_rank_correlations(analysis.rows.scored.sample.values), 1)).max())
     return r if r >= rules.SALIENT_CORRELATION else None
 
 

@@ -70,6 +70,8 @@ class Reading(Record):
     """Whether it shows only in what the larger components leave, as shape does behind size."""
     about: list[str]
     """A profile's variables, the most closely linked first."""
+    offset: str | None
+    """Unscaled, a variable with a large weight against it, but too little correlation to be named."""
     blend: bool
     """Whether its leading variables follow it without correlating with one another in the same way."""
 
@@ -148,7 +150,7 @@ class Interpreter:
         if not salient.any():
             nobody = Side(0, [], [], None, False, [], 0, [])
             return Reading(
-                "unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False, [], False
+                "unclear", True, nobody, nobody, nobody, 0, nobody, False, [], 0, None, False, [], None, False
             )
         squares = np.where(salient, correlations**2, 0)
         rising = bool(squares[correlations > 0].sum() >= squares[correlations < 0].sum())
@@ -201,8 +203,16 @@ class Interpreter:
             weight=None if alone is None or weights is None else weights[alone],
             relative=relative,
             about=about[:MOST_NAMED],
+            offset=self._offset(weights * (1 if rising else -1), salient)
+            if weights is not None and kind in ("shared", "size")
+            else None,
             blend=self._is_blend(main[: _MOST_LEFT_OUT + 1], against[:2]),
         )
+
+    def _offset(self, weights: Floats, salient: Mask) -> str | None:
+        at = int(np.where(salient, 0, weights).argmin())
+        is_heavy = not salient[at] and -weights[at] >= rules.OFFSET_WEIGHT * weights.max()
+        return self.names[at] if is_heavy else None
 
     def _is_blend(self, main: Ints, against: Ints) -> bool:
         """A later component is made of what the earlier ones leave, and so can join unrelated variables."""

@@ -47,6 +47,8 @@ class Outcome(Record):
     sampled: bool
     above_noise: int
     first_share: float
+    share_moves: bool
+    """Whether that is far from PC1's share in the report."""
     count_holds: bool
     readings: list[ReadingRefitted]
     changed: list[int]
@@ -124,6 +126,11 @@ class ScalingCompared(Finding):
         return self.scaled and self.spread_ratio > rules.UNLIKE_UNITS
 
     @property
+    def last_alike(self) -> int:
+        """The component before the first that changes."""
+        return min(self.changed) - 1
+
+    @property
     def largest_leads(self) -> bool:
         return self.leader == self.largest
 
@@ -160,7 +167,8 @@ def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outco
         rows=refit.rows,
         sampled=refit.kind != "other_scaling" and analysis.rows.sample_rows < analysis.table.rows_used,
         above_noise=refit.above_noise,
-        first_share=refit.axes.proportion[analysis.axes.ranks[0]],
+        first_share=(share := refit.axes.proportion[analysis.axes.ranks[0]]),
+        share_moves=abs(share - analysis.axes.proportion[0]) >= rules.SHARE_FROM_ROWS,
         count_holds=refit.above_noise == count,
         readings=readings,
         changed=[number for reading in readings if not reading.holds for number in reading.components],
@@ -200,6 +208,9 @@ def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingR
         taken_over and len(block) == 1 and congruence < rules.IDENTICAL_COMPONENT
     )
     shifted = _variables_that_moved(analysis, refit, block, partners) if holds else []
+    both = analysis.solution.contributions[:, block[0]], refit.solution.contributions[:, partners[0]]
+    if len(block) == 1 and np.minimum(*both).max() >= rules.SINGLE_VARIABLE_SHARE:
+        holds, shifted = True, []  # It is read as that one variable in both.
     holds, variable = holds and not shifted, shifted[0] if len(shifted) == 1 else None
     numbers = np.sort(np.argsort(analysis.solution.ranks)[partners])  # As a baseline has them numbered.
     moved = holds and numbers.tolist() != list(block)

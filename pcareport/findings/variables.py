@@ -1,4 +1,4 @@
-"""The variables before the PCA, and what in them can mislead: skew, shared zeros, copies and reversals."""
+"""The variables before the PCA, and what in them can mislead: skew, and groups that reverse a pair."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -7,18 +7,14 @@ from typing import Literal
 import numpy as np
 
 from pcareport import rules
-from pcareport.data.infer.thresholds import FEWEST_RANKS
+from pcareport.findings.built_in import judge_built_in
 from pcareport.findings.common import MOST_NAMED, basis, named
 from pcareport.findings.gaps import judge_gaps
 from pcareport.findings.pairs import judge_pairs
 from pcareport.stats.analysis import Analysis
-from pcareport.stats.diagnostics.description import observed_correlations, severely_skewed
+from pcareport.stats.diagnostics.description import severely_skewed
 from pcareport.stats.linalg import skewness
-from pcareport.support.finding import Caution, Finding
-
-_ROWS_RANKED, _MOST_RANKED = 1000, 300
-_MOST_PAIRED = 30
-_ROUNDING = 1e-9
+from pcareport.support.finding import Finding
 
 
 class SkewedVariables(Finding):
@@ -26,34 +22,6 @@ class SkewedVariables(Finding):
     variables: list[str]
     skewness: list[float]
     suggestion: Literal["log", "log1p"] | None
-
-
-class VariablesInSameOrder(Caution):
-    """One is probably the other's logarithm, square or the like."""
-
-    pairs: list[list[str]]
-
-
-class SharedZeros(Caution):
-    """Two amounts that correlate mainly because they are zero in the same rows."""
-
-    variables: list[str]
-    share: float
-    """Of the rows."""
-    overall: float
-    elsewhere: float
-    """The correlation where neither is zero."""
-
-
-class VariablesOftenEqual(Caution):
-    smaller: str
-    larger: str
-    share: float
-    """Of the rows that have both, and in which the larger is not zero."""
-
-
-class VariablesByDesign(Caution):
-    variables: list[str]
 
 
 class CorrelationReverses(Finding):
@@ -66,9 +34,7 @@ class CorrelationReverses(Finding):
 
 def judge_variables(analysis: Analysis) -> Iterator[Finding]:
     for judge in (
-        (judge_gaps, _skew, _shared_zeros, judge_pairs, _same_order, _often_equal, _design, _reversal)
-        if analysis.row_side
-        else (judge_pairs,)
+        (judge_gaps, _skew, judge_built_in, judge_pairs, _reversal) if analysis.row_side else (judge_pairs,)
     ):
         yield from judge(analysis)
 
@@ -107,82 +73,6 @@ def _skew(analysis: Analysis) -> Iterator[Finding]:
         if helps and not (analysis.model.recipe.transform or analysis.table.sort)
         else None,
     )
-
-
-def _shared_zeros(analysis: Analysis) -> Iterator[Finding]:
-    """Abundances have a warning of their own."""
-    margins, values = analysis.rows.margins, analysis.rows.scored.sample.values
-    often = ((values == 0).mean(axis=0) >= rules.SHARED_ZEROS) & (margins.low == 0) & ~margins.two_valued
-    if analysis.table.sort or not 2 <= often.sum() <= _MOST_PAIRED:
-        return
-    values, is_zero = values[:, often], (values[:, often] == 0) * 1.0
-    overall, elsewhere = (
-        observed_correlations(values),
-        observed_correlations(np.where(is_zero, np.nan, values)),
-    )
-    is_due = (observed_correlations(is_zero) >= rules.STRONG_CORRELATION) & (
-        overall >= rules.SALIENT_CORRELATION
-    )
-    is_due &= (elsewhere < overall / 2) & (
-        (values > 0).T @ (values > 0).astype(int) >= rules.FEWEST_ROWS_TO_REFIT
-    )
-    if is_due.any():
-        at = divmod(int(np.where(is_due, overall - elsewhere, 0).argmax()), len(overall))
-        share = float(is_zero[:, at].prod(axis=1).mean())
-        names = named(analysis, np.flatnonzero(often)[sorted(at)])
-        yield SharedZeros(names, share, overall[at], elsewhere[at], sample=basis(analysis, len(values)))
-
-
-def _same_order(analysis: Analysis) -> Iterator[Finding]:
-    """Straight-line copies are the reader's to report. In a curve or a trend, one order is natural."""
-    values, course = analysis.rows.scored.sample.values[:_ROWS_RANKED], analysis.rows.course
-    if (
-        analysis.structure.ordered
-        or values.shape[1] > _MOST_RANKED
-        or (course and not course.timeline.series.is_panel)
-    ):
-        return
-    first_with: dict[bytes, int] = {}
-    pairs = []
-    for at, column in enumerate(values.T):
-        levels, ranks = np.unique(column, return_inverse=True)
-        if len(levels) < FEWEST_RANKS:
-            continue
-        other = first_with.get(np.unique(-column, return_inverse=True)[1].tobytes())
-        other = first_with.setdefault(ranks.tobytes(), at) if other is None else other
-        if other != at and observed_correlations(values[:, [other, at]])[0, 1] ** 2 < rules.LINEAR_COPY:
-            pairs.append(named(analysis, (other, at)))
-    if pairs:
-        yield VariablesInSameOrder(pairs[:MOST_NAMED], sample=basis(analysis, len(values)))
-
-
-def _often_equal(analysis: Analysis) -> Iterator[Finding]:
-    """Coarse values agree by chance, but then each is sometimes the larger."""
-    values = analysis.rows.scored.sample.values[:_ROWS_RANKED]
-    if values.shape[1] > _MOST_PAIRED or analysis.table.sort:
-        return
-    at = np.flatnonzero([len(np.unique(own[own > 0])) >= FEWEST_RANKS for own in values.T])
-    first, second = values[:, at, None], values[:, None, at]
-    shares = ((first == second) & (second > 0)).sum(axis=0) / ((first >= 0) & (second > 0)).sum(axis=0).clip(
-        1
-    )
-    shares *= ~(first > second).any(axis=0) & ((first < second).sum(axis=0) >= rules.FEWEST_CONCENTRATED)
-    if shares.max(initial=0) >= rules.OFTEN_EQUAL:
-        smaller, larger = named(analysis, at[list(divmod(shares.argmax(), len(at)))])
-        yield VariablesOftenEqual(smaller, larger, shares.max(), sample=basis(analysis, len(values)))
-
-
-def _design(analysis: Analysis) -> Iterator[Finding]:
-    """Half of the variables or more are symmetric, take few values, and are exactly uncorrelated."""
-    every, values = analysis.structure.relationships.every, analysis.rows.scored.sample.values
-    if every is None or analysis.mixed or len(every) > _MOST_PAIRED:
-        return
-    symmetric = np.flatnonzero(np.abs(skewness(values)) < _ROUNDING)
-    at = [one for one in symmetric if 2 * len(np.unique(values[:, one])) <= len(values)]
-    if len(at) >= max(len(every) / 2, 2) and np.allclose(
-        every[np.ix_(at, at)], np.eye(len(at)), 0, _ROUNDING
-    ):
-        yield VariablesByDesign(named(analysis, at))
 
 
 def _reversal(analysis: Analysis) -> Iterator[Finding]:

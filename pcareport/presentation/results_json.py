@@ -113,7 +113,7 @@ class Number(Record):
 class PairOverlap(Record):
     groups: list[str]
     overlap: float
-    """The share of rows whose nearest neighbours are in the other group: 0 apart, 0.5 identical."""
+    """The share of rows that would be put in the other group: 0 apart, 0.5 identical."""
     verdict: PairGrade
 
 

@@ -51,6 +51,7 @@ class Reason(StrEnum):
     SAMPLING_WEIGHT = auto()
     FREQUENCIES = auto()
     AGE_AS_TIME = auto()
+    FOLLOW_UP = auto()
     COORDINATES = auto()
     NO_COMMON_LEVELS = auto()
     IN_MATRIX = auto()

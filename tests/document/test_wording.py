@@ -90,7 +90,7 @@ def test_the_worked_row_adds_up(iris):
 
 def test_noise_gets_no_story():
     written = text(analyze(noise(100, 8)))
-    assert "finds no structure" in written
+    assert "finds no clear structure" in written
     assert not re.search(r"PC\d is |overall size|contrast|highest scores|Cluster", written)
 
 
@@ -116,7 +116,7 @@ def with_finding(results, finding):
                 "apart": [],
                 "pairs": [pair("a", "b", "partly"), pair("b", "c", "little"), pair("a", "c", "apart")],
             },
-            "a and c stand apart, while a and b partly overlap, and b and c overlap a little.",
+            "a and c stand apart from each other, while a and b partly overlap, and b and c overlap a",
         ),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 
 import pcareport
 from tests.document.test_wording import text
-from tests.simulated import analyze, blocks, evidence, noise
+from tests.simulated import analyze, blocks, evidence, noise, table
 
 
 def test_the_settings_of_an_experiment_are_pointed_out():
@@ -52,3 +52,42 @@ def test_one_row_with_a_third_of_a_component_is_named():
     found = evidence(results, "component_leans_on_rows")
     assert found["rows"] == [7]
     assert 0.25 < found["share"] == pytest.approx(squares.max() / squares.sum()) and found["share"] < 0.5
+
+
+def test_the_dummies_of_one_category_are_pointed_out():
+    dummies = pd.get_dummies(np.resize([0, 1, 2, 3, 0], 400), prefix="v1", dtype=int).iloc[:, 1:]
+    frame = blocks(400, [3]).join(dummies).assign(v2_flag=(noise(400, 1, 5).v0 > 0) * 1)
+    assert evidence(analyze(frame), "flags_exclusive")["sets"] == [list(dummies)]
+
+
+def test_counts_that_follow_a_size_are_told_from_body_measurements():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.lognormal(6, 1, (60, 1)) * [1, 0.3, 0.1, 0.05])
+    assert "rates would tell more" in text(analyze(table(counts)), "summary")
+    assert not analyze((200 + 15 * blocks(60, [4], loading=0.95)).round()).finding("counts_follow_size")
+
+
+def test_a_time_to_an_event_and_its_flag_shape_no_component():
+    frame = blocks(80, [4]).assign(time=np.exp(noise(80, 1, 1).v0), cens=(noise(80, 1, 2).v0 > 0) * 1)
+    assert pcareport.analyze(frame).finding("follow_up_set_aside").columns == ["time", "cens"]
+    assert "time" in pcareport.analyze(frame.drop(columns="cens")).variables
+
+
+def test_a_total_of_two_is_known_by_its_name():
+    frame = blocks(80, [4]).round(1)
+    assert "total" not in pcareport.analyze(frame.assign(total=frame.v0 + frame.v1)).variables
+    assert "gross" in pcareport.analyze(frame.assign(gross=frame.v0 + frame.v1)).variables
+
+
+def test_outliers_do_not_live_on_in_the_values_that_a_refit_fills():
+    frame = blocks(400, [2], loading=0.98).assign(v2=noise(400, 1, 1).v0)
+    frame.loc[:39, "v1"] += 12
+    frame.loc[300:, "v1"] = np.nan
+    refit = analyze(frame).content.finding("refits_compared").of("without_outliers")
+    assert refit.first_share == pytest.approx(np.linalg.eigvalsh(frame[40:].corr())[-1] / 3, abs=0.04)
+    assert refit.share_moves
+
+
+def test_long_tails_do_not_hide_how_many_pairs_are_related():
+    counted = analyze(np.exp(2 * blocks(400, [8], loading=0.6))).finding("featured_pairs")
+    assert (counted.on_ranks, counted.beyond_chance) == (True, 28)

@@ -230,10 +230,9 @@ def test_variables_that_only_share_a_component_have_nothing_in_common():
 
 
 def test_a_group_that_no_component_shows_may_still_differ_in_a_variable():
-    frame = factors(600, [[0.8] * 5, [0.8] * 4, [0]]).assign(g=np.resize(["a", "b"], 600))
-    frame["v0"] += 0.7 * (frame.g == "a")
-    frame[["v1", "v2"]] -= 0.35 * (frame[["g"]] == "a").to_numpy()
-    assert "The groups do differ in v0 alone" in text(analyze(frame, group="g"), "summary")
+    frame = factors(600, [[0.8] * 5, [0.8] * 4, [0] * 60]).assign(g=np.resize(["a", "b"], 600))
+    frame["v20"] += 0.8 * (frame.g == "a")
+    assert "The groups do differ in v20 alone" in text(analyze(frame, group="g"), "summary")
 
 
 def test_no_noise_limit_is_given_past_the_end_of_the_test():

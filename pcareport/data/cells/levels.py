@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcareport import rules
-from pcareport.data.cells.spelling import ALWAYS_MISSING, clean, is_missing, unique_names
+from pcareport.data.cells.spelling import ALWAYS_MISSING, TRUTH, clean, is_missing, unique_names
 from pcareport.data.paths import natural_key
 from pcareport.data.source import Category
 from pcareport.support.arrays import Ints
@@ -61,7 +61,9 @@ def real_labels(counts: dict[str, int], gaps_elsewhere: Collection[str], na_is_g
     usual = median(labels.values())
     among_codes = all(re.fullmatch(r"[A-Z]{2,5}", label) for label in labels)
     numbered = all(re.fullmatch(r"-?[\d.]+", label) for label in labels)
-    is_usual_gap = na_is_gap or ("NA" in gaps_elsewhere and not any(map(_REGION.search, labels)))
+    prevails = "NA" in gaps_elsewhere and counts.get("NA", 0) > 1.5 * usual  # Where a column does not apply.
+    prevails |= "NA" in gaps_elsewhere and all(label.lower() in TRUTH for label in labels)
+    is_usual_gap = na_is_gap or (prevails and not any(map(_REGION.search, labels)))
     is_out_of_place = is_usual_gap and not among_codes
     for label in doubtful:
         # NA is North America or sodium, unless this file writes gaps so and the label is rare.

@@ -6,7 +6,8 @@ import numpy as np
 
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.dependence import Relation, suspect_dependence
-from pcareport.data.infer.hints import name_stem
+from pcareport.data.infer.hints import name_stem, words_of
+from pcareport.data.infer.summary_words import TOTAL
 from pcareport.support.arrays import Floats, Ints
 
 
@@ -19,8 +20,11 @@ class Total:
     tolerance: float
 
 
-def suspect_totals(head: Floats, columns: list[int]) -> list[Total]:
-    """Of three or more columns, or of all the others. Of a = b + c, any one may be the computed one."""
+def suspect_totals(head: Floats, columns: list[int], names: list[str]) -> list[Total]:
+    """Of three or more columns, or of all the others.
+
+    Of a = b + c, any one may be the computed one, so there the name must say that it is a total.
+    """
     everything = np.array(columns)
     complete = head[~np.isnan(head[:, columns]).any(axis=1)][:, columns]
     candidates = []
@@ -31,13 +35,19 @@ def suspect_totals(head: Floats, columns: list[int]) -> list[Total]:
             candidates.append((everything[at], np.delete(everything, at)))
     for relation in () if is_curve(head[:, columns]) else suspect_dependence(head, columns):
         for side in (relation.weights > 0, relation.weights < 0):
-            if side.sum() == 1 and len(side) > th.FEWEST_PARTS:
+            if side.sum() == 1 and len(side) > (
+                2 if _is_called_total(names[relation.columns[side][0]]) else th.FEWEST_PARTS
+            ):
                 candidates.append((relation.columns[side][0], np.sort(relation.columns[~side])))
     found: dict[int, Total] = {}
     for column, parts in candidates:
         if total := _as_total(head, column, parts, False) or _as_total(head, column, parts, True):
             found.setdefault(int(column), total)
     return list(found.values())
+
+
+def _is_called_total(name: str) -> bool:
+    return bool(TOTAL.search(" ".join(words_of(name))))
 
 
 def _as_total(head: Floats, column: int, parts: Ints, is_mean: bool) -> Total | None:

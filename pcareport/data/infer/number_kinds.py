@@ -170,7 +170,7 @@ class NumberKinds:
             if low in (0, 1) and ((steps == 1).all() or at == 0 or hint):
                 return Kind.YEARS if hint == "year" else Kind.ROW_NUMBERS
             if (steps == 1).all() and (hint or (at == 0 and profile.rows >= 2 * th.FEWEST_ROW_NUMBERS)):
-                return Kind.YEARS if within(th.COUNTED_YEARS) else Kind.ROW_NUMBERS
+                return Kind.YEARS if hint == "year" or within(th.COUNTED_YEARS) else Kind.ROW_NUMBERS
         if hint is None and self._long_numbers[at] and self._looks_issued(at, unique):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         if hint == "index" and unique:

@@ -1,13 +1,17 @@
-"""Numeric columns that are no measurements of the table's subject: places, and what surrounds a battery."""
+"""Numeric columns that are no measurements of the table's subject.
+
+They are places, the times of a follow-up, and what surrounds a battery of ratings.
+"""
 
 import re
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from pcareport.data.infer import thresholds as th
 from pcareport.data.infer.hints import name_stem, words_of
-from pcareport.data.infer.profile import Profile
+from pcareport.data.infer.profile import Profile, positions
 
 _LATITUDES, _LONGITUDES = {"lat", "latitude"}, {"lon", "long", "lng", "longitude"}
 _COMPASS = {"north", "south", "east", "west"}
@@ -18,6 +22,8 @@ _BOOKKEEPING = re.compile(
     r"progress|finished|status|lastpage|seed|(interview|total)? ?time|duration( in)?( seconds| minutes| s|"
     r" min)?"
 )
+_FOLLOW_UP = re.compile(r"([sf]|fu|pg|os|[dpr]fs|surv(ival)?|follow ?up|event)? ?time( to \w+)?|survival")
+_EVENT = re.compile(r"(\w{1,3} ?)?(status|stat|event|cens(or(ed)?)?)|death( event)?|dead|died|delta")
 _DEMOGRAPHICS = {"age", "education", "educ", "income", "gender", "sex", "children", "tenure"}
 
 
@@ -49,6 +55,19 @@ def _projections(profile: Profile, places: list[int], columns: list[int]) -> set
     head = head.loc[:, head.nunique() >= th.FEWEST_RANKS] if places else head[[]]
     closeness = (head.corrwith(head[at]).abs() for at in places if at in head)
     return {int(at) for own in closeness for at in own.index[own >= th.SAME_PLACE]}
+
+
+def follow_up(profile: Profile, names: list[str], columns: list[int]) -> list[int]:
+    """The time to an event, and the flag that says whether it came or the watch ended first."""
+    said = [" ".join(words_of(name)) for name in names]
+    is_flag = profile.is_numeric & profile.whole & np.isin(profile.high - profile.low, (1, 2))
+    flags = [at for at in positions(is_flag) if _EVENT.fullmatch(said[at])]
+    times = [
+        at for at in columns if not is_flag[at] and profile.low[at] >= 0 and _FOLLOW_UP.fullmatch(said[at])
+    ]
+    # Of several times, the one that the flag belongs to stands next to it.
+    times = [at for at in times if len(times) == 1 or any(abs(at - flag) == 1 for flag in flags)]
+    return sorted({*times, *flags}.intersection(columns)) if flags and times else []
 
 
 def beside_battery(profile: Profile, names: list[str], columns: list[int]) -> tuple[list[int], int]:

@@ -46,9 +46,9 @@ def find_sort(profile: Profile, names: list[str], columns: list[int]) -> Sort | 
         if high > th.COUNT_LEVEL_RATIO * low and len(columns) > profile.rows / 2:
             return "reads"
     is_flags = (profile.high[columns] <= 1).mean() > 0.5 and profile.whole[columns].mean() < 1
-    # Large counts beside fractions are in different units, and a row's total would mean nothing.
-    is_large_count = profile.whole[columns] & (profile.high[columns] >= th.LEAST_LIBRARY)
-    if is_large_count.any() and not profile.whole[columns].all():
+    # Counts beside fractions are in different units, and a row's total would mean nothing.
+    whole = profile.whole[columns]
+    if not whole.all() and (whole.mean() > 0.5 or (profile.high[columns][whole] >= th.LEAST_LIBRARY).any()):
         return None
     return (
         "abundances"

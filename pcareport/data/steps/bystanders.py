@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from pcareport.data import findings
 from pcareport.data.infer.bystanders import beside_curve
-from pcareport.data.infer.outsiders import beside_battery, coordinates
+from pcareport.data.infer.outsiders import beside_battery, coordinates, follow_up
+from pcareport.data.infer.thresholds import FEWEST_MEASUREMENTS
 from pcareport.data.steps.state import Outcome, Request, Selected
 from pcareport.support.reasons import Reason
 
@@ -16,6 +17,16 @@ def set_aside_coordinates(request: Request, state: Selected) -> Outcome[Selected
         return state, []
     roles = state.roles.supplementing(places, Reason.COORDINATES)
     return replace(state, roles=roles), findings.CoordinatesSetAside.if_any(request.names, places)
+
+
+def set_aside_follow_up(request: Request, state: Selected) -> Outcome[Selected]:
+    """A time that was cut short is no measurement, and it correlates with its flag by construction."""
+    active = _inferred(request, state)
+    outcome = follow_up(state.used, request.names, active)
+    if len(active) - len(outcome) < FEWEST_MEASUREMENTS:
+        return state, []
+    roles = state.roles.supplementing(outcome, Reason.FOLLOW_UP)
+    return replace(state, roles=roles), findings.FollowUpSetAside.if_any(request.names, outcome)
 
 
 def set_aside_responses(request: Request, state: Selected) -> Outcome[Selected]:

@@ -34,7 +34,7 @@ from pcareport.support.reasons import Reason
 def set_aside_totals(request: Request, state: Selected) -> Outcome[Selected]:
     """Make a sum or a mean of other columns supplementary."""
     head, names, active = state.used.head, request.names, state.roles.measurements()
-    if request.named.columns or len(active) < 3 or not (totals := suspect_totals(head, active)):
+    if request.named.columns or len(active) < 3 or not (totals := suspect_totals(head, active, names)):
         return state, []
     misfit = _misfit(state, Chunker(list(range(len(names)))), [total.relation for total in totals], head)
     held: dict[int, findings.TotalColumn] = {}

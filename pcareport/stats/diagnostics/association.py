@@ -187,7 +187,11 @@ def _fixed_within(values: Floats, codes: Ints) -> Ints:
     few = slice(rules.FEWEST_REPEATS)
     candidates = np.flatnonzero(~(np.abs(values[first[few]] - values[second[few]]) > 0).any(axis=0))
     steps = np.abs(values[np.ix_(first, candidates)] - values[np.ix_(second, candidates)])
-    is_fixed = ~(steps > 0).any(axis=0) & ((steps == 0).sum(axis=0) >= rules.FEWEST_REPEATS)
+    # Values that are many agree less often by chance.
+    distinct = 1 + (np.diff(np.sort(values[:, candidates], axis=0), axis=0) > 0).sum(axis=0)
+    is_fixed = ~(steps > 0).any(axis=0) & (
+        (steps == 0).sum(axis=0) * np.log2(distinct) >= rules.FEWEST_REPEATS
+    )
     # A variable that is one value in nearly all of these rows is fixed by any category.
     labelled = values[codes >= 0][:, candidates]
     above, below = (

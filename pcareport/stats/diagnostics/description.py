@@ -185,4 +185,7 @@ def skew_after_log(values: Floats, low: Floats) -> Floats:
 
 
 def severely_skewed(skew: Floats, margins: Margins) -> bool:
-    return bool((np.abs(skew[~margins.two_valued]) >= rules.SEVERE_SKEW).any())
+    """One variable with a very long tail, or a long one where most are skewed."""
+    sizes = np.abs(skew[~margins.two_valued])
+    is_widespread = (sizes >= rules.MARKED_SKEW).sum() > len(skew) / 2
+    return bool((sizes >= (rules.WIDESPREAD_SKEW if is_widespread else rules.SEVERE_SKEW)).any())

@@ -189,7 +189,8 @@ class _Table:
 
     def test(self, kept: int, closure: Closure | None, rng: np.random.Generator) -> tuple[Floats, ...]:
         """The variances, the null's band, and p-values with and without the least excess, given `kept`."""
-        if np.isnan(self._values).any():
+        gaps = np.isnan(self._values.T)
+        if has_gaps := gaps.any():
             # Filled from the components that are taken as real, the gaps can add no other.
             plain = Encoding.of_numbers(len(self._weights))
             self._decompose(
@@ -215,7 +216,8 @@ class _Table:
         residuals /= roots
 
         def draw() -> Floats:
-            noise = self._encoding.permuted(residuals, rng) * roots
+            # A filled value has hardly a residual, so variables that lack the same rows must go on doing so.
+            noise = self._encoding.permuted(residuals, rng, gaps if has_gaps else None) * roots
             noise -= noise @ factors @ factors.T
             noise /= nonzero(np.linalg.norm(noise, axis=1))[:, None]
             drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)

@@ -1,4 +1,4 @@
-"""How much two groups overlap: the share of rows whose nearest neighbours are in the other group."""
+"""How much two groups overlap: the share of rows that their neighbours or the means would misplace."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
+from pcareport.stats.linalg import f_test
 from pcareport.support.arrays import Floats, Ints, Mask
 
 _MOST_ROWS = 400
@@ -51,40 +52,51 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
         return np.where(kin[first, None] == kin[second], np.inf, _distances(scores[first], scores[second]))
 
     own = {code: _nearest(distances(at, at)) for code, at in members.items()}
+    means = {code: scores[at].mean(axis=0) for code, at in members.items()}
+    to_mean = {code: _to(scores[at], _means_without(scores[at], kin[at])) for code, at in members.items()}
     pairs = list(combinations(members, 2))
     measured = []
     for first, second in pairs:
-        between = distances(members[first], members[second])
+        ours, theirs = members[first], members[second]
+        between = distances(ours, theirs)
         share = (_misplaced(own[first], between) + _misplaced(own[second], between.T)) / 2
+        counts = independent[first], independent[second]
         # Neighbours' errors are not independent, which about doubles their variance.
-        measured.append((share, np.sqrt(2 * (1 / independent[first] + 1 / independent[second])) / 4))
-    shares, errors = np.transpose(measured)
-    real = _discoveries(special.ndtr((shares - 0.5) / errors), rules.TEST_LEVEL / 2)
-    return tuple(
-        Overlap(
-            (first, second),
-            min(share, 0.5),
-            len(members[first]) + len(members[second]),
-            beyond_chance,
-            error,
-            _by_means(
-                scores[members[first]],
-                scores[members[second]],
-                1 / independent[first] + 1 / independent[second],
-            ),
+        error = np.sqrt(2 * (1 / counts[0] + 1 / counts[1])) / 4
+        by_line = np.mean(
+            [
+                (to_mean[one] > _to(scores[members[one]], means[other])).mean()
+                for one, other in ((first, second), (second, first))
+            ]
         )
-        for (first, second), share, beyond_chance, error in zip(
-            pairs, shares.tolist(), real.tolist(), errors.tolist(), strict=True
-        )
-    )
+        measured.append((share, error, by_line, *_compare_means(scores[ours], scores[theirs], *counts)))
+    shares, errors, by_line, by_means, p_values = np.transpose(measured)
+    # Among few rows the neighbours can miss a difference that the means show.
+    differ = _discoveries(p_values, rules.MEANS_LEVEL)
+    real = differ | _discoveries(special.ndtr((shares - 0.5) / errors), rules.TEST_LEVEL / 2)
+    best = np.minimum(np.where(differ & (by_line < shares - errors / 2), by_line, shares), 0.5)
+    rows = [len(members[first]) + len(members[second]) for first, second in pairs]
+    return tuple(map(Overlap, pairs, best.tolist(), rows, real.tolist(), errors.tolist(), by_means.tolist()))
 
 
-def _by_means(first: Floats, second: Floats, noise: float) -> float:
-    """`noise` is the variance of a difference of their means, in units of the rows' own."""
-    gap = first.mean(axis=0) - second.mean(axis=0)
+def _to(rows: Floats, points: Floats) -> Floats:
+    return np.asarray(((rows - points) ** 2).sum(axis=1))
+
+
+def _means_without(rows: Floats, kin: Ints) -> Floats:
+    """For each row, the mean of those that are not its kin."""
+    others = kin[:, None] != kin
+    return np.asarray(others @ rows / others.sum(axis=1, keepdims=True))
+
+
+def _compare_means(first: Floats, second: Floats, size: int, other_size: int) -> tuple[float, float]:
+    """The overlap of normal groups so far apart, and a p-value adapted from Hotelling's."""
+    gap, noise = first.mean(axis=0) - second.mean(axis=0), 1 / size + 1 / other_size
     direction = gap / (np.linalg.norm(gap) or 1)
-    spread = ((first @ direction).var(ddof=1) + (second @ direction).var(ddof=1)) / 2
-    return float(special.ndtr(-np.sqrt(max(gap @ gap / (spread or 1) - len(gap) * noise, 0)) / 2))
+    spreads = np.array([(one @ direction).var(ddof=1) for one in (first, second)])
+    distance = np.sqrt(max(gap @ gap / (spreads.mean() or 1) - len(gap) * noise, 0))
+    t2, free = gap @ gap / (spreads @ [1 / size, 1 / other_size] or 1), min(size, other_size)
+    return float(special.ndtr(-distance / 2)), float(f_test(t2 / (t2 + free), len(gap), free))
 
 
 def _whitening(groups: list[Floats]) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pcareport import rules
+from pcareport.data.margins import Margins
 from pcareport.data.source import Chunk, Table
 from pcareport.stats.diagnostics.association import variable_effects
 from pcareport.stats.diagnostics.dimension import find_dimension
@@ -17,7 +18,9 @@ from pcareport.stats.diagnostics.time.dependence import Dependence, richest
 from pcareport.stats.linalg import standardised, unit_columns
 from pcareport.stats.model.axes import Axes, from_rows
 from pcareport.stats.model.fitted import FittedModel
+from pcareport.stats.model.imputation import fit_imputer
 from pcareport.stats.model.rotation import RotatedAxes, find_rotation
+from pcareport.stats.randomness import resampling_size
 from pcareport.stats.tested import tested_rows
 from pcareport.support.arrays import Floats, Ints, Mask
 
@@ -80,9 +83,15 @@ class Refitter:
             return None
         recipe, observed, every = self.model.recipe, self.sample.values, self.sample.weights
         weights = None if every is None else every[kept]
-        gaps = np.isnan(observed[kept])
-        lost = self.model.imputer.lost_squares(gaps.sum(axis=0) * 1.0 if weights is None else weights @ gaps)
-        axes = from_rows(self.filled[kept], lost, recipe, self.model.axes.scaled, weights)
+        gaps, imputer, filled = np.isnan(observed[kept]), self.model.imputer, self.filled[kept]
+        if gaps.any() and not gaps.all(axis=0).any():
+            # The rows that are left out must not live on in the filled values.
+            first = slice(resampling_size(*gaps.shape))
+            margins, own = Margins.of(observed[kept], weights), None if weights is None else weights[first]
+            imputer = fit_imputer(observed[kept][first], margins, imputer.rank, imputer.encoding, own)
+            filled = imputer.fill(observed[kept])
+        lost = imputer.lost_squares(gaps.sum(axis=0) * 1.0 if weights is None else weights @ gaps)
+        axes = from_rows(filled, lost, recipe, self.model.axes.scaled, weights)
         sd = None if axes.scaled else axes.sd
         if self.dependence:
             found = self.dependence.dimensions(observed, kept, sd, recipe, rng, every)

@@ -264,3 +264,8 @@ def test_a_place_is_supplementary_in_every_projection(names):
 def test_sales_by_region_are_no_place():
     frame = pd.DataFrame(RNG.normal(50, 5, (30, 4)), columns=["north", "south", "east", "west"])
     assert len(read(frame).variables) == 4
+
+
+def test_na_beside_yes_and_no_is_a_gap_however_often_it_comes(save):
+    frame = NUMBERS.assign(obese=cycle("yes", "no", None), gappy=cycle(1.5, 2.5, 7.1, 3.3, np.nan))
+    assert read(save(frame.to_csv(index=False, na_rep="NA"))).table.categories[0].levels == ("no", "yes")

@@ -95,7 +95,8 @@ def test_like_groups_overlap_by_half_whatever_their_sizes(sizes):
 def test_a_column_of_tiny_levels_does_not_hide_the_relation_of_another():
     frame = np.exp(blocks(100, [5, 4], seed=1))
     frame.iloc[0, 5:] = 60
-    frame["kind"] = np.where(np.log(frame.v0).rank() + np.arange(100) * 2.5 > 175, "a", "b")
+    frame["kind"] = np.where(np.arange(100) % 2, "a", "b")
+    frame.loc[frame.kind == "a", "v0":"v4"] *= 1.9
     rare = np.where(np.arange(100) % 5, "usual", np.arange(100).astype(str))
     alone, beside = (
         analyze(own, group="kind", supplementary=others).analysis.associations[0].p_values[:2].min()

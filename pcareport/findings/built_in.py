@@ -1,0 +1,152 @@
+"""Relations between variables that come from how the table was made, and not from its subject."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcareport import rules
+from pcareport.data.infer.thresholds import FEWEST_RANKS
+from pcareport.findings.common import MOST_NAMED, basis, named
+from pcareport.stats.analysis import Analysis
+from pcareport.stats.diagnostics.description import observed_correlations
+from pcareport.support.finding import Caution, Finding
+
+_ROWS_RANKED, _MOST_RANKED = 1000, 300
+_MOST_PAIRED = 30
+_ROUNDING = 1e-9
+
+
+class VariablesInSameOrder(Caution):
+    """One is probably the other's logarithm, square or the like."""
+
+    pairs: list[list[str]]
+
+
+class SharedZeros(Caution):
+    """Two amounts that correlate mainly because they are zero in the same rows."""
+
+    variables: list[str]
+    share: float
+    """Of the rows."""
+    overall: float
+    elsewhere: float
+    """The correlation where neither is zero."""
+
+
+class VariablesOftenEqual(Caution):
+    smaller: str
+    larger: str
+    share: float
+    """Of the rows that have both, and in which the larger is not zero."""
+
+
+class VariablesByDesign(Caution):
+    variables: list[str]
+
+
+class FlagsExclusive(Caution):
+    """Columns of 0 and 1 that are never 1 together, as the dummies of one category are."""
+
+    sets: list[list[str]]
+
+
+def judge_built_in(analysis: Analysis) -> Iterator[Finding]:
+    for judge in (_shared_zeros, _same_order, _often_equal, _design, _exclusive):
+        yield from judge(analysis)
+
+
+def _shared_zeros(analysis: Analysis) -> Iterator[Finding]:
+    """Abundances have a warning of their own."""
+    margins, values = analysis.rows.margins, analysis.rows.scored.sample.values
+    often = ((values == 0).mean(axis=0) >= rules.SHARED_ZEROS) & (margins.low == 0) & ~margins.two_valued
+    if analysis.table.sort or not 2 <= often.sum() <= _MOST_PAIRED:
+        return
+    values, is_zero = values[:, often], (values[:, often] == 0) * 1.0
+    overall, elsewhere = (
+        observed_correlations(values),
+        observed_correlations(np.where(is_zero, np.nan, values)),
+    )
+    is_due = (observed_correlations(is_zero) >= rules.STRONG_CORRELATION) & (
+        overall >= rules.SALIENT_CORRELATION
+    )
+    is_due &= (elsewhere < overall / 2) & (
+        (values > 0).T @ (values > 0).astype(int) >= rules.FEWEST_ROWS_TO_REFIT
+    )
+    if is_due.any():
+        at = divmod(int(np.where(is_due, overall - elsewhere, 0).argmax()), len(overall))
+        share = float(is_zero[:, at].prod(axis=1).mean())
+        names = named(analysis, np.flatnonzero(often)[sorted(at)])
+        yield SharedZeros(names, share, overall[at], elsewhere[at], sample=basis(analysis, len(values)))
+
+
+def _same_order(analysis: Analysis) -> Iterator[Finding]:
+    """Straight-line copies are the reader's to report. In a curve or a trend, one order is natural."""
+    values, course = analysis.rows.scored.sample.values[:_ROWS_RANKED], analysis.rows.course
+    if (
+        analysis.structure.ordered
+        or values.shape[1] > _MOST_RANKED
+        or (course and not course.timeline.series.is_panel)
+    ):
+        return
+    first_with: dict[bytes, int] = {}
+    pairs = []
+    for at, column in enumerate(values.T):
+        levels, ranks = np.unique(column, return_inverse=True)
+        if len(levels) < FEWEST_RANKS:
+            continue
+        other = first_with.get(np.unique(-column, return_inverse=True)[1].tobytes())
+        other = first_with.setdefault(ranks.tobytes(), at) if other is None else other
+        if other != at and observed_correlations(values[:, [other, at]])[0, 1] ** 2 < rules.LINEAR_COPY:
+            pairs.append(named(analysis, (other, at)))
+    if pairs:
+        yield VariablesInSameOrder(pairs[:MOST_NAMED], sample=basis(analysis, len(values)))
+
+
+def _often_equal(analysis: Analysis) -> Iterator[Finding]:
+    """Coarse values agree by chance, but then each is sometimes the larger."""
+    values = analysis.rows.scored.sample.values[:_ROWS_RANKED]
+    if values.shape[1] > _MOST_PAIRED or analysis.table.sort:
+        return
+    at = np.flatnonzero([len(np.unique(own[own > 0])) >= FEWEST_RANKS for own in values.T])
+    first, second = values[:, at, None], values[:, None, at]
+    shares = ((first == second) & (second > 0)).sum(axis=0) / ((first >= 0) & (second > 0)).sum(axis=0).clip(
+        1
+    )
+    shares *= ~(first > second).any(axis=0) & ((first < second).sum(axis=0) >= rules.FEWEST_CONCENTRATED)
+    if shares.max(initial=0) >= rules.OFTEN_EQUAL:
+        smaller, larger = named(analysis, at[list(divmod(shares.argmax(), len(at)))])
+        yield VariablesOftenEqual(smaller, larger, shares.max(), sample=basis(analysis, len(values)))
+
+
+def _design(analysis: Analysis) -> Iterator[Finding]:
+    """At least half of the variables take a few balanced values, and are exactly uncorrelated."""
+    every, values = analysis.structure.relationships.every, analysis.rows.scored.sample.values
+    if every is None or analysis.mixed or len(every) > _MOST_PAIRED:
+        return
+    if not (np.abs(every) < _ROUNDING).any():
+        return
+    counts = (np.unique(own, return_counts=True)[1] for own in values.T)
+    at = [one for one, own in enumerate(counts) if 2 * len(own) <= len(values) and (own == own[::-1]).all()]
+    if len(at) >= max(len(every) / 2, 2) and np.allclose(
+        every[np.ix_(at, at)], np.eye(len(at)), 0, _ROUNDING
+    ):
+        yield VariablesByDesign(named(analysis, at))
+
+
+def _exclusive(analysis: Analysis) -> Iterator[Finding]:
+    margins, values = analysis.rows.margins, analysis.rows.scored.sample.values
+    at = np.flatnonzero(margins.two_valued & (margins.low == 0) & ~analysis.axes.encoding.is_level)
+    if not 2 <= len(at) <= _MOST_RANKED or analysis.table.sort or analysis.table.recipe.transform:
+        return
+    ones, seen = (values[:, at] > 0) * 1.0, ~np.isnan(values[:, at]) * 1.0
+    expected = (ones.T @ seen) * (seen.T @ ones) / (seen.T @ seen).clip(1)
+    never = (ones.T @ ones == 0) & (expected > -np.log(rules.EXCLUSIVE_LEVEL))
+    sets: list[list[int]] = []
+    for one in np.flatnonzero(never.any(axis=0)).tolist():
+        if (own := next((some for some in sets if never[one, some].all()), None)) is None:
+            sets.append(own := [])
+        own.append(one)
+    if sets := [some for some in sets if len(some) > 1]:
+        yield FlagsExclusive(
+            [named(analysis, at[some]) for some in sets[:MOST_NAMED]], sample=basis(analysis, len(values))
+        )
