@@ -68,7 +68,7 @@ MOST_ITEMS = 300
 
 # Spectra and counts.
 ARTEFACT_SHARE = 0.95  # Of the change along a component, for it to be a baseline or scatter.
-SIZE_CORRELATION, SIZE_VARIATION = 0.85, 0.5  # With PC1, and SD over mean, of counts that may follow a size.
+SIZE_CORRELATION, SIZE_VARIATION = 0.9, 0.5  # With PC1, and SD over mean, of counts that may follow a size.
 LEAST_SIZE = 100  # Of the largest such count.
 TOTALS_CORRELATION, TOTALS_RATIO = 0.9, 2  # With PC1; and of the largest row total to the smallest.
 
@@ -89,6 +89,8 @@ SAME_INFORMATION = 0.997  # A correlation at which two variables are one.
 LINEAR_COPY = 0.999  # R squared.
 OFTEN_EQUAL = 0.3  # Of the rows, for a variable that never exceeds another to be a cut-off copy of it.
 EXCLUSIVE_LEVEL = 1e-6  # The chance that two unrelated flags are never 1 together, for them to be dummies.
+SUM_ROUNDING, BROKEN_SUM = 0.03, 0.2  # In SD of its steadiest part: a sum holds, and is clearly broken.
+BROKEN_SUM_SHARE = 0.05  # Of the rows, at most.
 SHARED_ZEROS = 0.2  # Of the rows, for zeros to be what makes a correlation.
 SEVERE_SKEW, WIDESPREAD_SKEW = 3.0, 2.0  # For a warning: in any variable, or where most are skewed.
 MARKED_SKEW = 1.0  # Bulmer (1979).
@@ -127,6 +129,7 @@ FEW_ROWS, FEW_ROWS_SHARE = 3, 0.03  # The larger of the two is "a few rows".
 # After Cohen (1988).
 EFFECT_GRADES: Grades[EffectGrade] = ((0.5, "most"), (0.14, "large"), (0.06, "medium"), (0.0, "small"))
 SMALLEST_EFFECT = 0.01
+LATER_LEVEL = 0.01  # In place of TEST_LEVEL, for a component that is not shown anyway.
 LATER_EFFECT = 0.14  # For a minor component, or a variable's lead over the components, to be mentioned.
 WHOLE_TABLE_LEVEL = 1e-6  # For an F test on all rows to overrule the permutations of a sample.
 SINGLE_VARIABLE_LEVEL = 0.001  # Strict, because that test assumes normal data.

@@ -9,11 +9,13 @@ from pcareport.data.infer.thresholds import FEWEST_RANKS
 from pcareport.findings.common import MOST_NAMED, basis, named
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.description import observed_correlations
+from pcareport.stats.linalg import principal, standardised
 from pcareport.support.finding import Caution, Finding
 
 _ROWS_RANKED, _MOST_RANKED = 1000, 300
 _MOST_PAIRED = 30
 _ROUNDING = 1e-9
+_PART_WEIGHT = 0.1  # Of a standardised variable, in the direction that varies least.
 
 
 class VariablesInSameOrder(Caution):
@@ -50,8 +52,19 @@ class FlagsExclusive(Caution):
     sets: list[list[str]]
 
 
+class SumBroken(Caution):
+    """A sum that holds in all but a few rows, which may be typing errors."""
+
+    parts: list[str]
+    column: str | None
+    total: float | None
+    """What they add up to: a column, or else a fixed number."""
+    count: int
+    rows: list[str | int]
+
+
 def judge_built_in(analysis: Analysis) -> Iterator[Finding]:
-    for judge in (_shared_zeros, _same_order, _often_equal, _design, _exclusive):
+    for judge in (_shared_zeros, _same_order, _often_equal, _design, _exclusive, _broken_sum):
         yield from judge(analysis)
 
 
@@ -149,4 +162,40 @@ def _exclusive(analysis: Analysis) -> Iterator[Finding]:
     if sets := [some for some in sets if len(some) > 1]:
         yield FlagsExclusive(
             [named(analysis, at[some]) for some in sets[:MOST_NAMED]], sample=basis(analysis, len(values))
+        )
+
+
+def _broken_sum(analysis: Analysis) -> Iterator[Finding]:
+    """The reader reports the sums that hold in every row."""
+    sample = analysis.rows.scored.sample
+    if analysis.mixed or analysis.table.recipe.transform or not 3 <= len(analysis.variables) <= _MOST_PAIRED:
+        return
+    sample = sample.take(np.asarray(~np.isnan(sample.values).any(axis=1)))
+    if len(sample) < max(rules.FEWEST_ROWS_TO_REFIT, 2 * len(analysis.variables)):
+        return
+    z = standardised(sample.values)
+    # The rows that break a sum are far out, and would hide it.
+    far = np.einsum("ij,ji->i", z, np.linalg.pinv(z))
+    usual = z[far <= np.quantile(far, 1 - rules.BROKEN_SUM_SHARE)]
+    least = principal(standardised(usual), len(analysis.variables))[1][:, -1]
+    signs = np.sign(least) * (np.abs(least) > _PART_WEIGHT)
+    signs *= 1 if signs.sum() >= 0 else -1
+    sums, wholes = sample.values @ signs, np.flatnonzero(signs < 0)
+    total = 0.0 if len(wholes) else float(np.median(sums))
+    spread = sample.values[:, signs != 0].std(axis=0).min()
+    off = np.abs(sums - total) > rules.SUM_ROUNDING * spread
+    is_sum = (signs > 0).sum() > 1 >= len(wholes) and off.mean() <= rules.BROKEN_SUM_SHARE
+    # Columns that are nearly always zero add up by accident.
+    is_varied = min(len(np.unique(own)) for own in sample.values[:, signs != 0].T) >= FEWEST_RANKS
+    if is_sum and is_varied and np.abs(sums - total).max() > rules.BROKEN_SUM * spread:
+        broken = sample.take(off)
+        yield SumBroken(
+            parts=named(analysis, np.flatnonzero(signs > 0)),
+            column=analysis.terms[wholes[0]] if len(wholes) else None,
+            total=None if len(wholes) else total,
+            count=len(broken),
+            rows=[]
+            if analysis.options.anonymous
+            else broken.take(np.argsort(broken.rows)).names()[:MOST_NAMED],
+            sample=basis(analysis, analysis.rows.sample_rows),
         )

@@ -8,6 +8,7 @@ from pcareport.data.findings import CategoriesLeftOut, MatrixRead, RowsRemoved, 
 from pcareport.findings.built_in import (
     FlagsExclusive,
     SharedZeros,
+    SumBroken,
     VariablesByDesign,
     VariablesInSameOrder,
     VariablesOftenEqual,
@@ -50,7 +51,14 @@ def caveats(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Caveat]
         if isinstance(one, CountsAnalysedRaw | TransformSuggested | CountsFollowSize)
     )
     # The skew of counts has its own remedy.
-    relations = SharedZeros | VariablesInSameOrder | VariablesOftenEqual | VariablesByDesign | FlagsExclusive
+    relations = (
+        SharedZeros
+        | VariablesInSameOrder
+        | VariablesOftenEqual
+        | VariablesByDesign
+        | FlagsExclusive
+        | SumBroken
+    )
     about_variables = relations if CountsAnalysedRaw in found else SkewedVariables | relations
     of_variables = (one for one in findings if isinstance(one, about_variables))
     for finding in (*of_variables, *analysis.table.findings):

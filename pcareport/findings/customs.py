@@ -150,7 +150,7 @@ def _responses(analysis: Analysis) -> Iterator[ResponseFollows]:
 
 def _sizes(analysis: Analysis) -> Iterator[Finding]:
     margins, values = analysis.rows.margins, analysis.rows.scored.sample.values
-    follows = np.abs(analysis.axes.correlations[:, 0]) >= rules.SIZE_CORRELATION
+    follows = analysis.axes.correlations[:, 0] >= rules.SIZE_CORRELATION
     at = np.flatnonzero(follows & (margins.low >= 0) & (margins.sd >= rules.SIZE_VARIATION * margins.mean))
     at = at[~(values[:, at] % 1 > 0).any(axis=0)]
     if (

@@ -171,7 +171,7 @@ def _separation(analysis: Analysis) -> Finding:
         unlabelled=unlabelled,
         many_unlabelled=unlabelled >= rules.MANY_UNLABELLED * analysis.table.rows_used,
         largest_effect=association.strength[read].max(),
-        means_within_chance=bool((association.p_values[read] > rules.TEST_LEVEL).all()),
+        means_within_chance=not association.beyond_chance[read].any(),
         apart=[levels[group] for group in apart],
         too_small=[levels[code] for code in np.flatnonzero(~sizeable if pairs else np.ones_like(sizeable))],
         compared=len(measured),

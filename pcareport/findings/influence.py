@@ -7,9 +7,9 @@ import numpy as np
 from pcareport import rules
 from pcareport.findings.common import MOST_NAMED, row_names, variables_named
 from pcareport.findings.concentration import Concentration, concentration
+from pcareport.findings.sensitivity import reading_refitted
 from pcareport.stats.analysis import Analysis
 from pcareport.stats.diagnostics.refits import counterparts
-from pcareport.stats.linalg import procrustes
 from pcareport.support.finding import Caution, Finding, Record
 
 _MOST_VARIABLES = 3
@@ -78,16 +78,12 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
         if congruence < rules.LIKE_COMPONENT and influence.share >= rules.OUTLIERS_MAKE_COMPONENT:
             yield ComponentFromFewRows(**vars(made))
         else:
-            ours = axes.loadings[:, [at]]
-            moved = (
-                np.abs(procrustes(refit.solution.loadings[:, partners], ours) - ours) > rules.SAME_CORRELATION
-            )
             without = refit.solution.proportion[partners[0]]
             shrinks = (
                 congruence >= rules.LIKE_COMPONENT and axes.proportion[at] - without >= rules.SHARE_FROM_ROWS
             )
             yield ComponentLeansOnRows(
                 **vars(made),
-                same_meaning=congruence >= rules.SAME_COMPONENT and moved.mean() < rules.MOVED_SHARE,
+                same_meaning=reading_refitted(analysis, refit, [at]).holds,
                 share_without=without if shrinks else None,
             )

@@ -141,7 +141,7 @@ def _supplementary(analysis: Analysis, others: list[Association]) -> Finding:
             doubtful.append(best)
         elif later := strongest_relation(analysis, association, association.real):
             only_later.append(later)
-        elif (association.p_values[read] <= rules.TEST_LEVEL).any():
+        elif association.beyond_chance[read].any():
             slight.append(association.name)
         else:
             unrelated.append(association.name)

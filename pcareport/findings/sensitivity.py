@@ -152,7 +152,7 @@ def judge_sensitivity(analysis: Analysis, described: list[list[int]]) -> Iterato
 
 
 def _outcome(analysis: Analysis, refit: Refit, blocks: list[list[int]]) -> Outcome:
-    readings = [_reading(analysis, refit, block) for block in blocks]
+    readings = [reading_refitted(analysis, refit, block) for block in blocks]
     overlap, count = _overlap_that_moved(analysis, refit), analysis.structure.noise.count
     groups = False if overlap else _retests_groups(analysis, refit) or None
     effect = None if overlap else _effect_that_moved(analysis, refit, readings)
@@ -194,7 +194,7 @@ def _retests_groups(analysis: Analysis, refit: Refit) -> bool:
     return bool(before) and (refit.kind != "complete_rows" or before <= after)
 
 
-def _reading(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingRefitted:
+def reading_refitted(analysis: Analysis, refit: Refit, block: Sequence[int]) -> ReadingRefitted:
     """Compares the variable-component correlations with those of the refit's most similar components."""
     among = max(analysis.shown, refit.above_noise)
     among = among if max(block) < analysis.retained else max(among, max(block) + SPARE_PLACES)

@@ -91,3 +91,14 @@ def test_outliers_do_not_live_on_in_the_values_that_a_refit_fills():
 def test_long_tails_do_not_hide_how_many_pairs_are_related():
     counted = analyze(np.exp(2 * blocks(400, [8], loading=0.6))).finding("featured_pairs")
     assert (counted.on_ranks, counted.beyond_chance) == (True, 28)
+
+
+def test_a_sum_that_a_few_rows_break_is_reported_with_them():
+    frame = (50 + 8 * blocks(200, [2, 2])).round()
+    frame["v4"] = frame.v0 + frame.v2
+    assert evidence(analyze(frame), "sum_broken") is None
+    frame.loc[[8, 90], "v2"] -= 30
+    assert "v0 and v2 add up to v4 in all but rows 9 and 91" in text(analyze(frame), "summary")
+    shares = table(100 * np.random.default_rng(0).dirichlet([5, 5, 5], 100))
+    shares.loc[3, "v1"] += 20
+    assert evidence(analyze(shares), "sum_broken")["total"] == pytest.approx(100)

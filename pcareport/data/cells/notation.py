@@ -49,6 +49,7 @@ def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[
     for column in sorted(columns.intersection(positions(profile.words >= np.maximum(profile.numbers, 1)))):
         labels = [pair for pair in profile.tally.of(column).items() if not is_missing(pair[0])]
         seen: Counter[str | None] = Counter()
+        spellings: Counter[str | None] = Counter()
         for label, count in labels[:: len(labels) // th.UNIT_LABELS + 1]:
             number = read_number(label)
             cell = read_qualified(label) if profile.numbers[column] or column in measured else None
@@ -56,8 +57,11 @@ def find_units(profile: Profile, columns: set[int], measured: set[int]) -> dict[
                 number = cell.number
             if not number or number.unit:
                 seen[number.unit if number else None] += count
+                spellings[number.unit if number else None] += 1
         unit, count = seen.most_common(1)[0] if seen else (None, 0)
-        if unit and 2 * count > seen.total():
+        # Words that go with one number only are its label, as in "1. Yes" and "2. No".
+        is_label = spellings[unit] == 1 < len(spellings) and column not in measured
+        if unit and 2 * count > seen.total() and not is_label:
             units[column] = unit
             are_few = len(labels) <= min(th.CONDITIONS, profile.rows / th.ROWS_PER_CONDITION)
             conditions += are_few and column not in measured

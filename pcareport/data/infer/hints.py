@@ -35,7 +35,7 @@ _NUMBERING = _words("no nr num number nummer code key index idx")
 _ENTITIES = _words(
     "sample subject subj patient participant respondent specimen case record row obs observation serial "
     "individual animal person student customer user employee name proband muestra échantillon plot "
-    "station"
+    "station pupil"
 )
 _NUMBERED = _ENTITIES | _words("account order invoice ticket item product phone tag ring well store school")
 _COUNTING = _words("n of per to count counts total sum mean avg num number")
@@ -117,6 +117,11 @@ def first_hint(name: str) -> Hint | None:
 def may_be_fused_id(name: str) -> bool:
     """As townid, snum and school are. So are carotid and years of school, so the values must bear it out."""
     return bool(_FUSED_ID.fullmatch(name.lower()) or _FUSED_NUMBER.fullmatch(name.lower()))
+
+
+def may_be_numbering(name: str) -> bool:
+    """As "Tree No" is. So is "Seed No", which counts seeds."""
+    return words_of(name)[-1:] in (["no"], ["nr"]) and name != "NO"
 
 
 def label_hint(name: str) -> Hint | None:

@@ -5,15 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-import pandas as pd
-
 from pcareport.data import limits
 from pcareport.data.cells.levels import real_labels
 from pcareport.data.cells.spelling import DATE, is_missing
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.hints import Hint, may_be_fused_id
+from pcareport.data.infer.hints import Hint
 from pcareport.data.infer.number_kinds import NumberKinds
-from pcareport.data.infer.profile import Profile, positions
+from pcareport.data.infer.profile import Profile
 from pcareport.data.raw_table import RawTable
 from pcareport.support.reasons import Reason
 
@@ -21,16 +19,6 @@ Kind = Reason
 """What a column holds is also the reason for its role, until an option or a later step gives another."""
 
 _NUMBER_LIKE = re.compile(r"[<>≤≥~]=? ?[-+]?\d|[-+$€£]?\d+([.,]\d+| [^\W\d]+$)|[-+]?\d*[.,]\d")
-
-
-def with_fused_ids(hints: list[Hint | None], names: list[str], profile: Profile) -> list[Hint | None]:
-    """A name such as townid is an id's, over whole numbers that count up or never repeat."""
-    hints = list(hints)
-    for at in positions(profile.whole & (profile.low >= 0) & (profile.high > th.SCALE_TOP)):
-        if hints[at] is None and may_be_fused_id(names[at]):
-            head = pd.Series(profile.head[:, at])
-            hints[at] = "id" if head.is_monotonic_increasing or head.is_unique else None
-    return hints
 
 
 @dataclass(frozen=True)

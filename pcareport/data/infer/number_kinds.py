@@ -32,15 +32,18 @@ class NumberKinds:
         hinted = np.array([hint not in (None, "measure", "time") for hint in self.hints])
         hinted |= [name.strip().lower() in NEVER_MEASURED for name in self.raw.names]
         hinted[list(self.raw.orders)] = hinted[list(self.raw.row_labels)] = True
-        consecutive = (profile.high - profile.low + 1 == profile.rows) & (
-            profile.total == profile.rows * (profile.low + profile.high) / 2
-        )
         may_be_labels = profile.whole & (
-            hinted | consecutive | self._counters | self.restarts | self._long_numbers | self._in_runs
+            hinted | self._consecutive | self._counters | self.restarts | self._long_numbers | self._in_runs
         )
         found = (profile.numbers > 0) & (self._mixed | may_be_labels)
         declared = [at for at in (*self.raw.orders, *self.raw.row_labels) if profile.numbers[at]]
         return {*positions(found), *self._lone_scales, *declared}
+
+    @cached_property
+    def _consecutive(self) -> Mask:
+        """The columns that may hold each whole number of their range once."""
+        rows, low, high = self.profile.rows, self.profile.low, self.profile.high
+        return np.asarray((high - low + 1 == rows) & (self.profile.total == rows * (low + high) / 2))
 
     @cached_property
     def _mixed(self) -> Mask:
@@ -171,6 +174,9 @@ class NumberKinds:
                 return Kind.YEARS if hint == "year" else Kind.ROW_NUMBERS
             if (steps == 1).all() and (hint or (at == 0 and profile.rows >= 2 * th.FEWEST_ROW_NUMBERS)):
                 return Kind.YEARS if hint == "year" or within(th.COUNTED_YEARS) else Kind.ROW_NUMBERS
+            is_rank = "rank" in self.raw.names[at].lower() or self._consecutive.sum() > th.POSSIBLE_IDS
+            if not (hint or is_rank) and profile.rows >= th.FEWEST_RESTARTING_ROWS and low <= 2:
+                return Kind.ROW_NUMBERS if (steps == 1).all() else Kind.IDENTIFIERS
         if hint is None and self._long_numbers[at] and self._looks_issued(at, unique):
             return Kind.CODES if repeats else Kind.IDENTIFIERS
         if hint == "index" and unique:

@@ -68,6 +68,7 @@ CHANCE_ERRORS = 3  # Standard errors of a correlation, within which a code follo
 FEWEST_ROW_NUMBERS = 6  # Twice as many where no name supports them.
 COUNTER_STEP_SHARE = 0.8  # Of steps by one: rows may have been deleted.
 RESTARTING_STEP_SHARE, FEWEST_RESTARTING_ROWS = 0.6, 30  # Counting 1, 2, 3 again and again gives two thirds.
+FEWEST_RUNS, ROWS_PER_RUN = 6, 2  # For equal values in a row to be the rows of one unit.
 CLOCK_STEP_ERROR = 1e-3
 NAMED_YEARS, COUNTED_YEARS, SHORT_YEARS, RECENT_YEARS = (1200, 2150), (1800, 2100), (40, 99), (1800, 2200)
 DAY_NUMBERS = (19e6, 21e6)  # Dates such as 20240315.

@@ -10,11 +10,12 @@ from pcareport.data.cells.spelling import unique_names
 from pcareport.data.chunks import Chunker, CleanBlocks
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer.hints import Hint, first_hint, hint
-from pcareport.data.infer.kinds import ColumnFacts, with_fused_ids
+from pcareport.data.infer.kinds import ColumnFacts
 from pcareport.data.infer.missing_codes import Suspect
 from pcareport.data.infer.named_columns import NamedColumns, find_named_columns
 from pcareport.data.infer.profile import Profile
 from pcareport.data.infer.roles import Roles
+from pcareport.data.infer.unnamed_ids import with_unnamed_ids
 from pcareport.data.raw_table import RawTable
 from pcareport.data.source import Category, Novelty, Recipe, T, Weighting
 from pcareport.options import Options
@@ -110,7 +111,7 @@ class Cleaned:
     """The columns of answers in words."""
 
     def facts(self, request: Request) -> ColumnFacts:
-        hints = with_fused_ids(request.hints, request.raw.names, self.profile)
+        hints = with_unnamed_ids(request.hints, request.raw.names, self.profile)
         return ColumnFacts(request.raw, self.profile, hints, frozenset(request.named.columns), self.scored)
 
 

@@ -10,7 +10,7 @@ from pcareport import rules
 from pcareport.data.source import Chunk, Table
 from pcareport.stats.linalg import f_test, nonzero, standardised
 from pcareport.stats.randomness import repeats
-from pcareport.support.arrays import Floats, Ints
+from pcareport.support.arrays import Floats, Ints, Mask
 
 _BUDGET = 2e7
 _ROWS_FOR_FIXED = 2000
@@ -110,6 +110,14 @@ class Association:
     split: bool
     """Whether the levels are, instead, ranges of that variable or of the sum of those two."""
     effective_rows: float
+    shown: int
+    """How many components the report shows anyway."""
+
+    @property
+    def beyond_chance(self) -> Mask:
+        """The search among the later components must add little to the chance of a false finding."""
+        is_shown = np.arange(len(self.p_values)) < self.shown
+        return self.p_values <= np.where(is_shown, rules.TEST_LEVEL, rules.LATER_LEVEL)
 
     @property
     def explained(self) -> Floats:
@@ -128,7 +136,7 @@ class Association:
     @property
     def real(self) -> list[int]:
         """The components with which the column is related, beyond chance and by a visible amount."""
-        found = (self.p_values <= rules.TEST_LEVEL) & (self.explained >= rules.SMALLEST_EFFECT)
+        found = self.beyond_chance & (self.explained >= rules.SMALLEST_EFFECT)
         return [int(component) for component in np.flatnonzero(found)]
 
 
@@ -166,6 +174,7 @@ def associate(
             permutations,
             *cause,
             total.rows.sum() * table.effective_rows / table.rows_used,
+            shown,
         )
         for at, (name, total, p, cause) in enumerate(zip(names, totals, p_values, causes, strict=True))
     )

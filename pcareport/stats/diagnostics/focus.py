@@ -74,7 +74,7 @@ def choose_focus(associations: Sequence[Association], grouped: bool, shown: int)
 
 def _discovered(association: Association) -> Floats:
     """A category that fixes a variable explains some component of necessity, which is no discovery."""
-    is_real = (association.p_values <= rules.TEST_LEVEL) & (len(association.fixed) == 0)
+    is_real = association.beyond_chance & (len(association.fixed) == 0)
     return np.where(is_real, association.explained, 0)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from pcareport import rules
@@ -41,7 +42,9 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
         return ()
     most = int(np.clip(_ROWS_OF_ALL_GROUPS // len(codes), 10, _MOST_ROWS))
     members = {int(code): np.flatnonzero(groups == code)[:most] for code in codes}
-    scores = scores @ _whitening([scores[at] for at in members.values()])
+    # Means are compared on normal scores, where a long tail cannot hide their difference.
+    normal = special.ndtri((pd.DataFrame(scores).rank().to_numpy() - 0.5) / len(scores))
+    scores, normal = (one @ _whitening([one[at] for at in members.values()]) for one in (scores, normal))
     kin = -1 - np.arange(len(groups))
     for at in members.values():
         if spells is not None and len(np.unique(spells[at])) >= _FEWEST_SPELLS:
@@ -52,8 +55,8 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
         return np.where(kin[first, None] == kin[second], np.inf, _distances(scores[first], scores[second]))
 
     own = {code: _nearest(distances(at, at)) for code, at in members.items()}
-    means = {code: scores[at].mean(axis=0) for code, at in members.items()}
-    to_mean = {code: _to(scores[at], _means_without(scores[at], kin[at])) for code, at in members.items()}
+    means = {code: normal[at].mean(axis=0) for code, at in members.items()}
+    to_mean = {code: _to(normal[at], _means_without(normal[at], kin[at])) for code, at in members.items()}
     pairs = list(combinations(members, 2))
     measured = []
     for first, second in pairs:
@@ -65,11 +68,11 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
         error = np.sqrt(2 * (1 / counts[0] + 1 / counts[1])) / 4
         by_line = np.mean(
             [
-                (to_mean[one] > _to(scores[members[one]], means[other])).mean()
+                (to_mean[one] > _to(normal[members[one]], means[other])).mean()
                 for one, other in ((first, second), (second, first))
             ]
         )
-        measured.append((share, error, by_line, *_compare_means(scores[ours], scores[theirs], *counts)))
+        measured.append((share, error, by_line, *_compare_means(normal[ours], normal[theirs], *counts)))
     shares, errors, by_line, by_means, p_values = np.transpose(measured)
     # Among few rows the neighbours can miss a difference that the means show.
     differ = _discoveries(p_values, rules.MEANS_LEVEL)

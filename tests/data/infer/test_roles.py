@@ -269,3 +269,26 @@ def test_sales_by_region_are_no_place():
 def test_na_beside_yes_and_no_is_a_gap_however_often_it_comes(save):
     frame = NUMBERS.assign(obese=cycle("yes", "no", None), gappy=cycle(1.5, 2.5, 7.1, 3.3, np.nan))
     assert read(save(frame.to_csv(index=False, na_rep="NA"))).table.categories[0].levels == ("no", "yes")
+
+
+def test_a_numbered_label_is_no_number_with_a_unit():
+    frame = NUMBERS.assign(
+        race=cycle("1. White", "1. White", "2. Black"), insured=cycle(*["1 Yes"] * 4, "2 No")
+    )
+    assert [len(one.levels) for one in read(frame).table.categories] == [2, 2]
+
+
+def test_sorted_runs_are_units_if_another_column_keeps_to_them():
+    runs = np.sort(RNG.choice(np.arange(4000, 9000), 20, replace=False)).repeat(6)
+    frame = pd.DataFrame(RNG.normal(size=(120, 3)), columns=list("abc")).assign(pig=runs)
+    assert "pig" in read(frame.assign(band=runs // 1000)).variables
+    assert read(
+        frame.assign(pig=np.arange(120) // 6 + 30, start=RNG.normal(size=20).repeat(6))
+    ).variables == (*"abc", "start")
+    litters = np.repeat([1, 2, 3, 4, 5], [6, 42, 12, 36, 24])
+    assert read(frame.assign(weeks=np.arange(120) % 6 + 1, lt=litters)).variables == tuple("abc")
+
+
+def test_each_number_once_is_an_id_in_any_order_unless_called_a_rank():
+    frame = NUMBERS.assign(poly=RNG.permutation(30) + 1, final_rank=RNG.permutation(30) + 1)
+    assert read(frame).variables == (*VARIABLES, "final_rank")

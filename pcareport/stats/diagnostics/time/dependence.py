@@ -102,7 +102,9 @@ class Timeline:
 
 
 def follow_in_time(table: Table, sample: Chunk, seed: int) -> Timeline | None:
-    if table.timing is None or len(series := Series.of(sample.when)) < rules.FEWEST_ROWS_TO_RESAMPLE:
+    if table.timing is None:
+        return None
+    if len(series := Series.of(sample.when, bool(table.timing.columns))) < rules.FEWEST_ROWS_TO_RESAMPLE:
         return None
     values = sample.values[series.at]
     possible = series.possible_cycles() if table.timing.dated else []

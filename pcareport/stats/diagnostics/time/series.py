@@ -24,12 +24,14 @@ class Series:
     times: Floats
     units: Ints
     """From 0, ascending."""
+    timed: bool
+    """Otherwise the times are only the order of the file."""
 
     @classmethod
-    def of(cls, when: Floats) -> "Series":
+    def of(cls, when: Floats, timed: bool = True) -> "Series":
         known = np.flatnonzero(~np.isnan(when).any(axis=1))
         at = known[np.lexsort(when[known].T)]
-        return cls(at, when[at, 0], np.unique(when[at, 1], return_inverse=True)[1])
+        return cls(at, when[at, 0], np.unique(when[at, 1], return_inverse=True)[1], timed)
 
     def __len__(self) -> int:
         return len(self.at)
@@ -78,6 +80,8 @@ class Series:
         return len(np.unique(self.times // 1 % 7)) if (days, self.step) == (7, 1) else round(days / self.step)
 
     def trend(self, degree: int = rules.TREND_DEGREE) -> Floats:
+        if not self.timed and self.length < _ROWS_PER_TERM:  # The order of a pair's rows is no time.
+            return np.empty((len(self), 0))
         position = 2 * (self.times - self.times.min()) / (np.ptp(self.times) or 1) - 1
         # A curve through a few visits could follow anything.
         degree = min(degree, max(len(np.unique(self.times)) // _ROWS_PER_TERM, 1))
