@@ -25,7 +25,7 @@ class Cluster(Record):
 class ClustersFound(Finding):
     clusters: list[Cluster]
     column: str | None
-    """A category whose levels they nearly are."""
+    """A category, or a variable with two values, whose levels they nearly are."""
 
 
 class NoClusters(Finding):
@@ -61,11 +61,17 @@ def _coinciding(analysis: Analysis) -> str | None:
     clusters, scored = analysis.rows.clusters, analysis.rows.scored
     assert clusters is not None
     sampled, members = sampled_clusters(analysis)
-    for category in analysis.table.categories:
-        counts = pd.crosstab(members, scored.observed(analysis.table, category.name)[sampled]).to_numpy()
+    columns = {
+        one.name: scored.observed(analysis.table, one.name)[sampled] for one in analysis.table.categories
+    }
+    sample, flags = scored.sample, analysis.rows.margins.two_valued & ~analysis.axes.encoding.is_level
+    places = pd.Index(sample.rows).get_indexer(pd.Index(scored.points["row"][sampled]))
+    columns |= {analysis.terms[at]: sample.values[places, at] for at in np.flatnonzero(flags)[:MOST_NAMED]}
+    for name, values in columns.items():
+        counts = pd.crosstab(members, values).to_numpy()
         if (
             min(counts.max(axis=0).sum(), counts.max(axis=1).sum()) >= rules.WHOLE_LEVEL * counts.sum()
             and len(set(counts.argmax(axis=1))) == clusters.count
         ):
-            return category.name
+            return name
     return None

@@ -63,16 +63,27 @@ class GroupsCompared(Finding):
     """Those that overlap most come first."""
 
     @property
-    def most_mingled(self) -> list[Pair]:
-        return self._mingled[:_MOST_PAIRS_NAMED]
+    def hardest(self) -> list[Pair]:
+        """Graded or not, since the pairs without a grade are often those that overlap most."""
+        return [pair for pair in self.pairs if pair.grade != "apart"][:_MOST_PAIRS_NAMED]
+
+    @property
+    def graded(self) -> int:
+        return len(self.pairs) - len(self.undecided)
+
+    @property
+    def strongest_is_largest(self) -> bool:
+        """A larger share of another component may fail its test."""
+        return self.strongest is not None and self.strongest.strength >= self.largest_effect
 
     @property
     def least_mingled(self) -> Pair:
-        return self._mingled[-1]
+        return self.pairs[-1]
 
     @property
     def overlapping(self) -> list[tuple[PairGrade, list[Pair]]]:
-        return [(grade, list(some)) for grade, some in groupby(self.most_mingled, lambda pair: pair.grade)]
+        named = self._mingled[:_MOST_PAIRS_NAMED]
+        return [(grade, list(some)) for grade, some in groupby(named, lambda pair: pair.grade)]
 
     @property
     def more_overlapping(self) -> int:

@@ -372,6 +372,10 @@ def _end(analysis: Analysis, component: int, ascending: bool) -> End | None:
     score = analysis.solution.name(component)
     count = min(ROWS_AT_AN_END, analysis.table.rows_used // 2)
     rows = analysis.rows.scored.ends.sort_values(score, ascending=ascending, kind="stable")[:count]
+    sample, weights = analysis.rows.scored.sample, analysis.solution.eigenvectors[:, component] ** 2
+    gaps = np.isnan(sample.values[np.isin(sample.rows, rows["row"])])
+    if (gaps @ weights >= rules.GUESSED_SCORE * weights.sum()).any():
+        return None
     groups = set(rows["group"])
     return End(
         row_names(rows),

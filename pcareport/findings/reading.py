@@ -173,6 +173,8 @@ class Interpreter:
             kind, against = "profile", self._without_complements(against)
         elif alone is not None:
             kind, main, against = "single", np.array([alone]), main[:0]
+            # It is then the rest of a variable that the larger components have mostly taken.
+            relative = relative or (left is not None and bool(left[alone] < rules.MOSTLY_TAKEN))
         elif len(against) and (
             _minor_share(squares, correlations) >= rules.MINOR_SIDE_SHARE
             or -signed[against[0]] >= min(np.median(signed[main]), rules.STRONG_CORRELATION)

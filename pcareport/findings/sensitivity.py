@@ -64,8 +64,14 @@ class Outcome(Record):
     @property
     def recast(self) -> list[int]:
         """The components that change as a whole."""
+        lost = (one for one in self.readings if not one.holds and one.congruence < rules.SAME_COMPONENT)
+        return [one.components[0] for one in lost if len(one.components) == 1]
+
+    @property
+    def partly_recast(self) -> list[int]:
+        """Tied ones that lose a direction, and those in which the parts of several variables change."""
         changed = (one for one in self.readings if not (one.holds or one.variable))
-        return [number for one in changed for number in one.components]
+        return [number for one in changed for number in one.components if number not in self.recast]
 
     @property
     def shifted(self) -> list[ReadingRefitted]:

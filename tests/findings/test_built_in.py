@@ -102,3 +102,17 @@ def test_a_sum_that_a_few_rows_break_is_reported_with_them():
     shares = table(100 * np.random.default_rng(0).dirichlet([5, 5, 5], 100))
     shares.loc[3, "v1"] += 20
     assert evidence(analyze(shares), "sum_broken")["total"] == pytest.approx(100)
+
+
+def test_clusters_that_are_a_yes_or_no_are_said_to_be():
+    flag = np.arange(120) % 2
+    frame = (blocks(120, [3]) + 4 * flag[:, None]).assign(v3=flag)
+    assert evidence(analyze(frame), "clusters_found")["column"] == "v3"
+
+
+def test_a_row_is_not_named_for_a_value_that_was_filled_in():
+    frame = blocks(100, [4])
+    frame.iloc[0] = 4.0
+    assert "The highest scores belong to rows 1," in text(analyze(frame), "meaning")
+    frame.loc[0, analyze(frame).correlations["PC1"].idxmax()] = np.nan
+    assert "rows 1," not in text(analyze(frame), "meaning")

@@ -132,3 +132,13 @@ def test_traits_that_never_change_hide_no_pattern_in_the_changes():
     traits = pd.DataFrame(rng.normal(28.47, 5, (150, 4)).repeat(5, axis=0)).add_prefix("v1")
     frame = frame.join(traits).assign(id=np.arange(750) // 5 + 1, wave=np.arange(750) % 5 + 1)
     assert simulated.analyze(frame).finding("changes_related").in_changes == 1
+
+
+def test_a_label_that_seldom_changes_is_tested_between_the_units():
+    rng = np.random.default_rng(1)
+    high = (np.arange(60) % 2).repeat(6)
+    levels = (rng.normal(size=60).repeat(6) + 1.5 * high)[:, None]
+    frame = simulated.table(levels + 0.3 * rng.normal(size=(360, 4)))
+    high[[5, 50, 200]] ^= 1
+    frame = frame.assign(id=np.arange(360) // 6 + 1, wave=np.arange(360) % 6 + 1, g=np.where(high, "a", "b"))
+    assert simulated.analyze(frame, group="g").finding("groups_compared").strongest.component == 1

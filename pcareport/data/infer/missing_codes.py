@@ -71,14 +71,15 @@ def unusual_codes(profile: Profile, columns: Collection[int]) -> tuple[float, ..
                 found += [float(ends[at])] * bool(is_apart)
     for at in positions((profile.low > -10) & (profile.low < -1) & (profile.low % 1 == 0)):
         if at in columns and _are_refusals(profile.head[:, at]):
-            found += np.arange(profile.low[at], -1).tolist()
+            found += [*profile.head[profile.head[:, at] < 0, at].tolist(), float(profile.low[at])]
     return tuple(sorted(set(found) - set(CODES)))
 
 
 def _are_refusals(head: Floats) -> bool:
     """Surveys number their reasons for a gap -1, -2 and so on, beside values that keep clear of zero."""
     below, rest = head[head < 0], head[head >= 0]
-    if len(rest) < max(th.FEWEST_RATINGS, len(below)) or (below % 1).any():
+    is_few = len(below) <= th.REFUSAL_SHARE * len(head) and len(np.unique(below)) <= th.MOST_REFUSALS
+    if len(rest) < th.FEWEST_RATINGS or (below % 1).any() or not is_few:
         return False
     return bool(rest.min() >= 1 and rest.max() > -below.min(initial=0))
 

@@ -108,6 +108,10 @@ DOUBTFUL_REPEAT_REACH, DOUBTFUL_SINGLE_REACH = 0.5, 2  # For nines.
 LONG_NINES_REACH, COUNT_TAIL_REACH = 2, 8  # For 999 and up; for a single 99 or 999 among skewed counts.
 OTHER_CODE_REACH = 5  # For a repeated 77 or 98 to be doubtful.
 SCALE_NEGATIVE_REACH, DOUBTFUL_NEGATIVE_REACH = 0.7, 0.1  # For -1 to -9, as are the next two lines.
+MOST_REFUSALS, REFUSAL_SHARE = (
+    3,
+    0.25,
+)  # More negative values, or more of them, are the other half of a scale.
 REPEATS_AMONG_FRACTIONS = 3
 CLEAR_OF_ZERO, EMPTY_GAP_ODDS = 5, 1000  # The least other value; the odds against so wide a gap by chance.
 

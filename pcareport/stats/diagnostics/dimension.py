@@ -69,6 +69,11 @@ class Dimension:
         return self.p_values <= rules.NOISE_LEVEL if self.shuffles else np.arange(len(self.high)) < self.count
 
     @property
+    def is_glance(self) -> bool:
+        """Whether the shuffles were too few for a percentile, since PC1 was far beyond them."""
+        return (self.shuffles + 1) * rules.NOISE_LEVEL < 1
+
+    @property
     def next_is_weak(self) -> bool:
         """Whether the first that is not counted fails only for its small excess."""
         return bool(self.count and (self.beyond_chance & ~self.above)[self.count :][:1].any())

@@ -110,3 +110,8 @@ def test_a_wide_table_of_skewed_counts_has_no_codes():
 def test_numbered_refusals_are_gaps_but_a_signed_scale_beside_them_is_not():
     frame = table(ages, [-1, -2, -2, -3, -3, -2], 6).assign(mood=np.resize(np.arange(-3, 4), ROWS))
     assert np.isnan(read(frame).values).sum(axis=0).tolist() == [0, 0, 0, 0, 5, 0]
+
+
+def test_a_signed_scale_that_happens_to_lack_zero_keeps_its_negative_half():
+    polity = np.resize([-8, -7, -7, -6, -5, -4, -2, -1, 2, 3, 5, 6, 7, 8, 8, 8, 9, 9, 9, 4], ROWS)
+    assert not np.isnan(read(survey(ROWS).assign(polity=polity)).values).any()

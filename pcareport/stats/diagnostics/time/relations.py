@@ -11,6 +11,8 @@ from pcareport.stats.diagnostics.time.series import Series
 from pcareport.stats.linalg import f_test
 from pcareport.support.arrays import Floats
 
+_CHANGING = 0.25  # Of a column's variance, within units.
+
 
 def allow_for_time(
     associations: tuple[Association, ...], sample: Chunk, scores: Floats, shown: int
@@ -56,10 +58,11 @@ def serial_p_values(design: Design, scores: Floats, when: Floats) -> Floats:
     )
     column = column - column.mean(axis=0)
     is_fixed = series.is_panel and bool((column == column[series.starts][series.units]).all())
-    if is_fixed and len(series.sizes) > column.shape[1] + 1:
-        # What describes a whole unit has as many observations as there are units.
-        means = series.unit_means(scores)
-        return np.array([_regression_test(column[series.starts], own[:, None], 1) for own in means.T])
+    is_trait = series.is_panel and (series.within(column) ** 2).sum() <= _CHANGING * (column**2).sum()
+    if is_trait and len(series.sizes) > column.shape[1] + 1:
+        # What describes a whole unit, or seldom changes in one, has as many observations as there are units.
+        own, means = series.unit_means(column), series.unit_means(scores)
+        return np.array([_regression_test(own, score[:, None], 1) for score in means.T])
     if series.is_panel and not is_fixed:
         column, scores = series.within(column), series.within(scores)
     absorbed = 1 if is_fixed else len(series.sizes)
