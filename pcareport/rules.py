@@ -41,6 +41,7 @@ RELATIVE_CORRELATION = (
 )
 MOSTLY_TAKEN = 0.5  # For that, the larger components must leave less than this of its variables.
 SALIENT_OF_STRONGEST = 0.4
+NEARLY_NAMED = 0.85  # Of a named variable's correlation, for an uncertain one to be mentioned.
 LEADING_OF_STRONGEST = 0.92
 SINGLE_VARIABLE_SHARE = 0.7  # Of the squared weights, and of the squared correlations.
 DOMINANT_WEIGHT = 0.9  # A squared weight at which the component is that variable.

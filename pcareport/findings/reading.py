@@ -60,7 +60,7 @@ class Reading(Record):
     leaders: Side
     uncertain: int
     unsure: Side
-    """Those, with a correlation as large as a named variable's but an interval that includes zero."""
+    """Those, with a correlation about as large as a named variable's but an interval that includes zero."""
     everything: bool
     left_out: list[str]
     """The variables that an overall level lacks, if they are few enough to name."""
@@ -89,8 +89,8 @@ class Reading(Record):
     @property
     def doubts_matter(self) -> bool:
         """Whether a summary without the uncertain variables would mislead."""
-        named = map(abs, self.main.correlations + self.against.correlations)
-        least = min(rules.RELATIVE_CORRELATION, max(named, default=1))
+        named = sorted(map(abs, self.main.correlations + self.against.correlations), reverse=True) or [1.0]
+        least = min(rules.RELATIVE_CORRELATION, rules.NEARLY_NAMED * named[0], *named[1:2])
         return bool(self.uncertain) and abs(self.unsure.correlations[0]) >= least
 
     @property
@@ -186,7 +186,8 @@ class Interpreter:
             kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) and not self.terms else "shared"
         leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
         rest = np.setdiff1d(np.arange(len(signed)), main)
-        is_large = np.abs(correlations) > min(np.abs(correlations[salient]).min(), rules.RELATIVE_CORRELATION)
+        weakest = rules.NEARLY_NAMED * np.abs(correlations[salient]).min()
+        is_large = np.abs(correlations) > min(weakest, rules.RELATIVE_CORRELATION)
         unsure = by_strength[(sizeable & ~certain & is_large & (kind != "single"))[by_strength]]
         uncertain = len(unsure)
         return Reading(

@@ -116,3 +116,13 @@ def test_a_row_is_not_named_for_a_value_that_was_filled_in():
     assert "The highest scores belong to rows 1," in text(analyze(frame), "meaning")
     frame.loc[0, analyze(frame).correlations["PC1"].idxmax()] = np.nan
     assert "rows 1," not in text(analyze(frame), "meaning")
+
+
+def test_a_count_beside_every_combination_of_scores_is_their_frequency():
+    answers = (
+        (blocks(500, [3]) * 0.8 + 2).round().clip(1, 3).astype(int).set_axis(["y76", "y77", "y78"], axis=1)
+    )
+    cells = pd.MultiIndex.from_product([[1, 2, 3]] * 3, names=answers.columns)
+    counted = answers.value_counts().reindex(cells, fill_value=0).reset_index()
+    share = np.linalg.eigvalsh(answers.corr())[-1] / 3
+    assert pcareport.analyze(counted).axes.proportion[0] == pytest.approx(share)

@@ -80,7 +80,7 @@ _INDEX = re.compile(
     r"unnamed: ?0(\.\d+)?|\.\.\.1|index|idx|level_0|#|№|row[ ._]?(names?|labels?)|__index_level_\d+__"
 )
 # Not paid, bid, acid, lipid, fluid, solid, valid, humid, aphid, hybrid, steroid or covid.
-_FUSED_ID = re.compile(r"[a-z]*((?<![abcuolrv])(?<!ip|um|ph)id|nummer)")
+_FUSED_ID = re.compile(r"[a-z]*((?<![abcuolrv])(?<!ip|um|ph)id|nummer|key)")
 _FUSED_LABEL = re.compile(r"[a-z]+?(type|group|grp|status|code)")
 _UNITS = _NUMBERED | _words("household teacher firm company county town village")
 _FUSED_NUMBER = re.compile(rf"[a-z]num|({'|'.join(sorted(_UNITS))})(num)?")

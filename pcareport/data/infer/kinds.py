@@ -89,7 +89,7 @@ class ColumnFacts:
             else:
                 kind = Kind.MEASUREMENT
             kinds.append(kind)
-        return kinds
+        return self.numbers.reconciled(kinds)
 
     def of_text(self, at: int) -> Kind:
         profile, hint, labels = self.profile, self.hints[at], self.labels(at)

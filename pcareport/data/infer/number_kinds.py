@@ -10,7 +10,7 @@ import pandas as pd
 
 from pcareport.data import limits
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.hints import NEVER_MEASURED, Hint
+from pcareport.data.infer.hints import NEVER_MEASURED, Hint, name_stem
 from pcareport.data.infer.profile import Profile, positions
 from pcareport.data.raw_table import RawTable
 from pcareport.support.arrays import Mask
@@ -222,9 +222,25 @@ class NumberKinds:
             return Kind.CODES if hint is None and self._looks_designed(at, labels, steps) else Kind.SCORE
         return Kind.MEASUREMENT
 
+    def reconciled(self, kinds: list[Kind]) -> list[Kind]:
+        """Like columns get one kind: y3 is what y1 and y2 are."""
+        kinds, numbers = list(kinds), (Kind.MEASUREMENT, Kind.SCORE)
+        codes = [at for at, kind in enumerate(kinds) if kind is Kind.CODES][: th.LAYOUT_COLUMNS]
+        scales = [at for at in self._scales if kinds[at] in numbers] if codes else []
+        for at in (at for at in codes if self.hints[at] not in ("group", "design", "id")):
+            own = self._family(at)
+            if "0" in own[0] and sum(self._family(other) == own for other in scales) >= th.SIBLINGS:
+                kinds[at] = Kind.MEASUREMENT
+        return kinds
+
+    def _family(self, at: int) -> tuple[str, float, float]:
+        return name_stem(self.raw.names[at]), self.profile.low[at], self.profile.high[at]
+
     def _is_item(self, at: int) -> bool:
         """Whether the column is one of several ratings on the same scale, whatever it is called."""
         top = self._scales.get(at, 0)
+        if top == 1 and self.hints[at] == "category":  # As "study" is, in a checklist of a home's rooms.
+            return self._scales.get(at - 1) == self._scales.get(at + 1) == 1 and self._tops[1] >= th.CHECKLIST
         return top >= th.ITEM_TOP and self._tops[top] >= th.ITEM_COLUMNS
 
     def _looks_issued(self, at: int, unique: bool) -> bool:

@@ -41,8 +41,10 @@ def coordinates(profile: Profile, names: list[str], columns: list[int]) -> list[
     found = {*(latitudes + longitudes if latitudes and longitudes else in_full)}
     found |= {at for at in columns if _GRID.fullmatch(" ".join(words[at]))}
     letters = {"".join(words[at]): at for at in columns if len(name_stem(names[at])) <= 2}
-    if letters.keys() == {"x", "y"} and letters["y"] == letters["x"] + 1:
-        found |= {*letters.values()}
+    x, y = letters.get("x", -2), letters.get("y", -2)
+    # Among other letters, or before a z, they are variables like the rest.
+    if y == x + 1 and letters.get("z") != y + 1 and len(letters) - 2 <= (len(columns) - 2) / 4:
+        found |= {x, y}
     compass = {"".join(words[at]): at for at in columns if len(words[at]) == 1 and words[at][0] in _COMPASS}
     if compass.keys() == {"east", "north"}:
         found |= {*compass.values()}

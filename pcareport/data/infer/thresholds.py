@@ -56,6 +56,7 @@ WELL_FILLED_LEVELS, ROWS_PER_LEVEL = 200, 5  # Labels past the usual limit still
 SCALE_TOP = 10  # Of a rating.
 LONE_SCALES = 2  # More columns of ratings are a questionnaire.
 ITEM_TOP, ITEM_COLUMNS = 4, 4  # So many ratings with one top, this or higher, are items whatever their names.
+SIBLINGS, CHECKLIST = 2, 8  # Measurements named and scaled like a column; columns of 0 and 1 around it.
 MEASUREMENTS_PER_CODE = 4  # Columns with fractions, for each column of 0, 1, 2 that is taken for a class.
 THIRD_ANSWERS = 0.02  # Of the rows. More cells than this that are neither yes nor no are no typing errors.
 FEWEST_MEASUREMENTS, FEWEST_CATEGORIES = 3, 3  # With fewer of the first, so many categories are analysed too.

@@ -1,5 +1,6 @@
 """The steps for the column that says how much each row counts."""
 
+import math
 import operator
 from dataclasses import replace
 from functools import partial
@@ -34,16 +35,24 @@ def find_weights(request: Request, state: Selected) -> Outcome[Selected]:
             and at not in request.named.exclude
             and is_frequency(state.used, at, name)
         ]
-    if (
-        request.named.weights is None
-        and len(counts) == 1 < len(roles.categorical)
-        and is_frequency(state.used, counts[0], names[counts[0]])
-    ):
+    is_table = len(counts) == 1 < len(roles.categorical)
+    if len(numbers) > 2 and _are_crossed(state, numbers[:-1]):
+        counts, is_table = numbers[-1:], True
+    if request.named.weights is None and is_table and is_frequency(state.used, counts[0], names[counts[0]]):
         roles = roles.ignoring(counts, Reason.FREQUENCIES).giving(counts[0], "weight")
         return replace(state, roles=roles), []
     sampling = [at for at in numbers if is_sampling_weight(state.used, at, names[at])]
     found = findings.WeightsSetAside.if_any(names, sampling if request.named.weights is None else [])
     return replace(state, roles=roles.ignoring(sampling, Reason.SAMPLING_WEIGHT)), found
+
+
+def _are_crossed(state: Selected, numbers: list[int]) -> bool:
+    """Whether the table has a row for each combination of these scores and its categories."""
+    used = state.used
+    if len(numbers) > math.log2(used.rows) or not used.whole[numbers].all():
+        return False
+    levels = math.prod(len(state.facts.labels(at)) for at in state.roles.categorical)
+    return bool(levels * math.prod((used.high - used.low + 1)[numbers].tolist()) == used.rows)
 
 
 def require_weights(request: Request, state: Selected) -> None:

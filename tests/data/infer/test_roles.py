@@ -292,3 +292,17 @@ def test_sorted_runs_are_units_if_another_column_keeps_to_them():
 def test_each_number_once_is_an_id_in_any_order_unless_called_a_rank():
     frame = NUMBERS.assign(poly=RNG.permutation(30) + 1, final_rank=RNG.permutation(30) + 1)
     assert read(frame).variables == (*VARIABLES, "final_rank")
+
+
+def test_numbered_items_on_one_scale_share_a_role():
+    cells = pd.MultiIndex.from_product([[0, 1]] * 4, names=["y1", "y2", "y3", "y4"]).to_frame(index=False)
+    frame = (
+        cells.iloc[:, ::-1].set_axis(cells.columns, axis=1).loc[np.arange(16).repeat(RNG.integers(3, 9, 16))]
+    )
+    assert read(frame).variables == tuple(cells.columns)
+
+
+def test_x_and_y_are_a_place_beside_another_short_name_but_not_before_z():
+    frame = pd.DataFrame(RNG.normal(size=(30, 3)), columns=["x", "y", "om"]).join(NUMBERS)
+    assert read(frame).variables == ("om", *VARIABLES)
+    assert read(frame.rename(columns={"om": "z"})).variables == ("x", "y", "z", *VARIABLES)

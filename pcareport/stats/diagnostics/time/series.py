@@ -80,7 +80,7 @@ class Series:
         return len(np.unique(self.times // 1 % 7)) if (days, self.step) == (7, 1) else round(days / self.step)
 
     def trend(self, degree: int = rules.TREND_DEGREE) -> Floats:
-        if not self.timed and self.length < _ROWS_PER_TERM:  # The order of a pair's rows is no time.
+        if not self.timed and self.length < 2 * _ROWS_PER_TERM:  # The order of a few rows is seldom a time.
             return np.empty((len(self), 0))
         position = 2 * (self.times - self.times.min()) / (np.ptp(self.times) or 1) - 1
         # A curve through a few visits could follow anything.
