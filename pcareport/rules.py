@@ -50,6 +50,7 @@ COMMON_CORRELATION = 0.1  # That variables need with one another, to be said to 
 LIKE_LOADINGS = 0.1  # Within this of its strongest, a variable is named under a second theme too.
 OFFSET_WEIGHT = 0.75  # Of the largest, for an opposed variable to be mentioned by its weight alone.
 OVERALL_SHARE = 2 / 3  # Of the variables, for a component to be an overall size.
+OVERALL_OF_STRONGEST = 0.5  # For a variable to count towards that.
 GUESSED_SCORE = 0.2  # Of the squared weights, on filled values. Such a row is not named as an extreme.
 MINOR_SHARE = 0.05  # A component below the noise and below this share is never read.
 MANY_VARIABLES = 30  # Past this, a correlation must also beat the largest that chance gives among them.

@@ -170,6 +170,9 @@ class CoordinatesSetAside(_AboutColumns): ...
 class FollowUpSetAside(_AboutColumns): ...
 
 
+class DummiesSetAside(_AboutColumns): ...
+
+
 class NonItemsSetAside(Caution, _AboutColumns):
     items: int
 

@@ -174,7 +174,9 @@ class Interpreter:
         elif alone is not None:
             kind, main, against = "single", np.array([alone]), main[:0]
             # It is then the rest of a variable that the larger components have mostly taken.
-            relative = relative or (left is not None and bool(left[alone] < rules.MOSTLY_TAKEN))
+            relative = relative or (
+                weights is not None and bool(correlations[alone] ** 2 < rules.MOSTLY_TAKEN)
+            )
         elif len(against) and (
             _minor_share(squares, correlations) >= rules.MINOR_SIDE_SHARE
             or -signed[against[0]] >= min(np.median(signed[main]), rules.STRONG_CORRELATION)
@@ -183,7 +185,8 @@ class Interpreter:
         elif len(main) == 1:
             kind = "partial"
         else:
-            kind = "size" if len(main) >= rules.OVERALL_SHARE * len(signed) and not self.terms else "shared"
+            following = (signed[main] >= rules.OVERALL_OF_STRONGEST * signed[main[0]]).sum()
+            kind = "size" if following >= rules.OVERALL_SHARE * len(signed) and not self.terms else "shared"
         leaders = _leaders(main, np.abs(correlations), intervals) if kind in ("size", "shared") else main[:0]
         rest = np.setdiff1d(np.arange(len(signed)), main)
         weakest = rules.NEARLY_NAMED * np.abs(correlations[salient]).min()

@@ -52,6 +52,7 @@ class Reason(StrEnum):
     FREQUENCIES = auto()
     AGE_AS_TIME = auto()
     FOLLOW_UP = auto()
+    DUMMIES = auto()
     COORDINATES = auto()
     NO_COMMON_LEVELS = auto()
     IN_MATRIX = auto()

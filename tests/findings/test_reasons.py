@@ -214,8 +214,8 @@ def test_a_correlation_that_one_unflagged_row_makes_is_given_without_it():
     assert found.without_outliers == pytest.approx(frame[1:].corr().v0.v1)
 
 
-@pytest.mark.parametrize(("uncertain", "matters"), [(0.47, True), (0.4, False)])
-def test_an_uncertain_variable_is_mentioned_if_it_is_the_strongest(uncertain, matters):
+@pytest.mark.parametrize(("uncertain", "matters"), [(0.47, True), (0.35, False)])
+def test_an_uncertain_variable_is_mentioned_if_it_is_among_the_strongest(uncertain, matters):
     names, r = list("abcd"), np.array([-0.45, -0.43, -0.32, uncertain])
     intervals = np.column_stack([r - [0.1, 0.1, 0.1, 0.6], r + 0.1])
     assert Interpreter(names, names, 100).read(r, intervals).doubts_matter is matters

@@ -127,7 +127,10 @@ def find_missing_codes(
         # A doubtful value is settled by the same value in other columns.
         seen = doubts[suspect.value]
         is_common = seen >= th.CONFIRMING_COLUMNS and seen / len(columns) >= th.CONFIRMING_SHARE
-        if verdict == "code" or (verdict == "doubtful" and (is_common or suspect.value in proven)):
+        if verdict == "code" or (
+            verdict == "doubtful"
+            and (is_common or suspect.value in proven or (suspect.value <= -99 and -suspect.value in proven))
+        ):
             codes.append(suspect)
         elif verdict == "doubtful" or (suspect.value in proven and abs(suspect.value) >= 999):
             doubtful.append(suspect)

@@ -55,8 +55,10 @@ class NumberKinds:
         profile, steps = self.profile, np.diff(self.profile.head, axis=0)
         orderly = ((steps > 0) | (profile.head[1:] <= 1)).all(axis=0)
         enough = max(th.COUNTER_STEP_SHARE * len(steps), 2 * th.FEWEST_ROW_NUMBERS)
-        found: Mask = orderly & ((steps == 1).sum(axis=0) >= enough) & (profile.low >= 0) & (profile.low <= 1)
-        return found
+        found: Mask = orderly & ((steps == 1).sum(axis=0) >= enough) & (profile.low >= 0)
+        starts_low = profile.low <= 1
+        starts_low[0] = profile.low[0] <= th.SCALE_TOP  # The first rows may be the deleted ones.
+        return np.asarray(found & starts_low)
 
     @cached_property
     def restarts(self) -> Mask:
@@ -201,7 +203,10 @@ class NumberKinds:
             return Kind.YEARS
         if name.lower() in ("year", "yr") and high < 100 and len(steps) and (steps >= 0).all():
             return Kind.YEARS
-        if hint in ("category", "design") and _is_count(labels):
+        is_graded = len(labels) > th.FEW_CODES and not (steps >= 0).all()
+        if hint in ("category", "design") and (
+            _is_count(labels) or (is_graded and self._closest_relation(at) >= th.GRADED_CORRELATION)
+        ):
             return Kind.MEASUREMENT
         is_sorted = hint == "design" or (hint == "category" and repeats)
         if (name.strip().lower() in NEVER_MEASURED and not self._is_item(at)) or (
@@ -245,8 +250,7 @@ class NumberKinds:
 
     def _looks_issued(self, at: int, unique: bool) -> bool:
         """Record numbers and codes begin alike or are equally long, are not rounded, and follow nothing."""
-        head = pd.DataFrame(self.profile.head[:, : th.COMPARED_COLUMNS]).assign(own=self.profile.head[:, at])
-        own = head.pop("own").dropna()
+        own = pd.Series(self.profile.head[:, at]).dropna()
         if len(own) < th.FEWEST_RATINGS or (own % 10 == 0).mean() > 0.5:
             return False
         if at == 0 and self.raw.nameless and unique:
@@ -255,9 +259,14 @@ class NumberKinds:
         lengths, starts = texts.str.len().nunique(), texts.str[0].nunique()
         # A quantity of five or six digits, such as a salary, often has one length.
         is_patterned = starts == 1 < lengths or (lengths == 1 and own.min() >= th.LEAST_LONG_CODE)
-        others = head.drop(columns=at, errors="ignore").loc[own.index]
-        strongest = others.loc[:, others.nunique() > 1].rank().corrwith(own.rank()).abs().max()
-        return is_patterned and not strongest > th.CHANCE_ERRORS / np.sqrt(len(own))
+        return is_patterned and not self._closest_relation(at) > th.CHANCE_ERRORS / np.sqrt(len(own))
+
+    def _closest_relation(self, at: int) -> float:
+        """Its largest rank correlation with another column, in the first rows. NaN if there is none."""
+        own = pd.Series(self.profile.head[:, at]).dropna()
+        others = pd.DataFrame(self.profile.head[own.index, : th.COMPARED_COLUMNS], own.index)
+        others = others.drop(columns=at, errors="ignore")
+        return float(others.loc[:, others.nunique() > 1].rank().corrwith(own.rank()).abs().max())
 
     def _looks_designed(self, at: int, labels: dict[str, int], steps: np.ndarray) -> bool:
         low, high, counts = self.profile.low[at], self.profile.high[at], list(labels.values())

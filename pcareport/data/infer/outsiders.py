@@ -1,6 +1,6 @@
 """Numeric columns that are no measurements of the table's subject.
 
-They are places, the times of a follow-up, and what surrounds a battery of ratings.
+They are places, the times of a follow-up, the dummies of a category, and what surrounds a battery of ratings.
 """
 
 import re
@@ -70,6 +70,18 @@ def follow_up(profile: Profile, names: list[str], columns: list[int]) -> list[in
     # Of several times, the one that the flag belongs to stands next to it.
     times = [at for at in times if len(times) == 1 or any(abs(at - flag) == 1 for flag in flags)]
     return sorted({*times, *flags}.intersection(columns)) if flags and times else []
+
+
+def one_hot(profile: Profile, columns: list[int]) -> list[int]:
+    """Runs of three or more columns of 0 and 1, of which every row has exactly one: a category."""
+    flags = [at for at in columns if profile.whole[at] and (profile.low[at], profile.high[at]) == (0, 1)]
+    ends, found = np.cumsum([0, *profile.total[flags]]), list[int]()
+    for start, stop in enumerate(np.searchsorted(ends, ends + profile.rows).tolist()):
+        own = flags[start:stop]
+        is_whole = stop < len(ends) and ends[stop] - ends[start] == profile.rows
+        if is_whole and len(own) >= th.FEWEST_PARTS and (profile.head[:, own].sum(axis=1) == 1).all():
+            found += own
+    return sorted(set(found))
 
 
 def beside_battery(profile: Profile, names: list[str], columns: list[int]) -> tuple[list[int], int]:

@@ -50,6 +50,7 @@ FEW_CODES, ROWS_PER_CODE = 12, 5  # More codes must run without a hole, with so 
 DESIGN_CODES, ROWS_PER_DESIGN_CODE = 3, 3  # Without a name, 1 to 3 code a design even in no order.
 LAYOUT_COLUMNS, BALANCE = 8, 1.3  # At most so many run in blocks; their largest level over the smallest.
 CLOSE_BALANCE = 1.15  # Likewise for a lone column in no order. Ratings are never so even.
+GRADED_CORRELATION = 0.7  # With another column. Many values that follow one so closely are no codes.
 COUNT_DECAY = 2
 GROUP_LEVELS = 20
 WELL_FILLED_LEVELS, ROWS_PER_LEVEL = 200, 5  # Labels past the usual limit still make a category.

@@ -68,6 +68,7 @@ TO_FIT: list[Step[Selected]] = [
     weights.find_weights,
     bystanders.set_aside_coordinates,
     bystanders.set_aside_follow_up,
+    bystanders.set_aside_dummies,
     bystanders.set_aside_responses,
     repetition.set_aside_copies,
     repetition.set_aside_totals,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pcareport.data import findings
 from pcareport.data.infer.bystanders import beside_curve
-from pcareport.data.infer.outsiders import beside_battery, coordinates, follow_up
+from pcareport.data.infer.outsiders import beside_battery, coordinates, follow_up, one_hot
 from pcareport.data.infer.thresholds import FEWEST_MEASUREMENTS
 from pcareport.data.steps.state import Outcome, Request, Selected
 from pcareport.support.reasons import Reason
@@ -27,6 +27,16 @@ def set_aside_follow_up(request: Request, state: Selected) -> Outcome[Selected]:
         return state, []
     roles = state.roles.supplementing(outcome, Reason.FOLLOW_UP)
     return replace(state, roles=roles), findings.FollowUpSetAside.if_any(request.names, outcome)
+
+
+def set_aside_dummies(request: Request, state: Selected) -> Outcome[Selected]:
+    """A category's dummies would make components of their own. --mixed asks for categories too."""
+    active = [] if request.options.mixed else _inferred(request, state)
+    dummies = one_hot(state.used, active)
+    if len(active) - len(dummies) < FEWEST_MEASUREMENTS:
+        return state, []
+    roles = state.roles.supplementing(dummies, Reason.DUMMIES)
+    return replace(state, roles=roles), findings.DummiesSetAside.if_any(request.names, dummies)
 
 
 def set_aside_responses(request: Request, state: Selected) -> Outcome[Selected]:

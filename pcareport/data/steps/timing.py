@@ -48,6 +48,8 @@ def find_time(request: Request, state: Selected) -> Outcome[Selected]:
     clocks.sort(key=lambda one: facts.hints[one.columns[0]] == "measure")
     # Without a time, differences follow the file from its first row to its last.
     subjects = [] if state.chunker.transform.differences else [at for at in ids if _repeats(facts, at)]
+    # Pupils who are numbered within each school come after the schools.
+    subjects.sort(key=lambda at: bool(facts.numbers.restarts[at]))
     if not clocks and not subjects:
         return state, []
     share = min(th.TIMED_ROWS / facts.profile.rows, 1)

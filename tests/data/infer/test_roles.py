@@ -306,3 +306,19 @@ def test_x_and_y_are_a_place_beside_another_short_name_but_not_before_z():
     frame = pd.DataFrame(RNG.normal(size=(30, 3)), columns=["x", "y", "om"]).join(NUMBERS)
     assert read(frame).variables == ("om", *VARIABLES)
     assert read(frame.rename(columns={"om": "z"})).variables == ("x", "y", "z", *VARIABLES)
+
+
+def test_a_count_with_the_name_of_a_design_is_known_by_what_it_follows():
+    hits = RNG.integers(0, 30, 200)
+    frame = pd.DataFrame(
+        {"RBI": 3 * hits + RNG.normal(0, 9, 200), "pay": RNG.normal(size=200), "HmRun": hits}
+    )
+    assert "HmRun" in read(frame).variables
+    assert "HmRun" not in read(frame.assign(HmRun=RNG.permutation(hits))).variables
+
+
+def test_the_dummies_of_a_category_are_supplementary_unless_categories_are_wanted():
+    dummies = pd.get_dummies(RNG.permutation(cycle("ne", "mw", "so")), dtype=int)
+    frame = NUMBERS.assign(urban=RNG.integers(0, 2, 30), part=RNG.integers(0, 2, 30)).join(dummies)
+    assert read(frame).table.numbers == tuple(dummies)
+    assert set(dummies) <= set(read(frame, mixed=True).variables)
