@@ -186,8 +186,8 @@ def _broken_sum(analysis: Analysis) -> Iterator[Finding]:
     off = np.abs(sums - total) > rules.SUM_ROUNDING * spread
     is_sum = (signs > 0).sum() > 1 >= len(wholes) and off.mean() <= rules.BROKEN_SUM_SHARE
     # Columns that are nearly always zero add up by accident.
-    is_varied = min(len(np.unique(own)) for own in sample.values[:, signs != 0].T) >= FEWEST_RANKS
-    if is_sum and is_varied and np.abs(sums - total).max() > rules.BROKEN_SUM * spread:
+    is_varied = (len(np.unique(own)) >= FEWEST_RANKS for own in sample.values[:, signs != 0].T)
+    if is_sum and all(is_varied) and np.abs(sums - total).max() > rules.BROKEN_SUM * spread:
         broken = sample.take(off)
         yield SumBroken(
             parts=named(analysis, np.flatnonzero(signs > 0)),

@@ -140,16 +140,12 @@ def _counted(analysis: Analysis, seen: Mask) -> FeaturedPairs:
     )
     present, pairs = seen[:, counted].astype(np.float32), np.triu_indices(len(counted), 1)
     limit = _normal_limit(len(seen), len(analysis.variables))
-    on_ranks = relationships.by_chance > rules.TAILS_BY_CHANCE * limit and _may_rank(analysis)
-    sizes = np.abs(
-        (_rank_correlations(analysis.rows.scored.sample.values[:, counted]) if on_ranks else r)[pairs]
-    )
-    real = sizes[
-        sizes
-        > _reach(
-            limit if on_ranks else relationships.by_chance, (present.T @ present)[pairs].clip(1) / len(seen)
-        )
-    ]
+    if on_ranks := relationships.by_chance > rules.TAILS_BY_CHANCE * limit and _may_rank(analysis):
+        r = _rank_correlations(analysis.rows.scored.sample.values[:, counted])
+    else:
+        limit = relationships.by_chance
+    sizes = np.abs(r[pairs])
+    real = sizes[sizes > _reach(limit, (present.T @ present)[pairs].clip(1) / len(seen))]
     strong = int((real > rules.STRONG_CORRELATION).sum())
     return FeaturedPairs(len(sizes), len(real), strong, len(featured) * (len(featured) - 1) // 2, on_ranks)
 

@@ -194,8 +194,8 @@ class _Table:
 
     def test(self, kept: int, closure: Closure | None, rng: np.random.Generator) -> tuple[Floats, ...]:
         """The variances, the null's band, and p-values with and without the least excess, given `kept`."""
-        gaps = np.isnan(self._values.T)
-        if has_gaps := gaps.any():
+        seen = np.ascontiguousarray(~np.isnan(self._values.T))
+        if has_gaps := not seen.all():
             # Filled from the components that are taken as real, the gaps can add no other.
             plain = Encoding.of_numbers(len(self._weights))
             self._decompose(
@@ -222,7 +222,7 @@ class _Table:
 
         def draw() -> Floats:
             # A filled value has hardly a residual, so variables that lack the same rows must go on doing so.
-            noise = self._encoding.permuted(residuals, rng, gaps if has_gaps else None) * roots
+            noise = self._encoding.permuted(residuals, rng, seen if has_gaps else None) * roots
             noise -= noise @ factors @ factors.T
             noise /= nonzero(np.linalg.norm(noise, axis=1))[:, None]
             drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)

@@ -57,6 +57,10 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
     own = {code: _nearest(distances(at, at)) for code, at in members.items()}
     means = {code: normal[at].mean(axis=0) for code, at in members.items()}
     to_mean = {code: _to(normal[at], _means_without(normal[at], kin[at])) for code, at in members.items()}
+
+    def nearer_to_other(code: int, other: int) -> float:
+        return float((to_mean[code] > _to(normal[members[code]], means[other])).mean())
+
     pairs = list(combinations(members, 2))
     measured = []
     for first, second in pairs:
@@ -66,12 +70,7 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
         counts = independent[first], independent[second]
         # Neighbours' errors are not independent, which about doubles their variance.
         error = np.sqrt(2 * (1 / counts[0] + 1 / counts[1])) / 4
-        by_line = np.mean(
-            [
-                (to_mean[one] > _to(normal[members[one]], means[other])).mean()
-                for one, other in ((first, second), (second, first))
-            ]
-        )
+        by_line = (nearer_to_other(first, second) + nearer_to_other(second, first)) / 2
         measured.append((share, error, by_line, *_compare_means(normal[ours], normal[theirs], *counts)))
     shares, errors, by_line, by_means, p_values = np.transpose(measured)
     # Among few rows the neighbours can miss a difference that the means show.

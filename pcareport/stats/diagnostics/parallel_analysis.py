@@ -51,17 +51,9 @@ def shuffle(
     rows, variables = values.shape
     side, wide = min(rows, variables), variables > rows
     table = np.ascontiguousarray(standardised(values).T) / np.sqrt(rows - 1)
-    seen = ~np.isnan(values.T)
-    has_gap = np.asarray(~seen.all(axis=1))
-    # Gaps stay where they are, because columns that are missing together are more alike by chance.
-    spans = zip(encoding.starts, encoding.widths, strict=True)
-    gappy = [
-        (slice(start, start + width), np.flatnonzero(seen[start])) for start, width in spans if has_gap[start]
-    ]
-    whole, of_whole = np.flatnonzero(~has_gap), Encoding(encoding.widths[~has_gap[encoding.starts]])
-    count = repeats(
-        rows * variables * (1 + side / 200) + 5 * side**2 + 500 * len(gappy), _BUDGET, _FEWEST, 499
-    )
+    seen = np.ascontiguousarray(~np.isnan(values.T))
+    gappy = int((~seen[encoding.starts].all(axis=1)).sum())
+    count = repeats(rows * variables * (1 + side / 200) + 5 * side**2 + 500 * gappy, _BUDGET, _FEWEST, 499)
 
     as_if_complete: Floats | float = 1.0
     if gappy and not wide:
@@ -79,14 +71,10 @@ def shuffle(
         return scaled, unscaled, float(np.abs(products * as_if_complete).max())
 
     def draw(size: int, rng: np.random.Generator) -> list[tuple[Floats, Floats, float]]:
-        drawn, measured = table.copy(), []
+        drawn, measured = table, []
         for _ in range(size):
-            if gappy:
-                drawn[whole] = of_whole.permuted(drawn[whole], rng)
-                for block, at in gappy:
-                    drawn[block, at] = drawn[block, rng.permutation(at)]
-            else:
-                drawn = encoding.permuted(drawn, rng)
+            # Gaps stay where they are, because columns that are missing together are more alike by chance.
+            drawn = encoding.permuted(drawn, rng, seen if gappy else None)
             weighted = reweighted(drawn, seen, weights, encoding)
             measured.append(measure(closure.impose(weighted) if closure else weighted))
         return measured

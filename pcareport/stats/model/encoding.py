@@ -110,15 +110,23 @@ class Encoding:
             columns[at] = columns[at] @ (turn * (squares > 1e-9 * squares[-1]))[:, 1:]
         return np.hstack(columns), Encoding(self.degrees)
 
-    def permuted(self, table: Floats, rng: np.random.Generator, gaps: Mask | None = None) -> Floats:
+    def permuted(self, table: Floats, rng: np.random.Generator, seen: Mask | None = None) -> Floats:
         """`table` has a row for each term. Each variable is shuffled on its own, with its block as one.
 
-        Values stay among the `gaps`, or among the other places.
+        With `seen`, only those places are.
         """
-        if gaps is not None:
-            orders = (gaps[self.starts] + rng.random((len(self.widths), table.shape[1]))).argsort(axis=1)
-            shuffled = np.take_along_axis(table, orders[self.owners], axis=1)
-            return np.take_along_axis(shuffled, gaps.argsort(axis=1, kind="stable").argsort(axis=1), axis=1)
+        if seen is not None:
+            table, has_gap = table.copy(), ~seen[self.starts].all(axis=1)
+            whole = np.flatnonzero(~has_gap[self.owners])
+            table[whole] = Encoding(self.widths[~has_gap]).permuted(table[whole], rng)
+            for start, width in zip(
+                self.starts[has_gap].tolist(), self.widths[has_gap].tolist(), strict=True
+            ):
+                at = seen[start].nonzero()[0]
+                order = rng.permutation(at)
+                for row in table[start : start + width]:
+                    row[at] = row[order]
+            return table
         if not self.blocks:
             return rng.permuted(table, axis=1)
         orders = rng.permuted(np.tile(np.arange(table.shape[1]), (len(self.widths), 1)), axis=1)
