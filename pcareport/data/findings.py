@@ -173,6 +173,9 @@ class FollowUpSetAside(_AboutColumns): ...
 class DummiesSetAside(_AboutColumns): ...
 
 
+class PointsSetAside(Caution, _AboutColumns): ...
+
+
 class NonItemsSetAside(Caution, _AboutColumns):
     items: int
 

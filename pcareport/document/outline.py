@@ -65,6 +65,12 @@ class Outline:
         return int((analysis.rows.margins.two_valued & ~analysis.axes.encoding.is_level).sum())
 
     @cached_property
+    def tests_units(self) -> bool:
+        """Whether the means of a panel's units were tested too."""
+        course = self._content.analysis.rows.course
+        return course is not None and len(course.counts) > 1
+
+    @cached_property
     def caveats(self) -> list[Caveat]:
         return list(caveats(self._content.analysis, self._content.findings))
 

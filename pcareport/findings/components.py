@@ -161,7 +161,9 @@ def _large(analysis: Analysis, at: int) -> Finding:
     # A direction that is one of several equal ones pictures nothing in particular.
     is_steady = stability is not None and not stability.tied_with_next[at : at + 1].all()
     is_needed = axes.proportion[:at].sum() < rules.CUMULATIVE_SHARE and at < len(axes.variances) - 1
-    is_own = is_steady and weights.max() >= rules.SINGLE_VARIABLE_SHARE
+    # One standardised variable has a variance of 1, so a much larger component draws on others too.
+    is_one = not axes.scaled or analysis.mixed or axes.variances[at] <= rules.LEAST_EXCESS
+    is_own = is_steady and is_one and weights.max() >= rules.SINGLE_VARIABLE_SHARE
     return LargeButNotAboveNoise(
         component=at + 1,
         share=axes.proportion[at],

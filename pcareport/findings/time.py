@@ -70,6 +70,8 @@ class TimeShare(Record):
 
 class ComponentsFollowTime(Finding):
     components: list[TimeShare]
+    two_times: bool
+    """Whether the trend is only the step between them."""
 
     @property
     def by_cause(self) -> list[tuple[str, Cycle | None, list[TimeShare]]]:
@@ -117,7 +119,7 @@ def judge_time(analysis: Analysis) -> Iterator[Finding]:
     shares = list(_shares(analysis, course, bool(timing.columns)))
     yield _changes(analysis, course, dependence, shares)
     if shares:
-        yield ComponentsFollowTime(shares, sample=sample)
+        yield ComponentsFollowTime(shares, len(np.unique(series.times)) == 2, sample=sample)
 
 
 def _changes(analysis: Analysis, course: Course, dependence: Dependence, shares: list[TimeShare]) -> Finding:

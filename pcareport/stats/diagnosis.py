@@ -136,7 +136,7 @@ def _rows(
         group_sizes=summary.group_sizes,
         margins=summary.margins,
         skewness=fit.skewness,
-        skewness_after_log=skew_after_log(tested.values[~placed.flagged[fit.resampled]], summary.margins.low),
+        skewness_after_log=skew_after_log(tested.values, summary.margins.low),
         gaps=gap_patterns(encoding.collapsed(sample.values), fewest),
         scored=scored,
         index=source.index(scored.points["row"].to_numpy()),

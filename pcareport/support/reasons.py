@@ -45,6 +45,7 @@ class Reason(StrEnum):
     CONSTANT_AFTER_TRANSFORM = auto()
     NOT_TOP_VARIABLE = auto()
     TOTAL = auto()
+    POINTS = auto()
     COPY = auto()
     BESIDE_CURVE = auto()
     BESIDE_BATTERY = auto()

@@ -126,3 +126,10 @@ def test_a_count_beside_every_combination_of_scores_is_their_frequency():
     counted = answers.value_counts().reindex(cells, fill_value=0).reset_index()
     share = np.linalg.eigvalsh(answers.corr())[-1] / 3
     assert pcareport.analyze(counted).axes.proportion[0] == pytest.approx(share)
+
+
+def test_points_that_follow_from_the_events_are_supplementary():
+    events, error = blocks(40, [5], loading=0.6), noise(40, 1, 1).v0
+    points = events @ [90, -40, 70, 120, -60]
+    assert "score" not in pcareport.analyze(events.assign(score=points + 8 * error)).variables
+    assert "score" in pcareport.analyze(events.assign(score=points + 60 * error)).variables

@@ -7,6 +7,7 @@ import pytest
 import pcareport
 from pcareport.document.context import Context
 from tests import simulated
+from tests.document.test_wording import text
 
 
 def noise(rows=300, seed=0):
@@ -142,3 +143,12 @@ def test_a_label_that_seldom_changes_is_tested_between_the_units():
     high[[5, 50, 200]] ^= 1
     frame = frame.assign(id=np.arange(360) // 6 + 1, wave=np.arange(360) % 6 + 1, g=np.where(high, "a", "b"))
     assert simulated.analyze(frame, group="g").finding("groups_compared").strongest.component == 1
+
+
+def test_two_dates_make_no_smooth_trend():
+    later = np.arange(120) % 2
+    frame = simulated.blocks(60, [4]).loc[np.arange(120) // 2].reset_index(drop=True)
+    frame = frame + 0.3 * simulated.noise(120, 4, 1) + 1.5 * later[:, None]
+    written = text(simulated.analyze(frame.assign(id=np.arange(120) // 2 + 1, year=1985 + 10 * later)))
+    assert "The change between the two times explains" in written
+    assert "on prewhitened series and on the units’ means" in written

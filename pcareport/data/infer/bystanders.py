@@ -10,6 +10,8 @@ from pcareport.data.infer.hints import name_stem, words_of
 from pcareport.data.infer.summary_words import TOTAL
 from pcareport.support.arrays import Floats, Ints
 
+_POINTS = ("score", "points")
+
 
 @dataclass(frozen=True)
 class Total:
@@ -44,6 +46,24 @@ def suspect_totals(head: Floats, columns: list[int], names: list[str]) -> list[T
         if total := _as_total(head, column, parts, False) or _as_total(head, column, parts, True):
             found.setdefault(int(column), total)
     return list(found.values())
+
+
+def suspect_points(head: Floats, columns: list[int], names: list[str]) -> list[Relation]:
+    """A column called a score or a total, as it follows from the others by any weights."""
+    called = [at for at in columns if _is_called_total(names[at]) or names[at].casefold() in _POINTS]
+    rows = head[~np.isnan(head[:, columns]).any(axis=1)]
+    if len(called) != 1 or not th.FEWEST_PARTS < len(columns) <= len(rows) - th.SPARE_ROWS:
+        return []
+    order = np.array([*called, *(at for at in columns if at not in called)])
+    if np.abs(rows[:, order]).max() > 1e100:
+        return []
+    z, mean, sd = _standardised(rows[:, order])
+    slopes, correlations = np.linalg.lstsq(z[:, 1:], z[:, 0])[0], z[:, 1:].T @ z[:, 0] / len(z)
+    # A total that nearly is one other column may as well be a measurement of its own.
+    if slopes @ correlations < th.POINTS_FIT or (correlations**2).max() > th.POINTS_COPY:
+        return []
+    weights = np.append(1, -slopes * sd[0] / np.where(sd[1:] > 0, sd[1:], 1))
+    return [Relation(order, weights, float(mean @ weights))]
 
 
 def _is_called_total(name: str) -> bool:

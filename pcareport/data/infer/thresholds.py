@@ -138,6 +138,7 @@ SAME_PLACE = 0.998  # The correlation of a coordinate with the same one in anoth
 SAME_TREND = 0.9999  # R squared, for a copy among columns that only ever grow.
 FEWEST_RANKS, FEWEST_VARYING_ROWS = 20, 10  # Distinct values for a curved copy; rows off the commonest value.
 FEWEST_PARTS, FEWEST_ROWS_FOR_TOTAL = 3, 8
+POINTS_FIT, POINTS_COPY = 0.99, 0.95  # R squared of a score on all other columns, and at most on any one.
 TOTAL_MISFIT, TOTAL_LEAD = 0.25, 3  # The most rounding, in its SD; how much better it fits than any one part.
 
 # Curves. Unlikeness is one minus the correlation of two columns.

@@ -72,6 +72,7 @@ TO_FIT: list[Step[Selected]] = [
     bystanders.set_aside_responses,
     repetition.set_aside_copies,
     repetition.set_aside_totals,
+    repetition.set_aside_points,
     bystanders.set_aside_non_items,
     categories.activate_categories,
     check(selection.require_variables),

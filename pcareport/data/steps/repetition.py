@@ -13,7 +13,7 @@ from pcareport.data.cells.block import Block
 from pcareport.data.chunks import Chunker
 from pcareport.data.findings import SHOWN
 from pcareport.data.infer import thresholds as th
-from pcareport.data.infer.bystanders import is_curve, suspect_totals
+from pcareport.data.infer.bystanders import is_curve, suspect_points, suspect_totals
 from pcareport.data.infer.copies import Copy, suspect_copies
 from pcareport.data.infer.dependence import (
     Misfit,
@@ -45,6 +45,18 @@ def set_aside_totals(request: Request, state: Selected) -> Outcome[Selected]:
             held[column] = findings.TotalColumn(names[column], named, len(parts), total.is_mean)
     state = replace(state, roles=state.roles.supplementing(held, Reason.TOTAL))
     return state, [findings.TotalsSetAside(list(held.values()), len(held))] if held else []
+
+
+def set_aside_points(request: Request, state: Selected) -> Outcome[Selected]:
+    """Make a weighted total supplementary, such as the points of a heptathlon."""
+    head, names, active = state.used.head, request.names, state.roles.measurements()
+    if request.named.columns or not (suspects := suspect_points(head, active, names)):
+        return state, []
+    if _misfit(state, Chunker(list(range(len(names)))), suspects, head).determined[0] < th.POINTS_FIT:
+        return state, []
+    points = suspects[0].columns[:1].tolist()
+    state = replace(state, roles=state.roles.supplementing(points, Reason.POINTS))
+    return state, findings.PointsSetAside.if_any(names, points)
 
 
 def set_aside_copies(request: Request, state: Selected) -> Outcome[Selected]:

@@ -116,7 +116,7 @@ class Encoding:
         With `seen`, only those places are.
         """
         if seen is not None:
-            table, has_gap = table.copy(), ~seen[self.starts].all(axis=1)
+            table, has_gap = table.copy(), np.asarray(~seen[self.starts].all(axis=1))
             whole = np.flatnonzero(~has_gap[self.owners])
             table[whole] = Encoding(self.widths[~has_gap]).permuted(table[whole], rng)
             for start, width in zip(
