@@ -52,6 +52,9 @@ class ComponentLeansOnRows(Finding, MadeByRows):
 def judge_influence(analysis: Analysis) -> Iterator[Finding]:
     axes, count = analysis.solution, analysis.structure.noise.count
     for influence in analysis.rows.influences:
+        makes_it = influence.share >= rules.OUTLIERS_MAKE_COMPONENT
+        if analysis.options.anonymous and not makes_it:  # Its share would give a single row's score away.
+            continue
         at, refit, points = influence.component, influence.refit, influence.points[:MOST_NAMED]
         # Two unrelated variables always give the same two directions, so a match must be above the noise too.
         among = refit.above_noise if at < count else max(refit.above_noise, at + 2)
@@ -75,7 +78,7 @@ def judge_influence(analysis: Analysis) -> Iterator[Finding]:
             variables=variables_named(analysis, heavy) if weights[heavy].sum() > 0.5 else [],
             mostly=concentration(analysis, influence.points["row"].to_numpy()),
         )
-        if congruence < rules.LIKE_COMPONENT and influence.share >= rules.OUTLIERS_MAKE_COMPONENT:
+        if congruence < rules.LIKE_COMPONENT and makes_it:
             yield ComponentFromFewRows(**vars(made))
         else:
             without = refit.solution.proportion[partners[0]]

@@ -51,6 +51,7 @@ def test_one_row_with_a_third_of_a_component_is_named():
     squares = results.scores["PC1"] ** 2
     found = evidence(results, "component_leans_on_rows")
     assert found["rows"] == [7]
+    assert not pcareport.analyze(frame, anonymous=True).finding("component_leans_on_rows")
     assert 0.25 < found["share"] == pytest.approx(squares.max() / squares.sum()) and found["share"] < 0.5
 
 
