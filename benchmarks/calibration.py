@@ -511,6 +511,39 @@ trial("Defects: gaps in half of a level's rows pointed out", 100, low=0.9)(
 )
 
 
+@trial("Defects: a sum that two rows break reported", 100, low=0.9)
+def _(rng):
+    values = measurements(rng)
+    total = values[:, 0] + values[:, 5]
+    total[:2] += rng.uniform(5, 50, 2)
+    return has(analyze(np.c_[values, total]), "sum_broken")
+
+
+@trial("Defects: a broken sum, or counts that follow a size, claimed in measurements", 100, high=0.02)
+def _(rng):
+    results = analyze((200 + 20 * blocks(rng, rng.choice([40, 200]), [6], 0.97)).round())
+    return has(results, "sum_broken") or has(results, "counts_follow_size")
+
+
+@trial("Defects: counts that follow a size pointed out", 100, low=0.9)
+def _(rng):
+    counts = rng.poisson(rng.lognormal(6, 1, (60, 1)) * rng.uniform(0.05, 1, 5))
+    return has(analyze(counts), "counts_follow_size")
+
+
+def score_set_aside(values, score):
+    with open_table(pd.DataFrame(values).add_prefix("v").assign(score=score), Options()) as source:
+        return "score" not in source.table.recipe.variables
+
+
+trial("Defects: a score of weighted parts set aside", 100, low=0.9)(
+    lambda rng: score_set_aside(values := measurements(rng), (values @ rng.uniform(1, 3, 7)).round())
+)
+trial("Defects: a score that is one more measurement set aside", 100, high=0.01)(
+    lambda rng: score_set_aside((values := blocks(rng, 30, [7], 0.97))[:, 1:], values[:, 0])
+)
+
+
 # Groups and clusters.
 
 
