@@ -34,10 +34,10 @@ def test_a_total_is_supplementary_unless_it_is_named(how):
 
 def test_a_total_must_hold_in_every_row(chunk_cells):
     chunk_cells(300)
-    frame = FRAME.assign(overall=FRAME[PARTS].sum(axis=1))
-    frame.loc[399, "overall"] += 20
+    frame = FRAME.assign(combined=FRAME[PARTS].sum(axis=1))
+    frame.loc[399, "combined"] += 20
     reading = read(frame)
-    assert (reading.roles["overall"], reading.findings) == ("active", {})
+    assert (reading.roles["combined"], reading.findings) == ("active", {})
 
 
 @pytest.mark.parametrize(("name", "level"), [("nm999", 90), ("protein", 0.5)], ids=["scale", "name"])
