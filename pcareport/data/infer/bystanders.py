@@ -51,8 +51,10 @@ def suspect_totals(head: Floats, columns: list[int], names: list[str]) -> list[T
 def suspect_points(head: Floats, columns: list[int], names: list[str]) -> list[Relation]:
     """A column called a score or a total, as it follows from the others by any weights."""
     called = [at for at in columns if _is_called_total(names[at]) or names[at].casefold() in _POINTS]
+    if len(called) != 1:
+        return []
     rows = head[~np.isnan(head[:, columns]).any(axis=1)]
-    if len(called) != 1 or not th.FEWEST_PARTS < len(columns) <= len(rows) - th.SPARE_ROWS:
+    if not th.FEWEST_PARTS < len(columns) <= len(rows) - th.SPARE_ROWS:
         return []
     order = np.array([*called, *(at for at in columns if at not in called)])
     if np.abs(rows[:, order]).max() > 1e100:

@@ -53,23 +53,27 @@ def coordinates(profile: Profile, names: list[str], columns: list[int]) -> list[
 
 def _projections(profile: Profile, places: list[int], columns: list[int]) -> set[int]:
     """The same places on another map. Climate follows latitude too, but never so closely."""
+    if not places:
+        return set()
     head = pd.DataFrame(profile.head[:, columns], columns=columns)
-    head = head.loc[:, head.nunique() >= th.FEWEST_RANKS] if places else head[[]]
+    head = head.loc[:, head.nunique() >= th.FEWEST_RANKS]
     closeness = (head.corrwith(head[at]).abs() for at in places if at in head)
     return {int(at) for own in closeness for at in own.index[own >= th.SAME_PLACE]}
 
 
 def follow_up(profile: Profile, names: list[str], columns: list[int]) -> list[int]:
     """The time to an event, and the flag that says whether it came or the watch ended first."""
-    said = [" ".join(words_of(name)) for name in names]
+
+    def is_called(pattern: re.Pattern[str], at: int) -> bool:
+        return bool(pattern.fullmatch(" ".join(words_of(names[at]))))
+
     is_flag = profile.is_numeric & profile.whole & np.isin(profile.high - profile.low, (1, 2))
-    flags = [at for at in positions(is_flag) if _EVENT.fullmatch(said[at])]
-    times = [
-        at for at in columns if not is_flag[at] and profile.low[at] >= 0 and _FOLLOW_UP.fullmatch(said[at])
-    ]
+    if not (flags := [at for at in positions(is_flag) if is_called(_EVENT, at)]):
+        return []
+    times = [at for at in columns if not is_flag[at] and profile.low[at] >= 0 and is_called(_FOLLOW_UP, at)]
     # Of several times, the one that the flag belongs to stands next to it.
     times = [at for at in times if len(times) == 1 or any(abs(at - flag) == 1 for flag in flags)]
-    return sorted({*times, *flags}.intersection(columns)) if flags and times else []
+    return sorted({*times, *flags}.intersection(columns)) if times else []
 
 
 def one_hot(profile: Profile, columns: list[int]) -> list[int]:
