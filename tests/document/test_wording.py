@@ -116,7 +116,8 @@ def with_finding(results, finding):
                 "apart": [],
                 "pairs": [pair("a", "b", "partly"), pair("b", "c", "little"), pair("a", "c", "apart")],
             },
-            "a and c stand apart from each other, while a and b partly overlap, and b and c overlap a",
+            "a and c stand apart from each other, while a and b partly overlap, "
+            "and b and c overlap a little.",
         ),
     ],
 )
