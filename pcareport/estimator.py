@@ -51,6 +51,7 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         n_components: float | None = None,
         scale: bool = True,
         transforms: Names = None,
+        correlation: str = "pearson",
         rotate: str | None = None,
         missing: str = "impute",
         mixed: bool = False,
@@ -72,6 +73,7 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.n_components = n_components
         self.scale = scale
         self.transforms = transforms
+        self.correlation = correlation
         self.rotate = rotate
         self.missing = missing
         self.mixed = mixed
@@ -155,9 +157,8 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         scores = check_array(X, ensure_all_finite="allow-nan")
         if scores.shape[1] != self.n_components_:
             raise InputError(f"The model has {self.n_components_} components, and X has {scores.shape[1]}.")
-        rebuilt = rebuilt_rows(self._solution, self._analysis.components.recipe, scores).reindex(
-            columns=self._names
-        )
+        own = self._analysis.components
+        rebuilt = rebuilt_rows(own.solution, own.recipe, own.correlation, scores).reindex(columns=self._names)
         if not hasattr(self, "feature_names_in_"):
             return rebuilt.to_numpy()
         return rebuilt.set_axis(X.index) if isinstance(X, pd.DataFrame) else rebuilt

@@ -22,6 +22,7 @@ from pcareport.read.paths import REPORT_MANIFEST
 from pcareport.stats.diagnostics.ranking import quintiles
 from pcareport.stats.diagnostics.scoring import describe_outliers
 from pcareport.stats.model.axes import Axes
+from pcareport.stats.model.correlation import Correlation
 from pcareport.stats.model.fitted import FittedModel, Placed
 from pcareport.support.arrays import Floats
 from pcareport.support.manifest import held
@@ -51,7 +52,7 @@ class Model:
 
     def rebuild(self, scores: Floats) -> pd.DataFrame:
         """The variables of rows that have these first scores, and nothing off those components."""
-        return rebuilt_rows(self.fitted.solution, self.fitted.recipe, scores)
+        return rebuilt_rows(self.fitted.solution, self.fitted.recipe, self.fitted.correlation, scores)
 
     def to_json(self) -> str:
         """The content of model.json."""
@@ -76,6 +77,7 @@ class Model:
                 frame["quintile"] = pd.Series(quintiles(first.to_numpy(), cuts), dtype="Int8").mask(
                     first.isna()
                 )
+            frame = frame.assign(**self.fitted.scale_scores(chunk.values))
             if chunk.ids is None or not id_column:
                 frame.insert(0, "row", chunk.rows)
             else:
@@ -99,8 +101,10 @@ def opened_for_scoring(data: Any, recipe: Recipe, options: Options) -> Iterator[
         yield source
 
 
-def rebuilt_rows(axes: Axes, recipe: Recipe, scores: Floats) -> pd.DataFrame:
+def rebuilt_rows(axes: Axes, recipe: Recipe, correlation: Correlation | None, scores: Floats) -> pd.DataFrame:
     terms = scores @ np.linalg.pinv(axes.coefficients[:, : scores.shape[1]]) * axes.scale + axes.center
+    if correlation:
+        terms[:] = correlation.as_observed(terms, axes)
     numbers = ~axes.encoding.is_level
     if recipe.inputs and recipe.chain.reads_all and len(recipe.inputs) != numbers.sum():
         raise InputError("A transform of more columns than were kept cannot be undone.")

@@ -19,6 +19,7 @@ from pcareport.results import Results
 from pcareport.stats.diagnostics.dimension import Dimension
 from pcareport.stats.fitting import fit_model, retained_of, rotation_of
 from pcareport.stats.model.axes import Axes, from_moments, from_rows
+from pcareport.stats.model.correlation import Correlation
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.stats.model.leading import leading_axes
 from pcareport.stats.summary import summarise
@@ -32,6 +33,7 @@ class Components:
     solution: Axes
     count: int
     """How many get scores: those retained, and at least one."""
+    correlation: Correlation | None = None
 
 
 class StagedAnalysis:
@@ -60,8 +62,9 @@ class StagedAnalysis:
         with opened_for_scoring(AsWritten(frame), self.components.recipe, Options()) as source:
             for chunk in source.chunks():
                 gaps = np.isnan(chunk.values)
+                filled = self._fitted.imputer.fill(chunk.values) if gaps.any() else chunk.values
                 own = solution.scores(
-                    self._fitted.imputer.fill(chunk.values) if gaps.any() else chunk.values, count
+                    self._fitted.as_scored(filled) if self.components.correlation else filled, count
                 )
                 scores[chunk.rows - 1] = np.where(gaps.all(axis=1, keepdims=True), np.nan, own)
         return scores
@@ -103,7 +106,7 @@ class StagedAnalysis:
             assert not isinstance(source, Matrix), "a frame that is taken as written is never a matrix"
             table, summary = source.table, summarise(source, self._options.seed)
             recipe, sample, scaled = table.recipe, summary.sample, self._options.scale
-            if summary.has_gaps:
+            if summary.has_gaps or self._options.correlation != "pearson":
                 if share is not None:
                     self._settle_count(fit_model(source, summary, self._options, None).model.axes, share)
                 self._fitted = fit_model(source, summary, self._options, None).model
@@ -127,7 +130,7 @@ class StagedAnalysis:
 
 
 def _components_of(model: FittedModel) -> Components:
-    return Components(model.recipe, model.solution, max(model.retained, 1))
+    return Components(model.recipe, model.solution, max(model.retained, 1), model.correlation)
 
 
 def _as_floats(frame: Any) -> Floats | None:

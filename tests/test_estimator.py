@@ -217,3 +217,14 @@ def test_faulty_counts_and_weights(wine):
         PCA(n_components=14).fit(wine)
     with pytest.raises(InputError, match="negative, missing or not a number"):
         PCA(2).fit(wine, sample_weight=np.full(len(wine), -1))
+
+
+@pytest.mark.parametrize("correlation", ["spearman", "polychoric"])
+def test_a_fixed_number_of_components_keeps_the_chosen_correlation(correlation):
+    rng = np.random.default_rng(4)
+    ratings = np.searchsorted([0, 0.8, 1.5, 2], rng.normal(size=(200, 1)) + rng.normal(size=(200, 5))) ** 2.0
+    fitted = pcareport.PCA(n_components=2, correlation=correlation).fit(ratings)
+    np.testing.assert_allclose(fitted.transform(ratings), fitted.results_.scores[["PC1", "PC2"]])
+    assert not np.allclose(
+        fitted.explained_variance_, pcareport.PCA(2).fit(ratings).explained_variance_, rtol=0.01
+    )

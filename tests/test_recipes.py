@@ -6,14 +6,18 @@ import shutil
 import zipfile
 
 import pytest
+from PIL import Image
 
 from tests.conftest import EXAMPLES, ROOT
 
 RECIPES = dict(re.findall(r"## (.+)\n\n```sh\n([^`]+)```", (ROOT / "docs" / "recipes.md").read_text("utf-8")))
+FIGURE = "A figure for a paper"
 # The report's folder, its exit code, a figure and a phrase that its user would look for.
 PROMISED = {
     "A questionnaire": ("survey", 0, "rotation", "were reversed for alpha"),
-    "An index": ("wine", 0, "ranks", "Ranked on PC1"),
+    "Scale scores from ratings": ("gratitude", 0, "rotation", "polychoric correlations"),
+    "An index": ("states", 0, "ranks", "Ranked on PC1"),
+    "Single cells": ("blood-cells", 0, "summary", "CD14+ Monocyte"),
     "Spectra": ("spectra", 0, "spectra", "most closely"),
     "Species and their environment": ("species", 0, "triplot", "follow it beyond chance"),
     "Counts of reads": ("counts", 0, "summary", "hardly overlap"),
@@ -21,7 +25,14 @@ PROMISED = {
 }
 
 
-@pytest.mark.parametrize("title", RECIPES)
+def test_the_recipe_of_a_figure(cli, tmp_path):
+    shutil.copytree(ROOT / "reports" / "data", tmp_path / "reports" / "data")
+    cli(*shlex.split(RECIPES[FIGURE])[1:], cwd=tmp_path)
+    with Image.open(tmp_path / "figure-1.tiff") as image:
+        assert image.size == (2100, 1920)
+
+
+@pytest.mark.parametrize("title", [title for title in RECIPES if title != FIGURE])
 def test_recipe(quarto, cli, tmp_path, title):
     name, code, figure, phrase = PROMISED[title]
     shutil.copytree(EXAMPLES, tmp_path / "docs" / "examples")

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 _OWN_COLUMNS = re.compile(
     r"([PR]C\d+,)+score_distance,orthogonal_distance,outlier(,responsible,score_limit,orthogonal_limit)?"
     r"(,quintile)?"
+    r"(,[PR]C\d+_mean)*"
 )
 
 

@@ -86,3 +86,13 @@ def test_an_anonymous_report_has_the_scale_and_no_ranks(tmp_path):
 def test_what_cannot_be_ranked_is_refused(frame, options, message):
     with pytest.raises(InputError, match=message):
         pcareport.analyze(frame, ranks=True, **options)
+
+
+def test_under_spearman_s_correlation_the_intervals_are_those_of_the_ranked_values():
+    rng = np.random.default_rng(2)
+    values = pd.DataFrame(rng.normal(size=(80, 1)) + rng.normal(size=(80, 4)), columns=list("abcd"))
+    options = {"ranks": True, "correlation": "spearman", "transform": ["none"]}
+    plain, bent = (pcareport.analyze(one, **options).ranks for one in (values, np.exp(values)))
+    pd.testing.assert_frame_equal(
+        plain[["rank", "rank_low", "rank_high"]], bent[["rank", "rank_low", "rank_high"]]
+    )

@@ -85,7 +85,7 @@ def _scored(model: FittedModel, coefficients: Floats, chunk: Chunk) -> list[tupl
             "score": placed.scores[:, 0],
         }
     )
-    draws = coefficients @ ((placed.filled - axes.center) / nonzero(axes.sd)).T
+    draws = coefficients @ ((model.as_scored(placed.filled) - axes.center) / nonzero(axes.sd)).T
     return [(rows, draws.astype(np.float32))]
 
 
