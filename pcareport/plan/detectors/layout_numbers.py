@@ -119,7 +119,7 @@ def designs(column: Numbers) -> Reason | None:
     profile, steps = column.evidence.profile, column.steps
     if column.hint == "measure" or not column.whole or column.high > limits.INFERRED_LEVELS:
         return None
-    if not column.repeats or column.counts.min() < 2 or column.is_item:
+    if not column.repeats or column.counts.min() < 2 or column.is_item or not len(steps):
         return None
     is_sorted = steps.min() >= 0 or steps.max() <= 0
     if column.hint in ("category", "design", "group"):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import pcareport
 from pcareport.errors import InputError
 from tests.tables import VARIABLES, read, survey
 
@@ -376,3 +377,14 @@ def test_the_dummies_of_a_category_are_supplementary_unless_categories_are_wante
     frame = NUMBERS.assign(urban=RNG.integers(0, 2, 30), part=RNG.integers(0, 2, 30)).join(dummies)
     assert read(frame).table.numbers == tuple(dummies)
     assert set(dummies) <= set(read(frame, mixed=True).variables)
+
+
+@pytest.mark.parametrize("name", ["late", "group", "year", "id"])
+@pytest.mark.parametrize(
+    "values", [np.repeat([14, 15, 16], 300), np.arange(900), np.repeat(np.arange(100, 400), 3)]
+)
+def test_a_column_may_start_with_hundreds_of_gaps(name, values):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1300, 1)) + rng.normal(size=(1300, 3)), columns=list("abc"))
+    frame[name] = np.concatenate([np.full(400, np.nan), values])
+    assert {"a", "b", "c"} <= set(pcareport.analyze(frame).statistics.index)
