@@ -182,6 +182,7 @@ class Options:
     to: tuple[str, ...] = _option(
         ("html", "pdf"), "texts", "Report", "The formats to write, comma-separated.", choices=FORMATS
     )
+    lang: str = _option("en", "text", "Report", "The report's language: en, de, fr or es.", "CODE")
     title: str | None = _option(None, "text", "Report", "The report's title.", "TEXT")
     author: str | None = _option(None, "text", "Report", "The report's author.", "TEXT")
     date: str | None = _option(None, "text", "Report", "The date under the title, as written.", "TEXT")

@@ -11,6 +11,7 @@ from pcareport.errors import InputError
 from pcareport.findings.anonymity import anonymised
 from pcareport.findings.component_names import misfits
 from pcareport.findings.verdicts import judge
+from pcareport.language import load_language
 from pcareport.model import load_model
 from pcareport.options import Options
 from pcareport.plan.reader import open_table, open_with_recipe
@@ -33,6 +34,7 @@ logger = logging.getLogger(__name__)
 
 
 def analyze(data: Any, options: Options) -> Results:
+    load_language(options.lang, options.templates)  # An unknown one is refused before the work.
     labels = read_labels(options.labels)
     baseline = load_model(options.baseline).fitted if options.baseline else None
     if baseline:

@@ -114,7 +114,7 @@ def render(
 
 
 @app.command()
-@with_flags([*in_panels("Reading", "Columns", "Analysis"), "title", "labels"])
+@with_flags([*in_panels("Reading", "Columns", "Analysis"), "title", "labels", "lang"])
 def analyze(data: Data, **given: Any) -> None:
     """Print results.json. Draws nothing and needs no Quarto."""
     options = Options.from_mapping(given)
@@ -189,7 +189,7 @@ def _of_figure(*declarations: str, metavar: str, help: str) -> Any:
         for name in in_panels("Reading", "Columns", "Analysis")
         if not name.startswith(("components", "fail_"))
     ]
-    + ["labels", "templates"]
+    + ["labels", "lang", "templates"]
 )
 def figure(
     data: Data,
@@ -403,7 +403,7 @@ def _render_one(
     from pcareport.document.messages import headline
 
     _log_findings(report.results)
-    logger.info("%s", headline(report.results))
+    logger.info("%s", headline(report.results, in_english=True))
     for path in report.paths.values():
         logger.info("Wrote %s", path)
     if show:

@@ -134,7 +134,11 @@ def _context(results: Subject, prefix: str, figure_path: str, standalone: bool =
     context.variables |= {
         "standalone": standalone,
         "has_appendix": False,
-        "ask": partial(question_text, templates=results.content.analysis.options.templates),
+        "ask": partial(
+            question_text,
+            templates=results.content.analysis.options.templates,
+            language=results.content.language,
+        ),
         "short_sha256": results.content.analysis.table.sha256[:16],
         "versions": versions() | {"plotnine": version("plotnine")},
         "command": _command(results.content, results.content.analysis.options),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Protocol
@@ -30,9 +31,15 @@ class Subject(Protocol):
 
 
 class Context:
-    def __init__(self, results: Subject, prefix: str = "", figure_path: str = "{}") -> None:
-        self._content = content = results.content
-        self._jinja = environment(content.analysis.options.templates)
+    def __init__(
+        self, results: Subject, prefix: str = "", figure_path: str = "{}", *, in_english: bool = False
+    ) -> None:
+        content, self._results = results.content, results
+        self._content = content = (
+            replace(content, in_english=True) if in_english and not content.language.is_english else content
+        )
+        self._language = language = content.language
+        self._jinja = environment(content.analysis.options.templates, language)
         self._prefix, self._figure_path = prefix, figure_path
         self._anchors: set[str] = set()
         self._said: set[str] = set()
@@ -58,14 +65,19 @@ class Context:
             "said": lambda finding: self.say(finding) in self._said,
             "advise": self.advise,
             "summary_paragraphs": self.summary_paragraphs,
-            "rows_are": content.analysis.table.plan.table.rows_are or "rows",
+            "rows_are": content.analysis.table.plan.table.rows_are
+            or language.pgettext("rows_are, unless the plan has its own word", "rows"),
             "name": self.name,
             "variable": partial(self.name, transforms=("reverse",)),
             "as_written": partial(self.name, transforms=()),
             "valued": self.valued,
-            "labels": labels,
+            "labels": partial(labels, language),
             "amounts": lambda contrast, span=False: amounts(
-                contrast, content.unit(contrast.variable), content.times(contrast.variable), span=span
+                language,
+                contrast,
+                content.unit(contrast.variable),
+                content.times(contrast.variable),
+                span=span,
             ),
             "names": self.names,
             "anchor": self.anchor,
@@ -131,7 +143,11 @@ class Context:
         opening = (
             [paragraph(part()) for part in (verdicts.batch_rows, verdicts.batch_whole)] if is_batch else []
         )
-        return summarise(self._content.findings, list(filter(None, opening)), self.say)
+        opening = list(filter(None, opening))
+        if self._language.is_english:
+            return summarise(self._content.findings, opening, self.say)
+        # A wordier language still makes the same claims.
+        return Context(self._results, in_english=True).summary.reworded(opening, self.say)
 
     def summary_paragraphs(self) -> list[Markdown]:
         """What they say counts as said."""
@@ -146,7 +162,7 @@ class Context:
         return text if is_new else Markdown()
 
     def _shipped(self, template: str) -> Any:
-        return environment(None).get_template(template).make_module(self.variables)
+        return environment(None, self._language).get_template(template).make_module(self.variables)
 
     def name(self, column: str, transforms: Container[str] | None = None) -> Markdown:
         """A column as prose names it: by its label, in italics. A level's term has the level after that."""
@@ -163,7 +179,7 @@ class Context:
     def names(self, columns: Iterable[str], most: int | None = None, total: int | None = None) -> Markdown:
         every = list(columns)
         named = every if most is None else every[: most + 1]
-        return listing(map(self.name, named), most, total or len(every))
+        return listing(self._language, map(self.name, named), most, total or len(every))
 
     def anchor(self, key: str) -> Markdown:
         self._anchors.add(key)

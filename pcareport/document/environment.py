@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sized
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, pass_eval_context
@@ -14,8 +14,10 @@ from jinja2.ext import Extension
 from pcareport import rules
 from pcareport.document import markup
 from pcareport.document.escaping import Markdown, escape, yaml_text
+from pcareport.document.translation import Messages, Phrase
 from pcareport.errors import InputError
-from pcareport.presentation import amounts, numerals
+from pcareport.language import ENGLISH, Language
+from pcareport.presentation import moments
 from pcareport.support import shell
 from pcareport.support.resources import cache_dir, templates_dir
 
@@ -24,7 +26,7 @@ class _LinesOfText(Extension):
     """A line with text keeps its end, or two sentences would touch. One with only a tag leaves no trace."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        return re.sub(r"(?m)(?<=\S)( ?<% end(?:if|for)) %>$", r"\1 +%>", source)
+        return re.sub(r"(?m)(?<=\S)( ?<% end(?:if|for|trans)) %>$", r"\1 +%>", source)
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
@@ -51,12 +53,12 @@ def search_path(overrides: Path | None) -> list[Path]:
     return [*([overrides.resolve()] if overrides else []), templates_dir()]
 
 
-def environment(overrides: Path | None) -> Environment:
-    return _environment(tuple(search_path(overrides)))
+def environment(overrides: Path | None, language: Language = ENGLISH) -> Environment:
+    return _environment(tuple(search_path(overrides)), language)
 
 
 @cache
-def _environment(folders: tuple[Path, ...]) -> Environment:
+def _environment(folders: tuple[Path, ...], language: Language) -> Environment:
     # Jinja's own delimiters collide with Quarto's: `{#sec-a}` would open a comment.
     jinja = Environment(
         loader=FileSystemLoader(folders),
@@ -71,13 +73,18 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         optimized=False,
         trim_blocks=True,
         lstrip_blocks=True,
-        extensions=[_LinesOfText],
+        extensions=[_LinesOfText, "jinja2.ext.i18n", "jinja2.ext.do"],
         keep_trailing_newline=True,
         bytecode_cache=_CompiledTemplates(str(cache_dir() / "templates" / _this_code())),
     )
     jinja.concat = _joined  # type: ignore[method-assign]
+    jinja.policies["ext.i18n.trimmed"] = True
+    jinja.install_gettext_translations(Messages(language), newstyle=True)  # type: ignore[attr-defined]
+    numerals = language.numerals
     jinja.filters |= {
-        "count": numerals.counted,
+        "count": lambda count, one, many=None: (
+            f"{numerals.whole(count)} {one if count == 1 else many or one + 's'}"
+        ),
         "fixed": numerals.fixed,
         "number": numerals.number,
         "as_typed": numerals.as_typed,
@@ -85,12 +92,17 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "percent_up": numerals.percent_up,
         "r": numerals.correlation,
         "p_value": numerals.p_value,
-        "words": numerals.in_words,
-        "moment": amounts.moment,
-        "phase": amounts.phase,
+        "words": lambda count: Phrase(language.in_words(count)),
+        "moment": partial(moments.moment, language),
+        "phase": partial(moments.phase, language),
+        "phrase": lambda text: Phrase(markup.paragraph(text)),
         "sentence": lambda text: text if text.rstrip().endswith((".", "!", "?")) else f"{text.rstrip()}.",
         "capital": markup.capital,
-        "listing": markup.listing,
+        "listing": partial(markup.listing, language),
+        "series": partial(markup.series, language),
+        "either": partial(markup.either, language),
+        "in_quotes": partial(markup.in_quotes, language),
+        "to": lambda low, high: Markdown(language.span(escape(low), escape(high))),
         "paragraph": markup.paragraph,
         "markdown": Markdown,
         "yaml": yaml_text,
@@ -99,7 +111,7 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "entry_of": lambda key, mapping: mapping[key],
         "joined": lambda texts, separator: separator.join(filter(None, texts)),
         "plural": lambda some, one, many: one if _size(some) == 1 else many,
-        "each": lambda items, macro: [markup.paragraph(macro(item)) for item in items],
+        "each": lambda items, macro, *more: [markup.paragraph(macro(item, *more)) for item in items],
     }
     jinja.tests |= {
         "one": lambda some: _size(some) == 1,
@@ -107,7 +119,12 @@ def _environment(folders: tuple[Path, ...]) -> Environment:
         "bare_numbers": lambda ids: all(str(name).isdecimal() for name in ids),
         "row_numbers": lambda ids: not any(isinstance(name, str) for name in ids),
     }
-    jinja.globals |= {"rules": rules, "pipe_tables": markup.pipe_tables, "code_block": markup.code_block}
+    jinja.globals |= {
+        "lang": language.code,
+        "rules": rules,
+        "pipe_tables": markup.pipe_tables,
+        "code_block": markup.code_block,
+    }
     return jinja
 
 

@@ -6,6 +6,7 @@ import string
 
 _WORD_JOINER = "\u2060"
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff\ud800-\udfff]")
+_SPACES = re.compile(r"[^\S\u00a0]+")
 # Quarto expands shortcodes, fences and smart punctuation after it has resolved character references.
 _TRIGGERS = re.compile(r"(?<=[{}])|(?<=([:./-]))(?=\1)")
 _REFERENCES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
@@ -20,8 +21,8 @@ class Markdown(str):
 
 
 def plain(text: object) -> str:
-    """One line without control characters."""
-    return " ".join(_CONTROLS.sub(" ", str(text)).split())
+    """One line without control characters. A no-break space, as in 12 %, stays one."""
+    return _SPACES.sub(" ", _CONTROLS.sub(" ", str(text))).strip()
 
 
 def escape(text: object) -> Markdown:

@@ -3,8 +3,10 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 from pcareport.document.escaping import Markdown, escape, plain
+from pcareport.language import Language
 from pcareport.read.cells.spelling import TRUTH
 from pcareport.support import shell
 
@@ -42,26 +44,50 @@ def capital(text: str) -> Markdown:
 
 
 def listing(
-    items: Iterable[object], most: int | None = None, total: int | None = None, separator: str = ","
+    language: Language,
+    items: Iterable[object],
+    most: int | None = None,
+    total: int | None = None,
+    separator: str = ",",
 ) -> Markdown:
     """ "a, b and c", or "a, b and 7 more". `total` counts items that the list itself leaves out."""
-    words: list[str] = [escape(item) for item in items]
+    words: list[str] = [escape(item).strip(" \n") for item in items]
     total = len(words) if total is None else total
     if total > len(words) or (most is not None and total > most + 1):
         words = words[:most]
-        words.append(f"{total - len(words):,} more")
-    last = " and " if separator == "," else f"{separator} and "
-    return Markdown(last.join(filter(None, [f"{separator} ".join(words[:-1]), *words[-1:]])))
+        rest = total - len(words)
+        more = language.npgettext("the last item of a list", "%(count)s more", "%(count)s more", rest)
+        words.append(more % {"count": language.numerals.whole(rest)})
+    if separator == "," or len(words) < 2:
+        return Markdown(language.listed(words))
+    last = language.pgettext("items that hold commas", "%(items)s; and %(last)s")
+    return Markdown(last % {"items": series(language, map(Markdown, words[:-1])), "last": words[-1]})
+
+
+def series(language: Language, items: Iterable[object]) -> Markdown:
+    """With semicolons."""
+    pattern = language.pgettext("items that hold commas", "%(items)s; %(next)s")
+    first, *others = [escape(item).strip(" \n") for item in items] or [""]
+    return Markdown(reduce(lambda items, item: pattern % {"items": items, "next": item}, others, first))
+
+
+def either(language: Language, items: Iterable[object]) -> Markdown:
+    return Markdown(language.listed([escape(item) for item in items], "or"))
+
+
+def in_quotes(language: Language, text: object) -> Markdown:
+    return Markdown(language.quoted(escape(text)))
 
 
 def is_word(label: str) -> bool:
     return len(label) > 1 and any(map(str.isalpha, label)) and label.lower() not in TRUTH
 
 
-def labels(texts: Sequence[str]) -> list[Markdown]:
+def labels(language: Language, texts: Sequence[str]) -> list[Markdown]:
     """For a list. They are quoted if one could be taken for a count, or for two labels."""
-    is_clear = all(is_word(text) and not re.search(r",| and | & ", text) for text in texts)
-    return [escape(text) if is_clear else Markdown(f"“{escape(text)}”") for text in texts]
+    marks = (",", " & ", language.listed(["_", "_"]).strip("_"))
+    is_clear = all(is_word(text) and not any(mark in text for mark in marks) for text in texts)
+    return [escape(text) if is_clear else in_quotes(language, text) for text in texts]
 
 
 def wrappable(text: object) -> Markdown:
@@ -70,7 +96,7 @@ def wrappable(text: object) -> Markdown:
         return text
 
     def broken(word: re.Match[str]) -> str:
-        if re.fullmatch(r"[−\d,.]+", word[0]):
+        if re.fullmatch(r"[−\d,.’]+", word[0]):
             return word[0]
         return re.sub(r"([_./]|[^_./]{14}(?=[^_./]{3}))(?=[^\W_])", rf"\1{_BREAK}", word[0])
 

@@ -10,6 +10,7 @@ from pcareport.document.environment import environment
 from pcareport.document.escaping import Markdown
 from pcareport.document.markup import paragraph, plain_text
 from pcareport.document.overrides import explained_template_errors
+from pcareport.language import ENGLISH, Language
 from pcareport.plan.questions import Question
 from pcareport.presentation.view import View
 from pcareport.support.finding import Finding, Level
@@ -26,10 +27,10 @@ def terminal_lines(results: Subject) -> list[tuple[Level, str]]:
         if one.level == "warning" or one in analysis.table.findings or one.code in _ADVICE
     ]
     with explained_template_errors(analysis.options.templates):
-        context = Context(results)
+        context = Context(results, in_english=True)
         roles = _plain(context, context.macros("phrases.j2").roles_in_brief())
         lines = [("info", roles), *((one.level, _plain(context, context.advise(one))) for one in told)]
-    return [*lines, *(("warning", text) for text in plain_questions(results))]
+    return [*lines, *(("warning", text) for text in plain_questions(results, ENGLISH))]
 
 
 def reading_sentences(finding: Finding) -> str:
@@ -48,22 +49,31 @@ def answer_line(key: str, value: Any) -> str:
     return f"{key} = {item.as_string()}"
 
 
-def question_text(question: Question, *, with_answer: bool = True, templates: Path | None = None) -> Markdown:
-    macros: Any = environment(templates).get_template("questions.j2").module
+def question_text(
+    question: Question,
+    *,
+    with_answer: bool = True,
+    templates: Path | None = None,
+    language: Language = ENGLISH,
+) -> Markdown:
+    macros: Any = environment(templates, language).get_template("questions.j2").module
     tables = [f"[{part}.{tomlkit.key(name).as_string()}]" for part, name in question.tables]
     answer = macros.answer(answer_line(*question.answer), tables) if with_answer else ""
     return paragraph(f"{getattr(macros, question.code)(question)} {answer}")
 
 
-def plain_questions(results: Subject) -> list[str]:
-    templates = results.content.analysis.options.templates
+def plain_questions(results: Subject, language: Language | None = None) -> list[str]:
+    templates, language = results.content.analysis.options.templates, language or results.content.language
     with explained_template_errors(templates):
-        return [plain_text(question_text(one, templates=templates)) for one in results.content.questions]
+        return [
+            plain_text(question_text(one, templates=templates, language=language))
+            for one in results.content.questions
+        ]
 
 
-def headline(results: Subject) -> str:
+def headline(results: Subject, *, in_english: bool = False) -> str:
     with explained_template_errors(results.content.analysis.options.templates):
-        context = Context(results)
+        context = Context(results, in_english=in_english)
         if results.content.analysis.drift:
             return _plain(context, context.macros("verdicts.j2").headline())
         return _plain(context, context.summary.lead or context.say("components_retained"))

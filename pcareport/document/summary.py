@@ -32,6 +32,9 @@ class Summary:
     def lead(self) -> Markdown:
         return next((text for claim, text in self.told if claim.leads), Markdown())
 
+    def reworded(self, opening: list[Markdown], say: Callable[[Finding], Markdown]) -> "Summary":
+        return Summary(opening, [(claim, _worded(claim, say(claim.finding))) for claim, _ in self.told])
+
 
 def summarise(
     findings: Sequence[Finding], opening: list[Markdown], say: Callable[[Finding], Markdown]

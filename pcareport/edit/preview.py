@@ -59,7 +59,10 @@ def analyse(data: Path, plan: str, options: Options) -> Preview:
         except InputError as error:
             raise InputError(str(error).removeprefix(f"{path}: ")) from None
     summary, account = ([_html(text) for text in part] for part in body_markdown(results))
-    asked = [(one, _html(question_text(one, with_answer=False))) for one in results.content.questions]
+    asked = [
+        (one, _html(question_text(one, with_answer=False, language=results.content.language)))
+        for one in results.content.questions
+    ]
     return Preview(results, summary, account, asked)
 
 

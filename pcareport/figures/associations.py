@@ -7,7 +7,6 @@ from pcareport.figures.common.axes import in_order, short_labels, signed_fill
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import INK, SMALL_SIZE, TEXT_SIZE, named_rows, plot_of
 from pcareport.findings.relations import ranked
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 _MOST_COMPONENTS = 10
@@ -24,7 +23,9 @@ def associations(view: View) -> ggplot:
             "component": in_order([view.axes.name(at) for _, at in cells]),
             "value": [found.strength[at] for found, at in cells],
             "explained": [min(found.explained[at], 1) for found, at in cells],
-            ".label": [numerals.fixed(found.strength[at]) + "*" * (at in found.real) for found, at in cells],
+            ".label": [
+                view.numerals.fixed(found.strength[at]) + "*" * (at in found.real) for found, at in cells
+            ],
             ".weight": ["bold" if at in found.real else "normal" for found, at in cells],
         }
     )
@@ -37,7 +38,7 @@ def associations(view: View) -> ggplot:
     plot = plot_of(data, aes("component", "column", fill="explained"), max(len(shown) * pitch + 24, 100))
     plot += geom_tile(width=0.98, height=0.95)
     plot += geom_fitted_text(aes(label=".label", fontweight=".weight"), size=SMALL_SIZE, room=room)
-    plot += signed_fill(0, labels=lambda shares: [numerals.percent(share, 0) for share in shares])
+    plot += signed_fill(view, 0, labels=lambda shares: [view.numerals.percent(share, 0) for share in shares])
     plot += [scale_x_discrete(expand=(0, 0)), scale_y_discrete(labels=labels, expand=(0, 0))]
     plot += [labs(x="", y="", fill=view.say("explained")), named_rows(pitch, panels=False)]
     plot += theme(axis_text_x=element_text(size=TEXT_SIZE, color=INK, weight="bold"), legend_position="right")

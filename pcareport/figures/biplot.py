@@ -7,7 +7,6 @@ from pcareport.figures.common.levels import level_frame
 from pcareport.figures.common.scatter import scatter_plot
 from pcareport.figures.layers.text import geom_repelled_text
 from pcareport.figures.theme import INK, SMALL_SIZE
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 
@@ -16,7 +15,7 @@ def biplot(view: View) -> ggplot:
     tips = view.axes.loadings[view.variables][:, view.components] * scale
     arrows = arrow_frame(view, [view.names[at] for at in view.variables], tips)
 
-    notes = [view.say("arrow_scale", scale=numerals.as_typed(scale))] * bool(len(arrows))
+    notes = [view.say("arrow_scale", scale=view.numerals.as_typed(scale))] * bool(len(arrows))
     plot = scatter_plot(view, 235, notes=notes + [view.say("level_marks")] * view.analysis.mixed)
     if len(arrows):
         plot += [label_room(view, arrows, 220), *arrow_layers(view, arrows, color=INK), coord_fixed()]

@@ -41,7 +41,10 @@ def boxplots(view: View) -> p9.ggplot:
     plot += [p9.geom_blank(data=centres), *layers, p9.coord_flip(), named_rows(pitch)]
     plot += p9.scale_x_discrete(limits=list(fills)[::-1], labels=dict(zip(fills, labels, strict=True)))
     plot += number_axis(
-        "y", 6, breaks=partial(fitting_breaks, room=min(300, WIDTH * view.room - 60) / len(strips))
+        view,
+        "y",
+        6,
+        breaks=partial(fitting_breaks, view, room=min(300, WIDTH * view.room - 60) / len(strips)),
     )
     plot += p9.scale_fill_manual(fills, guide=None)
     plot += p9.scale_color_manual({key: darkened(fill, 0.5) for key, fill in fills.items()}, guide=None)

@@ -50,7 +50,7 @@ def changes(view: View) -> p9.ggplot:
     plot += p9.geom_point(p9.aes("baseline"), links, color=MUTED, fill="white", size=2.6, stroke=0.4)
     plot += p9.geom_point(p9.aes(fill="verdict"), links, color=MUTED, size=2.2, stroke=0.2, show_legend=False)
     plot += [
-        number_axis("x", 4, breaks=partial(fitting_breaks, room=115)),
+        number_axis(view, "x", 4, breaks=partial(fitting_breaks, view, room=115)),
         p9.facet_wrap("measure", nrow=1, scales="free_x"),
     ]
     plot += p9.scale_y_discrete(labels=short_labels(view, names, 130), limits=names[::-1])

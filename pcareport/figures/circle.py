@@ -31,7 +31,7 @@ def circle(view: View) -> p9.ggplot:
     plot += p9.geom_path(data=unit * np.sqrt(0.5), color="#bdbdbd", linetype="dashed", size=0.6 * POINT)
     plot += [*origin_lines(), *arrow_layers(view, None, "role", "role"), p9.coord_fixed()]
     plot += p9.expand_limits(x=[-reach, reach], y=[-1.13, 1.13])
-    plot += [number_axis(axis, 5, breaks=marks, expand=(0, 0)) for axis in "xy"]
+    plot += [number_axis(view, axis, 5, breaks=marks, expand=(0, 0)) for axis in "xy"]
     plot += [p9.scale_color_manual(["#006197", "#b55000"]), p9.scale_linetype_manual(["solid", "dashed"])]
     plot += titles(across, up, [view.say("inner_circle")], color="", linetype="")
     if not extra:

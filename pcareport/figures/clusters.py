@@ -33,6 +33,11 @@ def clusters(view: View) -> ggplot:
         notes = [view.say("off_axis", count=far.sum())] * bool(far.any())
     counted = view.say("sampled_rows" if view.sampled else "rows")
     plot = plot_of(data, aes(x), 200)
-    plot += [bars, number_axis("x", 9), number_axis("y", 6, expand=(0, 0, 0.05, 0)), *colour_scales(view)[0]]
+    plot += [
+        bars,
+        number_axis(view, "x", 9),
+        number_axis(view, "y", 6, expand=(0, 0, 0.05, 0)),
+        *colour_scales(view)[0],
+    ]
     plot += titles(headings(view, "component_axis")[0], counted, notes)
     return plot

@@ -6,7 +6,6 @@ import plotnine as p9
 from pcareport.figures.common.axes import in_order, number_axis, short_labels, titles
 from pcareport.figures.common.names import literal, shorten_all
 from pcareport.figures.theme import MUTED, NEGATIVE, POINT, POSITIVE, named_rows, plot_of
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 _PITCH = 17
@@ -18,7 +17,7 @@ def contributions(view: View) -> p9.ggplot:
         (one.name if isinstance(one.name, str) else view.say("row", number=one.row) for one in worst), 95
     )
     panels = [
-        literal(view.say("times_limit", name=name, times=numerals.number(one.severity, 2)))
+        literal(view.say("times_limit", name=name, times=view.numerals.number(one.severity, 2)))
         for name, one in zip(names, worst, strict=True)
     ]
     cells = [
@@ -36,7 +35,14 @@ def contributions(view: View) -> p9.ggplot:
     plot = plot_of(data, p9.aes("share", "variable"), len(variables) * _PITCH + 85)
     plot += p9.geom_tile(p9.aes("abs(share) / 2", width="abs(share)", fill="direction"), height=0.68)
     plot += [p9.geom_vline(xintercept=0, color=MUTED, size=0.5 * POINT), p9.expand_limits(x=[0, 1])]
-    plot += number_axis("x", 3, breaks=[0, 0.5, 1], labels=["0", "50%", "100%"], expand=(0.02, 0, 0.1, 0))
+    plot += number_axis(
+        view,
+        "x",
+        3,
+        breaks=[0, 0.5, 1],
+        labels=["0", *(view.numerals.percent(share, 0) for share in (0.5, 1))],
+        expand=(0.02, 0, 0.1, 0),
+    )
     plot += p9.scale_y_discrete(labels=short_labels(view, variables, 110))
     plot += p9.scale_fill_manual({view.say("too_high"): POSITIVE, view.say("too_low"): NEGATIVE})
     plot += [

@@ -1,6 +1,7 @@
 """Control charts: each new row's T² and Q against the baseline's limits, in order."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from pcareport.figures.common.rows import hover_text, row_frame, row_names, wher
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.text import geom_repelled_text
 from pcareport.figures.theme import BLUE, GREY, INK, NEGATIVE, POINT, framed_panels, plot_of
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 _MOST_DRAWN, _MOST_NAMED = 1_500, 6
@@ -73,21 +73,21 @@ def control(view: View) -> p9.ggplot:
     if is_dated:
         plot += date_axis(order)
     else:
-        plot += number_axis("x", 8, **({"breaks": order.tolist()} if len(points) < 8 else {}))
+        plot += number_axis(view, "x", 8, **({"breaks": order.tolist()} if len(points) < 8 else {}))
     plot += (
-        p9.scale_y_log10(labels=_each_alone)
+        p9.scale_y_log10(labels=partial(_each_alone, view))
         if is_compressed
-        else [number_axis("y", 4), p9.expand_limits(y=0)]
+        else [number_axis(view, "y", 4), p9.expand_limits(y=0)]
     )
     across = (
         shorten(", ".join(map(view.content.label, timing.columns)), 400)
         if timing and is_timed
         else view.say("row_order")
     )
-    notes = [view.say("limits") + view.say("logarithmic") * is_compressed]
+    notes = [view.say("limits"), *[view.say("log_scale")] * is_compressed]
     plot += [p9.facet_wrap("chart", ncol=1, scales="free_y"), titles(across, notes=notes), framed_panels()]
     return plot
 
 
-def _each_alone(marks: Sequence[Any]) -> list[str]:
-    return [numerals.ticks([mark])[0] for mark in marks]
+def _each_alone(view: View, marks: Sequence[Any]) -> list[str]:
+    return [view.numerals.ticks([mark])[0] for mark in marks]

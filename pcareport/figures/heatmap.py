@@ -8,7 +8,6 @@ from pcareport.figures.common.axes import in_order, short_labels, signed_fill
 from pcareport.figures.common.names import text_width
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import INK, SMALL_SIZE, WIDTH, named_rows, plot_of
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.support.arrays import Floats, Ints
 
@@ -24,7 +23,7 @@ def heatmap(view: View) -> ggplot:
         {"x_variable": in_order(names * count), "y_variable": in_order(names, names[::-1]).repeat(count)}
     )
     data["correlation"] = matrix[np.ix_(order, order)].ravel().clip(-1, 1)
-    data[".label"] = np.where(np.eye(count).ravel(), "", data["correlation"].map(numerals.fixed))
+    data[".label"] = np.where(np.eye(count).ravel(), "", data["correlation"].map(view.numerals.fixed))
 
     pitch = min(19, max(240 / count, min(10.5, 400 / count)))
     size = min(SMALL_SIZE, 0.85 * pitch, 310 / count)
@@ -38,7 +37,7 @@ def heatmap(view: View) -> ggplot:
     plot += [
         geom_tile(width=0.96, height=0.94),
         *[written] * (count <= _MOST_PRINTED),
-        signed_fill(*[0] * (view.axes.encoding.method == "MCA")),
+        signed_fill(view, *[0] * (view.axes.encoding.method == "MCA")),
     ]
     plot += [scale(labels=labels, expand=(0, 0)) for scale in (scale_x_discrete, scale_y_discrete)]
     plot += labs(x="", y="", fill=view.say("association" if view.analysis.mixed else "correlation"))

@@ -28,7 +28,7 @@ def levels(view: View) -> p9.ggplot:
         p9.scale_size_identity(guide=None),
     ]
     plot += geom_repelled_text(p9.aes(label=".label", needed=".needed", clearance=".size"), size=8)
-    plot += [number_axis("x", 8, expand=(0.12, 0)), number_axis("y", 7, expand=(0.07, 0))]
+    plot += [number_axis(view, "x", 8, expand=(0.12, 0)), number_axis(view, "y", 7, expand=(0.07, 0))]
     key: Any = p9.guide_legend(override_aes={"size": 3}) if is_coloured else None
     plot += p9.scale_color_manual(colours, labels=list(short_labels(view, names, 90).values()), guide=key)
     across, up = headings(view, "component_axis")

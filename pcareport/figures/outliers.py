@@ -1,5 +1,6 @@
 """Each row's distance within the components' space against its distance off it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from pcareport.figures.common.axes import number_axis
 from pcareport.figures.common.rows import worst_rows
 from pcareport.figures.common.scatter import scatter_plot
 from pcareport.figures.theme import MUTED, POINT
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 _MOST_NAMED = 20
@@ -37,14 +37,21 @@ def _axis(view: View, axis: str, column: str, limit: float) -> tuple[list[Any], 
     line = [(geom_vline if axis == "x" else geom_hline)(**style)] if np.isfinite(limit) else []
     largest, title = view.points[column].max(), view.say(column)
     if not largest > _COMPRESSED_PAST * limit > 0:
-        return [*line, number_axis(axis, 8, expand=(0.02, 0, 0.07, 0))], title
+        return [*line, number_axis(view, axis, 8, expand=(0.02, 0, 0.07, 0))], title
     powers = 10.0 ** np.arange(np.floor(np.log10(limit)) - 1, np.log10(largest) + 1)
     marks = np.outer(powers, [1, 3] if len(powers) < 6 else [1]).ravel()
     marks = marks[marks >= limit / 3]
     breaks = [0, *marks[:: len(marks) // 8 + 1].tolist()]
-    scale = number_axis(axis, 8, trans=pseudo_log_trans(sigma=limit / 8), breaks=breaks, labels=_each_alone)
+    scale = number_axis(
+        view,
+        axis,
+        8,
+        trans=pseudo_log_trans(sigma=limit / 8),
+        breaks=breaks,
+        labels=partial(_each_alone, view),
+    )
     return [*line, scale], view.say("compressed", title=title)
 
 
-def _each_alone(marks: list[float]) -> list[str]:
-    return [numerals.ticks([0, round(mark, 12)])[1] for mark in marks]
+def _each_alone(view: View, marks: list[float]) -> list[str]:
+    return [view.numerals.ticks([0, round(mark, 12)])[1] for mark in marks]

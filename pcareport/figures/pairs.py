@@ -13,7 +13,6 @@ from pcareport.figures.common.names import literal, shorten_all
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import WIDTH
 from pcareport.findings.pairs import pair_measure
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.stats.diagnostics.description import observed_correlations
 from pcareport.support.arrays import Floats
@@ -41,11 +40,11 @@ def _correlations(view: View, values: pd.DataFrame, ranges: Ranges) -> list[Any]
         place = {"x_variable": names[column], "y_variable": names[row], "correlation": overall[row, column]}
         measure = pair_measure(view.analysis, *view.variables[[row, column]])
         key = "overall_correlation" if measure == "r" else f"overall_{measure}"
-        texts = [(0.5, 0, view.say(key, value=numerals.fixed(overall[row, column])), None)]
+        texts = [(0.5, 0, view.say(key, value=view.numerals.fixed(overall[row, column])), None)]
         for line, (level, name) in enumerate(zip(within, short, strict=True), 1):
             texts += [
                 (0.05, line, name, level),
-                (0.95, line, numerals.fixed(within[level][row, column]), level),
+                (0.95, line, view.numerals.fixed(within[level][row, column]), level),
             ]
         for across, line, label, level in texts:
             x = np.interp(across, (0, 1), ranges[names[column]])
@@ -66,7 +65,7 @@ def _correlations(view: View, values: pd.DataFrame, ranges: Ranges) -> list[Any]
     room = max(map(len, short), default=0) / (max(map(len, short), default=0) + 6)
     return [
         geom_rect(aes(fill="correlation"), heads, alpha=0.16, **whole),
-        signed_fill(guide=None),
+        signed_fill(view, guide=None),
         geom_fitted_text(aes(label="label"), heads, size=9.5, fontweight="bold", room=(0.9, 1.2 * pitch)),
         geom_fitted_text(by_group, rest, size=7.5, room=(max(0.85 * room, 0.4), 0.95 * pitch)),
     ]

@@ -4,7 +4,6 @@ import numpy as np
 import plotnine as p9
 
 from pcareport.figures.common.axes import in_order, number_axis, round_breaks, titles
-from pcareport.figures.common.bars import LEVEL
 from pcareport.figures.common.names import literal, shorten, shorten_all
 from pcareport.figures.theme import POINT, named_rows, plot_of
 from pcareport.presentation.view import View
@@ -30,14 +29,14 @@ def ranks(view: View) -> p9.ggplot:
     plot = plot_of(data, p9.aes("rank", "line", color="quintile"), lines * _PITCH + 95)
     plot += p9.geom_segment(p9.aes("rank_low", xend="rank_high", yend="line"), size=1.3 * POINT)
     plot += [p9.geom_point(size=1.5), p9.scale_y_discrete(labels=labels), named_rows(_PITCH)]
-    plot += number_axis("x", 5, breaks=_whole_breaks)
+    plot += number_axis(view, "x", 5, breaks=_whole_breaks)
     plot += p9.scale_color_manual(dict(enumerate(_QUINTILES, 1)))
     plot += [p9.facet_wrap("end", nrow=1, scales="free")] * (panels > 1)
     given = view.content.component_names.get(0)
     name = view.say("named_component", name="PC1", given=shorten(given, 200)) if given else "PC1"
     plot += titles(
         view.say("rank_axis", component=name),
-        notes=[view.say("rank_bars", level=LEVEL)],
+        notes=[view.say("rank_bars", level=view.confidence)],
         color=view.say("quintile"),
     )
     return plot

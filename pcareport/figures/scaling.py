@@ -4,7 +4,6 @@ import numpy as np
 from plotnine import ggplot
 
 from pcareport.figures.common.bars import bar_plot, by_variable, curve_plot
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 
@@ -13,7 +12,7 @@ def scaling(view: View) -> ggplot:
     for key, axes in zip(("standardised", "unscaled"), view.analysis.both_scalings, strict=True):
         for at, name in zip(view.components, view.component_names, strict=True):
             own = axes.eigenvectors[:, at]
-            heading = view.say("component", name=name, share=numerals.percent(axes.proportion[at]))
+            heading = view.say("component", name=name, share=view.numerals.percent(axes.proportion[at]))
             panel = (": " if ordered else "\n").join([view.say(key), heading])
             columns.append((name, panel, -own if own @ view.axes.eigenvectors[:, at] < 0 else own))
     names, panels, vectors = zip(

@@ -1,5 +1,6 @@
 """Each component's share of the variance, against what noise would give it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,9 @@ import pandas as pd
 import plotnine as p9
 
 from pcareport.figures.common.axes import in_order, number_axis, titles
-from pcareport.figures.common.bars import LEVEL
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import INK, POINT, POSITIVE, plot_of
 from pcareport.findings.components import LargeButNotAboveNoise
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 _SMALLEST_LABELLED = 0.002
@@ -40,7 +39,7 @@ def scree(view: View) -> p9.ggplot:
     ceiling = max(tops.max(), data["noise_limit"].max())
     line = np.array([np.interp(number + side, number, data["noise_limit"]) for side in (-0.3, 0, 0.3)])
     tops = np.where(line.min(axis=0) - tops > 0.1 * ceiling, tops, np.maximum(tops, line.max(axis=0)))
-    labels = data.assign(top=tops + 0.06 * ceiling, label=data["proportion"].map(numerals.percent))
+    labels = data.assign(top=tops + 0.06 * ceiling, label=data["proportion"].map(view.numerals.percent))
     labels = labels[(labels["proportion"] >= _SMALLEST_LABELLED) | (number <= 4)]
 
     width, shuffled = min(0.66, 0.15 * count), p9.aes(ymin="noise_low", ymax="noise_limit", linetype="source")
@@ -53,14 +52,17 @@ def scree(view: View) -> p9.ggplot:
     if count <= _MOST_LABELLED:
         marks["breaks"] = number.tolist()
         plot += geom_fitted_text(p9.aes(y="top", label="label"), labels, room=(0.95 / count, 1))
-    plot += number_axis("x", 12, expand=(0, 0), **marks)
-    plot += number_axis("y", 6, labels=_percentages, expand=(0, 0, 0.05, 0))
+    plot += number_axis(view, "x", 12, expand=(0, 0), **marks)
+    plot += number_axis(view, "y", 6, labels=partial(_percentages, view), expand=(0, 0, 0.05, 0))
     plot += p9.scale_fill_manual(dict(zip(states, (POSITIVE, "#8fb4d4", "#c9ced3"), strict=True)))
     plot += [p9.scale_linetype_manual(["dashed"]), p9.guides(fill=p9.guide_legend(order=1))]
-    notes = [view.say("whiskers", level=LEVEL)] * bool(len(intervals))
+    notes = [view.say("whiskers", level=view.confidence)] * bool(len(intervals))
     plot += titles(view.say("scree_x"), view.say("scree_y"), notes, fill="", linetype="")
     return plot
 
 
-def _percentages(shares: list[float]) -> list[str]:
-    return [f"{label}%" for label in numerals.ticks(100 * share for share in shares)]
+def _percentages(view: View, shares: list[float]) -> list[str]:
+    return [
+        view.numerals.percentage.format(label)
+        for label in view.numerals.ticks(100 * share for share in shares)
+    ]

@@ -50,7 +50,7 @@ def spectra(view: View) -> p9.ggplot:
         55 + 105 * len(stages) + legend_height,
     )
     plot += p9.geom_line(size=(1 if view.anonymous else 0.45) * POINT, alpha=1 if view.anonymous else 0.7)
-    plot += [*scales, axis, number_axis("y", 5), titles(title), framed_panels()]
+    plot += [*scales, axis, number_axis(view, "y", 5), titles(title), framed_panels()]
     if len(stages) > 1:
         plot += p9.facet_wrap("stage", ncol=1, scales="free_y")
     return plot

@@ -39,7 +39,7 @@ def _higher(view: View, side: Side, room: float) -> str:
     """Names as many of a side's variables as fit, and counts the rest."""
     levels, mentions, count = view.content.level_terms, side.mentions[:_MOST_NAMED], side.total
     if side.count == len(view.analysis.terms) > 2:
-        return view.say("higher_in_all", count=f"{side.count:,}")
+        return view.say("higher_in_all", count=view.numerals.whole(side.count))
     label = partial(view.content.label, transforms=("reverse",))
     names = [
         "–".join(shorten(label(end), 60, TITLE_SIZE) for end in (one.first, one.last))
@@ -52,7 +52,7 @@ def _higher(view: View, side: Side, room: float) -> str:
         pairs = zip(names, mentions, strict=True)
         names = [name if one.first in levels else view.say("high", name=name) for name, one in pairs]
     for named in range(len(names), 0, -1):
-        key, rest = f"{higher}_and_more" if count > named else higher, f"{count - named:,}"
+        key, rest = f"{higher}_and_more" if count > named else higher, view.numerals.whole(count - named)
         each = room - text_width(view.say(key, names="", count=rest), TITLE_SIZE)
         phrase = view.say(key, names=", ".join(shorten_all(names[:named], each, TITLE_SIZE)), count=rest)
         if text_width(phrase, TITLE_SIZE) <= room:

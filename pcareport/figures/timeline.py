@@ -27,7 +27,10 @@ def timeline(view: View) -> p9.ggplot:
     )
     plot += p9.geom_hline(yintercept=0, color=RULE, size=0.6 * POINT)
     plot += p9.geom_line(size=0.8 * POINT, alpha=1 if lines.units == 1 else 0.5)
-    plot += [date_axis(data["time"]) if timing.dated else number_axis("x", 8), number_axis("y", 4)]
+    plot += [
+        date_axis(data["time"]) if timing.dated else number_axis(view, "x", 8),
+        number_axis(view, "y", 4),
+    ]
     plot += p9.scale_color_manual([BLUE], guide=None)
     plot += p9.facet_wrap("component", ncol=1, scales="free_y", labeller=strips.get)
     named = shorten(", ".join(map(view.content.label, timing.columns)), 400)

@@ -8,7 +8,6 @@ from pcareport.figures.common.arrows import arrow_frame, arrow_layers, label_roo
 from pcareport.figures.common.scatter import outermost, scatter_plot
 from pcareport.figures.theme import INK
 from pcareport.findings.customs import EnvironmentFitted
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 _MOST_FITTED = 8
@@ -29,7 +28,7 @@ def triplot(view: View) -> p9.ggplot:
     environment[".line"] = np.where(is_real, "solid", "dashed")
 
     has_few_names = view.points["id"].notna().any() and len(view.points) <= _MOST_NAMED_SITES
-    notes = [view.say("arrow_scale", scale=numerals.as_typed(scale)), view.say("fitted_arrows")]
+    notes = [view.say("arrow_scale", scale=view.numerals.as_typed(scale)), view.say("fitted_arrows")]
     plot = scatter_plot(
         view, 290, outermost(view, view.component_names) if has_few_names else (), notes=notes
     )

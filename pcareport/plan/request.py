@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from pcareport.language import Language, load_language
 from pcareport.options import Options
 from pcareport.plan.record import Plan
 from pcareport.plan.source import Category, Recipe, T
@@ -41,6 +42,10 @@ class Request:
             return []
         divisors = [one.per for one in self.recipe.rescalings.values() if one.per]
         return list(dict.fromkeys([*(self.recipe.inputs or self.recipe.variables), *divisors]))
+
+    @property
+    def language(self) -> Language:
+        return load_language(self.options.lang, self.options.templates)
 
     @cached_property
     def places(self) -> dict[str, int]:

@@ -15,7 +15,6 @@ from pcareport.presentation.content import Content
 from pcareport.presentation.display import FIRST_PLANE
 from pcareport.presentation.palette import choose_palette
 from pcareport.presentation.view import MOST_GROUPS, View
-from pcareport.presentation.words import read_words
 
 RowLabels = Iterable[str | int] | int | str
 Palette = Iterable[str] | Mapping[str, str]
@@ -126,7 +125,7 @@ def _default(content: Content, name: str, chosen: bool) -> View:
     if response and is_named and kind in ("spectra", "summary", "scores"):
         colour = colour or response.name
     colour = None if kind == "control" else colour
-    words = read_words("figure-labels.toml", analysis.options.templates)
+    words = content.words("figure-labels.toml")
     return View(content, name, kind, name, components, colour, by_cluster, None, words)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from pcareport.findings.component_names import component_names
+from pcareport.language import ENGLISH, Language, load_language
 from pcareport.plan.questions import Question
 from pcareport.plan.source import Column, Term
 from pcareport.presentation.display import Display
@@ -18,6 +19,17 @@ from pcareport.support.finding import Finding
 F = TypeVar("F", bound=Finding)
 
 
+@dataclass(frozen=True)
+class _Count:
+    """For a place such as {count:,}, whose thousands are marked in the language's way."""
+
+    value: int
+    language: Language
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec).replace(",", self.language.numerals.group)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Content:
     analysis: Analysis
@@ -25,6 +37,16 @@ class Content:
     labels: Labels
     display: Display
     questions: tuple[Question, ...] = ()
+    in_english: bool = False
+    """Whatever the report's language is, as for the terminal."""
+
+    @property
+    def language(self) -> Language:
+        options = self.analysis.options
+        return ENGLISH if self.in_english else load_language(options.lang, options.templates)
+
+    def words(self, file: str) -> dict[str, str]:
+        return read_words(file, self.analysis.options.templates, self.language)
 
     @cached_property
     def component_names(self) -> dict[int, str]:
@@ -72,7 +94,7 @@ class Content:
 
     @cached_property
     def _scales(self) -> dict[str, str]:
-        return read_words("scales.toml", self.analysis.options.templates)
+        return self.words("scales.toml")
 
     @cached_property
     def level_terms(self) -> dict[str, Term]:
@@ -93,13 +115,12 @@ class Content:
 
     def reason(self, column: Column) -> str:
         """Why it has its role."""
-        return column.remark or filled_in(
-            self._reasons, column.reason, "reasons.toml", top_variable=column.top_variable
-        )
+        count = _Count(column.top_variable or 0, self.language)
+        return column.remark or filled_in(self._reasons, column.reason, "reasons.toml", top_variable=count)
 
     @cached_property
     def _reasons(self) -> dict[str, str]:
-        return read_words("reasons.toml", self.analysis.options.templates)
+        return self.words("reasons.toml")
 
     def user_text(self) -> str:
         """All of the user's own text that a report can show, for choosing fonts."""

@@ -10,6 +10,7 @@ from pcareport import rules
 from pcareport.findings.influence import ComponentFromFewRows
 from pcareport.findings.meaning import ComponentRead
 from pcareport.findings.reading import Reading, read_component
+from pcareport.language.numerals import Numerals
 from pcareport.presentation import display
 from pcareport.presentation.content import Content
 from pcareport.presentation.sheet import Sheet
@@ -62,6 +63,14 @@ class View:
     def say(self, key: str, **values: object) -> str:
         """An entry of figure-labels.toml, filled in."""
         return filled_in(self.words, key, "figure-labels.toml", **values)
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        return self.content.language.numerals
+
+    @property
+    def confidence(self) -> str:
+        return self.numerals.percent(rules.CONFIDENCE, 0)
 
     def own_text(self) -> str:
         """All the text that needs a font: the user's, and the labels if they may be the user's too."""

@@ -6,9 +6,11 @@ $if(byline)$
 $endif$
 $if(emblem)$
   emblem: "theme/$emblem$",
+  emblem-alt: "$emblem-alt$",
 $endif$
 $if(branded)$
   brand: json("theme/brand.json"),
 $endif$
+  lang: "$lang$",
   accent: rgb("$accent$"),
 )

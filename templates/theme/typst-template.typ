@@ -1,6 +1,6 @@
 #import "theme/pages.typ": paginated
 
-#let report(title: none, subtitle: none, byline: none, emblem: none, accent: black, brand: (:), body) = {
+#let report(title: none, subtitle: none, byline: none, emblem: none, emblem-alt: none, lang: "en", accent: black, brand: (:), body) = {
   let fonts(role, ..usual) = brand.at("fonts", default: (:)).at(role, default: ()) + usual.pos()
   let colour(role, usual) = {
     let own = brand.at("colours", default: (:)).at(role, default: none)
@@ -12,7 +12,7 @@
   let muted = rgb("56606a")
 
   set document(title: title)
-  set text(font: fonts("base", "Libertinus Serif"), size: 10pt, fill: ink, lang: "en", hyphenate: false)
+  set text(font: fonts("base", "Libertinus Serif"), size: 10pt, fill: ink, lang: lang, hyphenate: false)
   set par(leading: 0.6em, spacing: 0.95em, justify: true)
   set list(indent: 0.3em, spacing: 0.75em)
   set page(fill: colour("background", auto), footer: context {
@@ -70,7 +70,7 @@
   let head = block(width: 100%, inset: (bottom: 0.9em), stroke: (bottom: 1.2pt + accent), {
     set text(font: sans)
     set par(justify: false, leading: 0.4em, spacing: 0.8em)
-    if emblem != none { block(below: 1.4em, image(emblem, height: 1.2cm, alt: "Logo")) }
+    if emblem != none { block(below: 1.4em, image(emblem, height: 1.2cm, alt: emblem-alt)) }
     block(text(font: display, fill: colour("headings", ink), size: 23pt, weight: "semibold", title))
     block(above: 1.1em, text(size: 12pt, fill: muted, subtitle))
     if byline != none { block(text(size: 10.5pt, fill: muted, byline)) }

@@ -6,12 +6,12 @@ import numpy as np
 import plotnine as p9
 import pytest
 from matplotlib.path import Path
+from pcareport.presentation.numerals import fixed, number
 
 import pcareport
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.shapes import geom_arrow, geom_group_polygon, geom_plain_boxplot
 from pcareport.figures.theme import GREY
-from pcareport.presentation.numerals import fixed, number
 from tests.conftest import EXAMPLES
 
 

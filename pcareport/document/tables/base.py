@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from pcareport.document.escaping import Markdown, escape
+from pcareport.language.numerals import MISSING
 from pcareport.presentation.content import Content
-from pcareport.presentation.numerals import MISSING, fixed, number
 from pcareport.stats.analysis import Rows as RowSide
 from pcareport.stats.diagnostics.structure import Structure
 from pcareport.stats.model.axes import Axes
@@ -34,6 +34,7 @@ class Base:
         self._solution, self._terms = content.analysis.solution, content.analysis.terms
         self._axes, self._table = content.analysis.axes, content.analysis.table
         self._variables, self._anonymous = content.analysis.variables, content.analysis.options.anonymous
+        self._language, self._numerals = content.language, content.language.numerals
 
     @property
     def _structure(self) -> Structure:
@@ -89,13 +90,13 @@ class Base:
         """With as many decimals as the component's spread deserves."""
         spread = self._solution.score_sd[component]
         if spread and not 1e-4 <= spread < 1e12:
-            return [number(score) for score in scores]
+            return [self._numerals.number(score) for score in scores]
         decimals = (
             2
             if self._axes.scaled or self._analysis.rotation
             else max(2 - int(np.floor(np.log10(spread or 1))), 0)
         )
-        return [fixed(score, decimals) for score in scores]
+        return [self._numerals.fixed(score, decimals) for score in scores]
 
 
 def headers(axes: Axes, components: Iterable[int]) -> list[str]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from pcareport.document.tables.base import MOST_COMPONENTS, Base, TextTable, bold, headers
 from pcareport.presentation.display import linked_variables, mapped_levels
-from pcareport.presentation.numerals import fixed, number, percent
 from pcareport.support.arrays import Floats, Ints
 
 _FEWEST_VARIANCES, _MOST_VARIANCES = 6, 8
@@ -21,13 +20,18 @@ class ComponentTables(Base):
         wanted = max(_FEWEST_VARIANCES, self._analysis.retained + 2, self._display.components[-1] + 1)
         count = min(wanted, 3 * _MOST_VARIANCES, len(axes.variances))
         bounds = stability.proportion_intervals.tolist() if stability else []
-        ranges = [f"{fixed(low * 100, 1)} to {percent(high)}" for low, high in bounds] + [""] * count
+        ranges = [
+            self._language.span(self._numerals.fixed(low * 100, 1), self._numerals.percent(high))
+            for low, high in bounds
+        ] + [""] * count
         noise = self._structure.noise
         # The test ends at the first component that fails, so later limits decide nothing.
         limits = zip(noise.high / (axes.variances.sum() or 1), axes.ranks <= noise.count, strict=False)
-        limit = [percent(one) if is_tested else "" for one, is_tested in limits]
-        share, total = (map(percent, one) for one in (axes.proportion, axes.proportion.cumsum()))
-        eigenvalue, sdev = (map(_standard_deviation, one) for one in (axes.variances, axes.sdev))
+        limit = [self._numerals.percent(one) if is_tested else "" for one, is_tested in limits]
+        share, total = (
+            map(self._numerals.percent, one) for one in (axes.proportion, axes.proportion.cumsum())
+        )
+        eigenvalue, sdev = (map(self._standard_deviation, one) for one in (axes.variances, axes.sdev))
         columns: list[Iterable[str]] = [headers(self._axes, range(count)), eigenvalue, sdev, share]
         columns += [ranges, total, limit] if self._analysis.is_tested else [total]
         return TextTable([], [list(row) for row in zip(*columns, strict=False)], count < len(axes.variances))
@@ -57,7 +61,12 @@ class ComponentTables(Base):
             else self._listed
         )
         rows = [
-            [*self._variable_labels([at]), *map(percent, weights[at]), *map(fixed, held[at])] for at in listed
+            [
+                *self._variable_labels([at]),
+                *map(self._numerals.percent, weights[at]),
+                *map(self._numerals.fixed, held[at]),
+            ]
+            for at in listed
         ]
         return TextTable(headers(self._axes, range(count)), rows, len(rows) < len(self._variables))
 
@@ -74,8 +83,8 @@ class ComponentTables(Base):
             [
                 self._content.label(terms[at].variable),
                 str(terms[at].level),
-                f"{margins.mean[at] * margins.weight[at]:,.0f}",
-                percent(margins.mean[at]),
+                self._numerals.whole(margins.mean[at] * margins.weight[at]),
+                self._numerals.percent(margins.mean[at]),
                 *own,
             ]
             for at, *own in zip(shown, *means, strict=True)
@@ -90,8 +99,8 @@ class ComponentTables(Base):
         count = min(len(scaled.variances), max(self._analysis.shown + 1, 4), _MOST_VARIANCES)
         columns = []
         for axes in (scaled, unscaled):
-            sdev = list(map(_standard_deviation, axes.sdev[:count]))
-            columns += [sdev, list(map(percent, axes.proportion[:count]))]
+            sdev = list(map(self._standard_deviation, axes.sdev[:count]))
+            columns += [sdev, list(map(self._numerals.percent, axes.proportion[:count]))]
         return TextTable(
             [], [list(row) for row in zip(headers(self._axes, range(count)), *columns, strict=True)]
         )
@@ -107,13 +116,12 @@ class ComponentTables(Base):
         rows = [
             [
                 *self._labels([at]),
-                *(fixed(value, decimals) for value in matrix[at, self._tabulated_components]),
+                *(self._numerals.fixed(value, decimals) for value in matrix[at, self._tabulated_components]),
             ]
             for at in self._sorted
         ]
         return TextTable(headers(self._axes, self._tabulated_components), rows, len(rows) < len(matrix))
 
-
-def _standard_deviation(value: float) -> str:
-    """With four decimals, as R prints it, unless that would be too few digits or too many."""
-    return fixed(value, 4) if 0.001 <= value < 1000 else number(value, 4)
+    def _standard_deviation(self, value: float) -> str:
+        """With four decimals, as R prints it, unless that would be too few digits or too many."""
+        return self._numerals.fixed(value, 4) if 0.001 <= value < 1000 else self._numerals.number(value, 4)

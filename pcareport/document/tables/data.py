@@ -6,9 +6,9 @@ from typing import Any, get_args
 import numpy as np
 
 from pcareport.document.tables.base import Base, Rows, TextTable, bold
+from pcareport.language.numerals import MISSING
 from pcareport.plan.record import Role
 from pcareport.plan.source import Column
-from pcareport.presentation.numerals import MISSING, aligned, fixed, number, percent
 
 _MOST_ROLES = 25
 _LONGEST_HEADER = 14
@@ -30,7 +30,9 @@ class DataTables(Base):
             if own := levels.get(self._variables[at]):
                 cells.append([MISSING if np.isnan(code) else own[int(code)] for code in values[:, at]])
             else:
-                cells.append(aligned(values[:, at], 5, self._rows.margins.sd[encoding.starts[at]] * 10))
+                cells.append(
+                    self._numerals.aligned(values[:, at], 5, self._rows.margins.sd[encoding.starts[at]] * 10)
+                )
         return TextTable(
             self._variable_labels(shown), self._beside_first_rows(cells), len(shown) < len(self._variables)
         )
@@ -57,21 +59,23 @@ class DataTables(Base):
         numbers = np.flatnonzero(~self._axes.encoding.is_level)
         for at in numbers[:_MOST_NUMBERS] if self._analysis.mixed else self._listed:
             sd = margins.sd[at]
-            centre = aligned([margins.mean[at], sd], 3, sd)
-            ends = [] if self._anonymous else aligned([margins.low[at], margins.high[at]], 3, sd)
-            missing = [f"{used - margins.count[at]:,}"] * (self._rows.complete_rows < used)
+            centre = self._numerals.aligned([margins.mean[at], sd], 3, sd)
+            ends = (
+                [] if self._anonymous else self._numerals.aligned([margins.low[at], margins.high[at]], 3, sd)
+            )
+            missing = [self._numerals.whole(used - margins.count[at])] * (self._rows.complete_rows < used)
             rows.append([self._content.label_with_unit(self._terms[at]), *centre, *ends, *missing])
         return TextTable([], rows, len(rows) < len(numbers))
 
     @cached_property
     def covariances(self) -> TextTable:
         matrix = self._structure.relationships.covariance
-        return self._triangle([[number(value) for value in row] for row in matrix])
+        return self._triangle([[self._numerals.number(value) for value in row] for row in matrix])
 
     @cached_property
     def correlations(self) -> TextTable:
         matrix = self._structure.relationships.correlation
-        return self._triangle([[fixed(value) for value in row] for row in matrix])
+        return self._triangle([[self._numerals.fixed(value) for value in row] for row in matrix])
 
     @cached_property
     def changes(self) -> TextTable:
@@ -81,19 +85,24 @@ class DataTables(Base):
         size = np.abs(drift.mean_shift) + np.abs(drift.link_after - drift.link_before)
         rows = []
         for at in np.lexsort([-size, ~blamed])[:_MOST_CHANGES]:
-            link = f"{fixed(drift.link_before[at])} → {fixed(drift.link_after[at])}"
+            link = " → ".join(self._numerals.fixed(one[at]) for one in (drift.link_before, drift.link_after))
             tested = zip(
-                (fixed(drift.mean_shift[at]), fixed(drift.spread_ratio[at]), link),
+                (
+                    self._numerals.fixed(drift.mean_shift[at]),
+                    self._numerals.fixed(drift.spread_ratio[at]),
+                    link,
+                ),
                 (drift.mean_moved[at], drift.spread_moved[at], drift.link_moved[at]),
                 strict=True,
             )
             cells = [bold(cell) if moved else cell for cell, moved in tested]
             if self._axes.encoding.is_level[at]:
                 shares = " → ".join(
-                    percent(one.mean[at], 0) for one in (drift.baseline.reference, drift.reference)
+                    self._numerals.percent(one.mean[at], 0)
+                    for one in (drift.baseline.reference, drift.reference)
                 )
                 cells = [bold(shares) if drift.mean_moved[at] else shares, MISSING, MISSING]
-            rows.append([*self._labels([at]), *cells, fixed(drift.loading_shift[at])])
+            rows.append([*self._labels([at]), *cells, self._numerals.fixed(drift.loading_shift[at])])
         return TextTable([], rows, len(rows) < len(self._terms))
 
     def _triangle(self, cells: Rows) -> TextTable:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcareport import rules
 from pcareport.document.tables.base import Base, Rows, TextTable, bold
-from pcareport.presentation.numerals import MISSING, fixed, percent
+from pcareport.language.numerals import MISSING
 from pcareport.support.arrays import Floats, Ints
 
 _MOST_STRONGEST = 30
@@ -28,7 +28,10 @@ class ItemTables(Base):
         table, adequacy = self._matrix(self._loadings, hide_small=True), self._structure.adequacy
         communalities = self._axes.cos2[:, : self._analysis.retained].sum(axis=1)
         for row, at in zip(table.rows, self._by_home, strict=True):
-            row += [fixed(communalities[at]), fixed(adequacy.item_kmo[at]) if adequacy else MISSING]
+            row += [
+                self._numerals.fixed(communalities[at]),
+                self._numerals.fixed(adequacy.item_kmo[at]) if adequacy else MISSING,
+            ]
         return table
 
     @cached_property
@@ -36,16 +39,16 @@ class ItemTables(Base):
         """For each component: its variance, that as a share, and Cronbach's alpha."""
         count = self._analysis.retained
         return [
-            [*map(fixed, self._solution.variances[:count]), "", ""],
-            [*map(percent, self._solution.proportion[:count]), "", ""],
-            [*(fixed(scale.alpha) for scale in self._structure.scales), "", ""],
+            [*map(self._numerals.fixed, self._solution.variances[:count]), "", ""],
+            [*map(self._numerals.percent, self._solution.proportion[:count]), "", ""],
+            [*(self._numerals.fixed(scale.alpha) for scale in self._structure.scales), "", ""],
         ]
 
     @cached_property
     def between_components(self) -> TextTable:
         names = self._solution.names
         rows = [
-            [name, *map(fixed, row[: at + 1]), *[""] * (len(names) - at - 1)]
+            [name, *map(self._numerals.fixed, row[: at + 1]), *[""] * (len(names) - at - 1)]
             for at, (name, row) in enumerate(zip(names, self._solution.between, strict=True))
         ]
         return TextTable(names, rows)
@@ -67,9 +70,11 @@ class ItemTables(Base):
         for at in self._by_home:
             home = int(np.abs(self._loadings[at]).argmax())
             cells = [
-                "" if hide_small and round(abs(value), 2) < rules.SALIENT_CORRELATION else fixed(value)
+                ""
+                if hide_small and round(abs(value), 2) < rules.SALIENT_CORRELATION
+                else self._numerals.fixed(value)
                 for value in matrix[at]
             ]
-            cells[home] = bold(fixed(matrix[at, home]))
+            cells[home] = bold(self._numerals.fixed(matrix[at, home]))
             rows.append([*self._labels([at]), *cells])
         return TextTable(self._solution.names[: matrix.shape[1]], rows, len(rows) < len(matrix))

@@ -9,7 +9,6 @@ from pcareport.document.tables.base import Base, TextTable, headers
 from pcareport.findings.changes import RowBeyond, RowsBeyondLimits
 from pcareport.findings.groups import GroupsCompared, Pair
 from pcareport.findings.outliers import FlaggedRow, described_outlier
-from pcareport.presentation.numerals import aligned, fixed, number, percent
 
 _MOST_WORKED = 14
 _MOST_OUTLIERS = 12
@@ -27,7 +26,10 @@ class RowTables(Base):
         ]
         shares, held = self._rows.contributions(top)[:, :2], self._rows.cos2(top)[:, :2]
         who = self._who(top["id"].fillna(top["row"].astype(str)), top["group"])
-        rows = [[*row, *map(percent, shares[at]), *map(fixed, held[at])] for at, row in enumerate(who)]
+        rows = [
+            [*row, *map(self._numerals.percent, shares[at]), *map(self._numerals.fixed, held[at])]
+            for at, row in enumerate(who)
+        ]
         return TextTable(self._solution.names[:2], rows)
 
     @cached_property
@@ -57,10 +59,19 @@ class RowTables(Base):
             shown = np.sort(np.argsort(-np.abs(parts[:, 0]), kind="stable")[: _MOST_WORKED // 2])
         rows = []
         for at in shown:
-            value, mean, sd = aligned([values[at], axes.center[at], axes.scale[at]], 3, axes.sd[at])
-            steps = [value, mean, sd, fixed(z[at])] if axes.scaled else [value, mean, number(z[at])]
+            value, mean, sd = self._numerals.aligned(
+                [values[at], axes.center[at], axes.scale[at]], 3, axes.sd[at]
+            )
+            steps = (
+                [value, mean, sd, self._numerals.fixed(z[at])]
+                if axes.scaled
+                else [value, mean, self._numerals.number(z[at])]
+            )
             products = [
-                (fixed(axes.coefficients[at, component], 3), *self._scores([parts[at, component]], component))
+                (
+                    self._numerals.fixed(axes.coefficients[at, component], 3),
+                    *self._scores([parts[at, component]], component),
+                )
                 for component in range(2)
             ]
             rows.append([*self._labels([at]), *steps, *products[0], *products[1]])
@@ -80,14 +91,16 @@ class RowTables(Base):
         shown = np.sort(np.argsort(-association.counts, kind="stable")[:_MOST_GROUPS])
         cells = [self._scores(association.means[shown, component], component) for component in components]
         rows = [
-            [self._analysis.levels[level], f"{association.counts[level]:,}", *means]
+            [self._analysis.levels[level], self._numerals.whole(association.counts[level]), *means]
             for level, *means in zip(shown, *cells, strict=True)
         ]
         return TextTable(headers(self._solution, components), rows, len(shown) < len(self._analysis.levels))
 
     @cached_property
     def group_effects(self) -> list[str]:
-        return list(map(percent, self._rows.associations[0].strength[list(self._display.components)]))
+        return list(
+            map(self._numerals.percent, self._rows.associations[0].strength[list(self._display.components)])
+        )
 
     @cached_property
     def overlaps(self) -> list[Pair]:
@@ -115,7 +128,8 @@ class RowTables(Base):
         who = self._who(points["id"].fillna(points["row"].astype(str)), points["group"])
         cells = [self._scores(points[self._solution.name(at)], at) for at in range(2)]
         cells += [
-            [number(value**2) for value in points[name]] for name in ("score_distance", "orthogonal_distance")
+            [self._numerals.number(value**2) for value in points[name]]
+            for name in ("score_distance", "orthogonal_distance")
         ]
         return TextTable(
             self._solution.names[:2], [[*row, *own] for row, *own in zip(who, *cells, strict=True)]

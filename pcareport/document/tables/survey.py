@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pcareport.document.tables.base import Base, Rows, TextTable
-from pcareport.presentation.numerals import MISSING, fixed, number
+from pcareport.language.numerals import MISSING
 
 _MOST_GROUPS = 8
 _MOST_GROUPS_PAIRED = 4
@@ -23,7 +23,7 @@ class SurveyTables(Base):
                 key.name,
                 listed([at for at in key.items if at not in key.reversed]),
                 listed(list(key.reversed)),
-                f"{key.low:g} to {key.high:g}",
+                self._language.span(*map(self._numerals.as_typed, (key.low, key.high))),
             ]
             for key in (self._rows.model.scales or () if self._analysis.row_side else ())
         ]
@@ -32,7 +32,13 @@ class SurveyTables(Base):
     def group_statistics(self) -> TextTable:
         table, partial = self._of_largest(self._analysis.group_statistics.means, _MOST_GROUPS)
         rows = [
-            [score, group, f"{n:,.0f}", *self._written(score, [mean, sd]), _span(self._written(score, ends))]
+            [
+                score,
+                group,
+                self._numerals.whole(n),
+                *self._written(score, [mean, sd]),
+                self._span(self._written(score, ends)),
+            ]
             for score, group, n, mean, sd, *ends in table.itertuples(index=False)
         ]
         return TextTable([], rows, partial)
@@ -41,7 +47,12 @@ class SurveyTables(Base):
     def group_differences(self) -> TextTable:
         table, partial = self._of_largest(self._analysis.group_statistics.differences, _MOST_GROUPS_PAIRED)
         rows = [
-            [score, f"{group} − {other}", fixed(d), _span(list(map(fixed, ends)))]
+            [
+                score,
+                f"{group} − {other}",
+                self._numerals.fixed(d),
+                self._span(list(map(self._numerals.fixed, ends))),
+            ]
             for score, group, other, _, d, *ends in table.itertuples(index=False)
         ]
         return TextTable([], rows, partial)
@@ -57,9 +68,15 @@ class SurveyTables(Base):
 
     def _written(self, score: str, values: list[float]) -> list[str]:
         names = self._solution.names
-        cells = self._scores(values, names.index(score)) if score in names else list(map(fixed, values))
-        return [number(value) if np.isnan(value) else cell for value, cell in zip(values, cells, strict=True)]
+        cells = (
+            self._scores(values, names.index(score))
+            if score in names
+            else list(map(self._numerals.fixed, values))
+        )
+        return [
+            self._numerals.number(value) if np.isnan(value) else cell
+            for value, cell in zip(values, cells, strict=True)
+        ]
 
-
-def _span(ends: list[str]) -> str:
-    return MISSING if MISSING in ends else " to ".join(ends)
+    def _span(self, ends: list[str]) -> str:
+        return MISSING if MISSING in ends else self._language.span(*ends)

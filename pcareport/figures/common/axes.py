@@ -12,7 +12,6 @@ from matplotlib.ticker import MaxNLocator
 
 from pcareport.figures.common.names import literal, plain, shorten, shorten_all, text_width, wrap_words
 from pcareport.figures.theme import POINT, RULE, TEXT_SIZE, WIDTH
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 
 NOTE_HEIGHT = 10
@@ -24,20 +23,20 @@ def round_breaks(limits: Sequence[float], most: int) -> list[float]:
     return list(map(float, MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(*limits)))
 
 
-def number_axis(axis: str, most: int, **settings: Any) -> Any:
+def number_axis(view: View, axis: str, most: int, **settings: Any) -> Any:
     """A continuous scale with at most so many steps, whose numbers are written as in the text."""
     scale: Any = p9.scale_x_continuous if axis == "x" else p9.scale_y_continuous
-    usual = {"breaks": partial(round_breaks, most=most), "labels": numerals.ticks, "minor_breaks": []}
+    usual = {"breaks": partial(round_breaks, most=most), "labels": view.numerals.ticks, "minor_breaks": []}
     return scale(**usual | settings)
 
 
-def fitting_breaks(limits: Sequence[float], room: float, upright: bool = False) -> list[float]:
+def fitting_breaks(view: View, limits: Sequence[float], room: float, upright: bool = False) -> list[float]:
     """Round numbers whose labels keep apart and inside a panel that is `room` long, or else just one."""
     low, high = limits
     point = (high - low) / room
     for most in (7, 5, 4, 3, 2):
         marks = [mark for mark in round_breaks(limits, most) if low <= mark <= high] or [(low + high) / 2]
-        half = point * (TEXT_SIZE if upright else max(map(text_width, numerals.ticks(marks)))) / 2
+        half = point * (TEXT_SIZE if upright else max(map(text_width, view.numerals.ticks(marks)))) / 2
         inner = [mark for mark in marks if low + half - 2 * point <= mark <= high - half + 2 * point]
         if inner and np.diff(marks).min(initial=np.inf) > 2 * half + 7 * point:
             return inner
@@ -65,7 +64,7 @@ def headings(view: View, key: str = "component") -> list[str]:
         for at, name in zip(view.components, view.component_names, strict=True)
     ]
     named = zip(names, view.shares, strict=True)
-    return [view.say(key, name=name, share=numerals.percent(share)) for name, share in named]
+    return [view.say(key, name=name, share=view.numerals.percent(share)) for name, share in named]
 
 
 def _printed_headings(view: View, key: str) -> list[str]:
@@ -77,7 +76,7 @@ def _printed_headings(view: View, key: str) -> list[str]:
     width = (WIDTH * view.room - _BESIDE_PANELS) / across if in_panels else _LONGEST_TITLE * view.room
     written = []
     for at, name, share in zip(view.components, view.component_names, view.shares, strict=True):
-        say = partial(view.say, share=numerals.percent(share))
+        say = partial(view.say, share=view.numerals.percent(share))
         if at not in given:
             heading = say(key, name=name)
         else:
@@ -99,16 +98,16 @@ def origin_lines() -> list[Any]:
     return [p9.geom_hline(yintercept=0, **style), p9.geom_vline(xintercept=0, **style)]
 
 
-def colour_bar(length: float, **settings: Any) -> dict[str, Any]:
+def colour_bar(view: View, length: float, **settings: Any) -> dict[str, Any]:
     """The settings of a continuous colour scale. The report's SVG can draw only a bar of rectangles."""
     size = p9.theme(legend_key_height=length, legend_key_width=8, legend_ticks=p9.element_blank())
     guide = p9.guide_colorbar(display="rectangles", nbin=48, theme=size)
-    return {"breaks": partial(round_breaks, most=4), "labels": numerals.ticks, "guide": guide} | settings
+    return {"breaks": partial(round_breaks, most=4), "labels": view.numerals.ticks, "guide": guide} | settings
 
 
-def signed_fill(lowest: int = -1, **settings: Any) -> p9.scale_fill_gradientn:
+def signed_fill(view: View, lowest: int = -1, **settings: Any) -> p9.scale_fill_gradientn:
     """Orange at −1, through white, to blue at 1. With a `lowest` of 0, only the blue half."""
-    bar = colour_bar(50 - 50 * lowest, limits=(lowest, 1), **settings)
+    bar = colour_bar(view, 50 - 50 * lowest, limits=(lowest, 1), **settings)
     return p9.scale_fill_gradientn(_DIVERGING[2 + 2 * lowest :], **bar)
 
 

@@ -5,24 +5,22 @@ Both take a frame with `variable`, `panel`, the number, and `low` and `high` if 
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from pcareport import rules
 from pcareport.figures import theme
 from pcareport.figures.common.axes import NOTE_HEIGHT, in_order, number_axis, short_labels, titles
 from pcareport.figures.common.names import literal
 from pcareport.figures.layers.text import geom_fitted_text
 from pcareport.figures.theme import POINT, plot_of
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.support.arrays import Floats, Ints
 from pcareport.support.names import positions_named
 
-LEVEL = numerals.percent(rules.CONFIDENCE, 0)
 _MOST_PANELS_WITH_VALUES = 4
 _MOST_BAND_STEPS = 400
 _QUANTITIES = dict.fromkeys(("nm", "µm", "μm", "um"), "wavelength") | {"cm": "wavenumber"}
@@ -74,8 +72,10 @@ def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1, signe
     sign = in_order(np.where(values >= 0, "positive", "negative"), ["positive", "negative"])
     data = data.assign(sign=sign, **{".alpha": np.where(unsure, 0.35, 1), ".at": place})
     data[".side"] = np.where(before, "right", "left")
-    data[".label"] = [numerals.fixed(one, 2 if reach > 0.15 else 3) for one in values]
-    notes = [view.say("whiskers", level=LEVEL)] * ("low" in data) + [view.say("pale")] * bool(unsure.any())
+    data[".label"] = [view.numerals.fixed(one, 2 if reach > 0.15 else 3) for one in values]
+    notes = [view.say("whiskers", level=view.confidence)] * ("low" in data) + [view.say("pale")] * bool(
+        unsure.any()
+    )
     pitch, width = row_pitch(len(names)), 130 if panels < 4 else 100 if panels < 7 else 80
     height = len(names) * pitch + 55 + 10 * ("\n" in data["panel"].iloc[0]) + NOTE_HEIGHT * len(notes)
 
@@ -96,7 +96,7 @@ def bar_plot(view: View, data: pd.DataFrame, value: str, reach: float = 1, signe
         )
     plot += [
         p9.expand_limits(x=[-reach * signed, reach]),
-        number_axis("x", 5 if panels < 3 * view.room**2 else 3, expand=(0.02, 0)),
+        number_axis(view, "x", 5 if panels < 3 * view.room**2 else 3, expand=(0.02, 0)),
     ]
     plot += p9.scale_y_discrete(labels=short_labels(view, names, width * view.room, min(8.5, 0.9 * pitch)))
     plot += p9.scale_fill_manual({"positive": theme.POSITIVE, "negative": theme.NEGATIVE}, guide=None)
@@ -119,8 +119,8 @@ def curve_plot(view: View, data: pd.DataFrame, value: str) -> p9.ggplot:
         plot += p9.geom_ribbon(p9.aes(ymin="low", ymax="high"), band, fill="#c7e0ee", outline_type="full")
     plot += p9.geom_hline(yintercept=0, color=theme.GREY, size=0.6 * POINT)
     plot += [p9.geom_line(color=theme.BLUE, size=POINT), p9.facet_wrap("panel", ncol=2, scales="free_y")]
-    plot += [axis, number_axis("y", 5)]
-    plot += titles(title, notes=[view.say("band", level=LEVEL)] * ("low" in data))
+    plot += [axis, number_axis(view, "y", 5)]
+    plot += titles(title, notes=[view.say("band", level=view.confidence)] * ("low" in data))
     plot += theme.framed_panels() + p9.theme(panel_spacing_x=0.03)
     return plot
 
@@ -139,17 +139,17 @@ def curve_axis(view: View, names: Sequence[str], most: int = 8) -> tuple[dict[st
             )
         return (
             dict(zip(names, numbers, strict=True)),
-            number_axis("x", most, labels=_ungrouped, expand=(0.01, 0)),
+            number_axis(view, "x", most, labels=partial(_ungrouped, view), expand=(0.01, 0)),
             title,
         )
     named = np.linspace(1, len(names), 4).round().astype(int)
     labels = short_labels(view, [names[at - 1] for at in named], 46, theme.SMALL_SIZE)
-    axis = number_axis("x", 4, breaks=named.tolist(), labels=list(labels.values()))
+    axis = number_axis(view, "x", 4, breaks=named.tolist(), labels=list(labels.values()))
     return {name: at for at, name in enumerate(names, 1)}, axis, view.say("order_axis")
 
 
-def _ungrouped(marks: Sequence[float]) -> list[str]:
-    return [label.replace(",", "") for label in numerals.ticks(marks)]
+def _ungrouped(view: View, marks: Sequence[float]) -> list[str]:
+    return [view.numerals.ungrouped(label) for label in view.numerals.ticks(marks)]
 
 
 def stacked(headings: Sequence[str]) -> list[str]:

@@ -41,7 +41,7 @@ def colour_scales(view: View, wide: bool = False) -> tuple[list[Any], float]:
     title, looks = shorten(view.content.label(view.colour or ""), 150), group_looks(view)
     parts: list[Any] = [p9.labs(color=literal(title), shape=literal(title))]
     if view.gradient:
-        gradient = p9.scale_color_cmap("viridis", **colour_bar(100, na_value=GREY))
+        gradient = p9.scale_color_cmap("viridis", **colour_bar(view, 100, na_value=GREY))
         return [*parts, gradient, p9.theme(legend_position="right")], 0
     count, line = len(looks), text_width(title + "".join(map(plain, looks))) + _KEY_WIDTH * len(looks)
     in_line = count <= _KEYS_IN_LINE and line < min(450 * view.room, 450 if wide else _NARROW_COLUMN)

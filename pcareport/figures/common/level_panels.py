@@ -14,7 +14,7 @@ from scipy import special
 from pcareport.figures.common.axes import in_order
 from pcareport.figures.common.names import literal, shorten_all
 from pcareport.figures.theme import INK, POINT
-from pcareport.presentation import numerals
+from pcareport.presentation.view import View
 from pcareport.stats.anonymity import enough
 
 _FILL, _HALF = "#8fb4d4", 0.38
@@ -53,9 +53,9 @@ class LevelPanels:
                 return [self._at(name, at) for at in range(0, count, -(-count // _MOST_NAMED))]
         return numeric(limits)
 
-    def labels(self, breaks: Sequence[float]) -> list[str]:
+    def labels(self, view: View, breaks: Sequence[float]) -> list[str]:
         words = [self._words.get(round(mark, 9)) for mark in breaks]
-        return list(map(str, words)) if any(words) else numerals.ticks(breaks)
+        return list(map(str, words)) if any(words) else view.numerals.ticks(breaks)
 
     def layers(self) -> tuple[pd.DataFrame, list[Any]]:
         """The bars and boxes as a frame, and the layers for them."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pcareport.figures.common.names import shorten_all
 from pcareport.presentation.view import View
+from pcareport.read.cells.levels import pool_name
 from pcareport.read.cells.spelling import TRUTH
 from pcareport.support.arrays import Ints
 
@@ -25,7 +26,7 @@ def level_frame(view: View, terms: Ints) -> pd.DataFrame:
         speaks = (
             uses[level.casefold()] == 1
             and sum(map(str.isalpha, level)) > 3
-            and level.lower() not in {*TRUTH, "other", "none"}
+            and level.lower() not in {*TRUTH, "other", "none", pool_name(view.content.language).lower()}
         )
         return level if speaks else view.content.label(every[at].name)
 

@@ -70,7 +70,7 @@ def matrix_plot(
     scales, legend_height = colour_scales(view, wide=True)
     around = legend_height + NOTE_HEIGHT * len(notes)
     if not above:
-        plot = _side_by_side(data, dict(zip(names, labels, strict=True)), around)
+        plot = _side_by_side(view, data, dict(zip(names, labels, strict=True)), around)
         frames = [
             panel(names, x, y, pd.DataFrame({"x_value": ranges[x], "y_value": ranges[y]})) for x, y in pairs
         ]
@@ -102,12 +102,14 @@ def matrix_plot(
         plot += geom_polygon(mapping, diagonal, **look)
     plot += above(ranges)
     across, up = (
-        partial(fitting_breaks, room=(WIDTH - 110) / count),
-        partial(fitting_breaks, room=side, upright=True),
+        partial(fitting_breaks, view, room=(WIDTH - 110) / count),
+        partial(fitting_breaks, view, room=side, upright=True),
     )
-    plot += number_axis("x", 5, breaks=partial(panels.breaks, across), labels=panels.labels)
+    plot += number_axis(
+        view, "x", 5, breaks=partial(panels.breaks, across), labels=partial(panels.labels, view)
+    )
     plot += [
-        number_axis("y", 4, breaks=partial(panels.breaks, up), labels=panels.labels),
+        number_axis(view, "y", 4, breaks=partial(panels.breaks, up), labels=partial(panels.labels, view)),
         *scales,
         titles(notes=notes),
     ]
@@ -116,7 +118,7 @@ def matrix_plot(
     return plot
 
 
-def _side_by_side(data: pd.DataFrame, labels: dict[str, str], around: float) -> ggplot:
+def _side_by_side(view: View, data: pd.DataFrame, labels: dict[str, str], around: float) -> ggplot:
     """The other half of a matrix would only mirror these."""
     count = math.comb(len(labels), 2)
     columns = min(count, 3 if count <= 6 else 5)
@@ -126,8 +128,11 @@ def _side_by_side(data: pd.DataFrame, labels: dict[str, str], around: float) -> 
         x_variable=lambda name: f"→ {literal(labels[name])}",
         y_variable=lambda name: f"↑ {literal(labels[name])}",
     )
-    plot += number_axis("x", 5, breaks=partial(fitting_breaks, room=side))
-    plot += [number_axis("y", 5), facet_wrap(list(_FACETS), ncol=columns, scales="free", labeller=strips)]
+    plot += number_axis(view, "x", 5, breaks=partial(fitting_breaks, view, room=side))
+    plot += [
+        number_axis(view, "y", 5),
+        facet_wrap(list(_FACETS), ncol=columns, scales="free", labeller=strips),
+    ]
     plot += framed_panels() + theme(panel_spacing=0.02)
     return plot
 

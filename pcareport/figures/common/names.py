@@ -10,7 +10,7 @@ from pcareport.figures.export import svg
 from pcareport.figures.export.fonts import font_families
 from pcareport.figures.theme import TEXT_SIZE
 
-_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+_UNPRINTABLE = re.compile(r"(?:(?!\u00a0)[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff])+")
 _WHOLE_WORDS = re.compile(r".*[\W_](?<!\d[.,])|")
 _LONGEST = 120
 
@@ -76,7 +76,7 @@ def wrap_all(names: Iterable[str], width: float, size: float = TEXT_SIZE) -> lis
 def wrap_words(text: str, width: float) -> str:
     """On as many lines as it takes. No word is broken."""
     lines: list[str] = []
-    for word in text.split():
+    for word in re.findall(r"[\S\u00a0]+", text):
         if lines and text_width(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
         else:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from pcareport.figures.common.names import literal, plain
 from pcareport.findings.customs import ResponseFollows
-from pcareport.presentation import numerals
 from pcareport.presentation.view import MOST_RINGS, View
 from pcareport.stats.model.rotation import RotatedAxes
 from pcareport.support.arrays import Floats, Ints, Mask
@@ -81,7 +80,7 @@ def hover_text(view: View, wanted: Any) -> pd.Series:
     if view.groups is not None:
         parts.append(view.groups.iloc[rows].map(plain).tolist())
     elif view.colour is not None and not _is_coloured_unasked(view):
-        parts.append([numerals.number(value) for value in view.column(view.colour).iloc[rows]])
+        parts.append([view.numerals.number(value) for value in view.column(view.colour).iloc[rows]])
     texts = [
         " · ".join(name if len(name) <= 2 * half else f"{name[:half]}…{name[-half:]}" for name in names)
         for names in zip(*parts, strict=True)

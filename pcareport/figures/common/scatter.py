@@ -17,7 +17,6 @@ from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.shapes import geom_group_polygon, stat_outline
 from pcareport.figures.layers.text import geom_repelled_text
 from pcareport.figures.theme import POINT, plot_of
-from pcareport.presentation import numerals
 from pcareport.presentation.view import View
 from pcareport.support.arrays import Ints
 
@@ -48,12 +47,12 @@ def scatter_plot(
         data = _marked_rows(view, [x, y], list(named), ringed is not None)
         layers, own_notes = _layers(view, data), point_notes(view, data)
         if ringed and (rings := data[".ring"].sum()):
-            some = view.say("most_extreme", note=ringed[0], shown=rings, count=f"{ringed[1]:,}")
+            some = view.say("most_extreme", note=ringed[0], shown=rings, count=view.numerals.whole(ringed[1]))
             own_notes.insert(0, some if ringed[1] > rings else ringed[0])
     notes, (scales, legend_height) = [*own_notes, *notes], colour_scales(view)
     across, up, *_ = headings(view, "component_axis")
     plot = plot_of(data, aes(x, y), height + legend_height + NOTE_HEIGHT * len(notes))
-    plot += list(axes) or [*origin_lines(), number_axis("x", 8), number_axis("y", 7)]
+    plot += list(axes) or [*origin_lines(), number_axis(view, "x", 8), number_axis(view, "y", 7)]
     plot += [*layers, *scales, titles(across, up, notes)]
     return plot
 
@@ -78,7 +77,7 @@ def point_layers(view: View, diameter: float, opacity: float, spots: int = 200, 
 
 def point_notes(view: View, data: pd.DataFrame) -> list[str]:
     whose = "shades_of_groups" if view.grouped and view.few_groups else "shades_of_rows"
-    shades = view.say(whose, shares=", ".join(numerals.percent(share, 0) for share in SHADED_SHARES))
+    shades = view.say(whose, shares=", ".join(view.numerals.percent(share, 0) for share in SHADED_SHARES))
     return [view.say("pinned")] * bool(data[list(FAR.values())].any(axis=None)) + [shades] * view.shaded
 
 
@@ -111,7 +110,7 @@ def _marked_rows(view: View, axes: list[str], named: Any, ringed: bool) -> pd.Da
         needed = named[: None if len(named) <= _MOST_ALWAYS_NAMED else 0]
     rows = np.array(list(dict.fromkeys(named))[:_MOST_NAMES_TRIED], dtype=int)
     labels = [
-        f"{name} ({', '.join(map(numerals.number, values[row]))})" if far[row] else name
+        f"{name} ({', '.join(map(view.numerals.number, values[row]))})" if far[row] else name
         for row, name in zip(rows, shorten_all(table.row_names(view, rows), 125, 7.5), strict=True)
     ]
     data[".drawn"] |= np.isin(at, rows)

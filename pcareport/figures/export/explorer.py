@@ -19,7 +19,6 @@ from pcareport.figures.common.names import plain
 from pcareport.figures.common.rows import far_out, names_of, worst_rows
 from pcareport.figures.export.svg import UNITS, marker_data
 from pcareport.figures.theme import GREY, SHAPES
-from pcareport.presentation import numerals
 from pcareport.presentation.named_rows import named_rows
 from pcareport.presentation.view import View
 from pcareport.support.arrays import Ints
@@ -130,7 +129,7 @@ def _bands(view: View, column: pd.Series) -> tuple[list[tuple[str, tuple[str, st
     members = np.searchsorted(tops, values)  # A gap sorts after every band.
     looks = []
     for at, shade in enumerate(np.linspace(0, 0.95, len(tops))):
-        low, high = (numerals.number(end, 4) for end in (values[members == at].min(), tops[at]))
+        low, high = (view.numerals.number(end, 4) for end in (values[members == at].min(), tops[at]))
         name = high if low == high else view.say("band_of_values", low=low, high=high)
         looks.append((name, (to_hex(colormaps["viridis"](shade)), "o")))
     return looks + [(view.say("missing"), (GREY, "o"))] * (not known.all()), members

@@ -15,7 +15,7 @@ from pcareport.plan.executor.state import Selected
 from pcareport.plan.request import Request
 from pcareport.plan.source import Novelty
 from pcareport.read import limits
-from pcareport.read.cells.levels import Levels, find_levels, saved_levels, similar_levels
+from pcareport.read.cells.levels import Levels, find_levels, pool_name, saved_levels, similar_levels
 from pcareport.read.findings import SHOWN
 from pcareport.support.finding import Finding
 from pcareport.support.reasons import Reason
@@ -71,7 +71,7 @@ def settle_levels(request: Request, state: Selected) -> Outcome[Selected]:
         every = levels_of(request, state, at)
         if similar := similar_levels(every.names):
             found.append(findings.SimilarLabels(request.names[at], request.examples(similar), len(similar)))
-        levels, rare = _pooled(every, counts, fewest, heads.get(at))
+        levels, rare = _pooled(every, counts, fewest, heads.get(at), pool_name(request.language))
         if len(levels.names) > 1:
             indicated[at] = levels
             pool = levels.names[-1] if levels.pooled else None
@@ -90,7 +90,7 @@ def settle_levels(request: Request, state: Selected) -> Outcome[Selected]:
 
 
 def _pooled(
-    levels: Levels, counts: dict[str, int], fewest: int, heads: Headcount | None
+    levels: Levels, counts: dict[str, int], fewest: int, heads: Headcount | None, name: str
 ) -> tuple[Levels, list[str]]:
     """`heads` is given in an anonymous run."""
     sizes, private = levels.sizes(counts), set(heads.rare(levels) if heads else ())
@@ -98,7 +98,7 @@ def _pooled(
     if len(rare) < (1 if heads else 2):  # A pool of one would only hide its name.
         return levels, []
     kept = [at for at in range(len(levels.names)) if sizes[at] >= fewest and at not in private]
-    pool = not heads or heads.enough(levels, rare)
+    pool = name if not heads or heads.enough(levels, rare) else None
     return levels.keeping(kept, [levels.names[at] for at in kept], pool), [levels.names[at] for at in rare]
 
 

@@ -52,7 +52,9 @@ def anonymise_categories(request: Request, state: Selected) -> Outcome[Selected]
         levels = state.levels[at]
         rare = set(heads.rare(levels))
         secret_of = None if at in named else secret
-        safe = anonymous_levels(levels, heads.rows, rare, heads.enough(levels, rare), secret_of)
+        safe = anonymous_levels(
+            levels, heads.rows, rare, heads.enough(levels, rare), secret_of, request.language
+        )
         if len(safe.names) < 2:
             continue
         shown[at] = safe

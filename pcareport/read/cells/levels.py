@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pcareport.language import Language
 from pcareport.read.cells.spelling import ALWAYS_MISSING, TRUTH, clean, is_missing, unique_names
 from pcareport.read.paths import natural_key
 from pcareport.support.arrays import Ints
@@ -42,13 +43,13 @@ class Levels:
         places = {name: at for at, name in enumerate(dict.fromkeys(names))}
         return Levels(tuple(places), {label: places[names[at]] for label, at in self.positions.items()})
 
-    def keeping(self, kept: list[int], names: list[str], pool: bool) -> "Levels":
-        """The levels `kept`, under these names. The others become one last level, or else gaps."""
+    def keeping(self, kept: list[int], names: list[str], pool: str | None) -> "Levels":
+        """The levels `kept`, under these names. The others become a last one called `pool`, or else gaps."""
         moved = dict.fromkeys(range(len(self.names)) if pool else (), len(kept)) | {
             old: at for at, old in enumerate(kept)
         }
         positions = {label: moved[old] for label, old in self.positions.items() if old in moved}
-        return Levels(tuple(unique_names([*names, "Other"]) if pool else names), positions, pool)
+        return Levels(tuple(unique_names([*names, pool]) if pool else names), positions, bool(pool))
 
 
 _REGION = re.compile(r"europ|asia|africa|america|emea|apac|latam", re.IGNORECASE)
@@ -101,8 +102,17 @@ def similar_levels(names: tuple[str, ...]) -> list[list[str]]:
     return [group for key, group in groups.items() if len(group) > 1 and not re.fullmatch(r"(.)\1", key)]
 
 
+def pool_name(language: Language) -> str:
+    return language.pgettext("the level that pools rare ones", "Other")
+
+
 def anonymous_levels(
-    levels: Levels, counts: dict[str, int], rare: set[int], pool: bool, secret: bytes | None
+    levels: Levels,
+    counts: dict[str, int],
+    rare: set[int],
+    pool: bool,
+    secret: bytes | None,
+    language: Language,
 ) -> Levels:
     """The `rare` levels become a `pool`, or else gaps. With a `secret`, labels are masked.
 
@@ -114,8 +124,9 @@ def anonymous_levels(
     names = [levels.names[position] for position in kept]
     if secret is not None:
         kept.sort(key=lambda at: (-sizes[at], hashlib.sha256(secret + levels.names[at].encode()).digest()))
-        names = [f"Masked {number}" for number in range(1, len(kept) + 1)]
-    return levels.keeping(kept, names, pool)
+        mask = language.pgettext("a label that hides a name", "Masked %(number)s")
+        names = [mask % {"number": number} for number in range(1, len(kept) + 1)]
+    return levels.keeping(kept, names, pool_name(language) if pool else None)
 
 
 def saved_levels(

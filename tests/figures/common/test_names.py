@@ -5,10 +5,10 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pcareport.presentation.numerals import ticks
 
 from pcareport.figures.common.axes import round_breaks
 from pcareport.figures.common.names import plain, shorten, shorten_all, text_width
-from pcareport.presentation.numerals import ticks
 
 
 def test_what_names_share_goes_first_and_only_if_they_do_not_fit():
