@@ -16,7 +16,7 @@ FIGURE = "A figure for a paper"
 PROMISED = {
     "A questionnaire": ("survey", 0, "rotation", "were reversed for alpha"),
     "Scale scores from ratings": ("gratitude", 0, "rotation", "polychoric correlations"),
-    "An index": ("states", 0, "ranks", "Ranked on PC1"),
+    "An index": ("states", 0, "summary", "Ranked on PC1"),
     "Single cells": ("blood-cells", 0, "summary", "CD14+ Monocyte"),
     "Spectra": ("spectra", 0, "spectra", "most closely"),
     "Species and their environment": ("species", 0, "triplot", "follow it beyond chance"),

@@ -90,6 +90,5 @@ if __name__ == "__main__":
     for file in sorted(LOCALE.glob("*.po")):
         (own := read(file)).update(source, no_fuzzy_matching=True)
         write(own, file)
-        print(
-            f"{file.name} lacks {sum(not all(m.string if m.pluralizable else [m.string]) for m in own)} messages"
-        )
+        missing = [one for one in own if not all(one.string if one.pluralizable else [one.string])]
+        print(f"{file.name} lacks {len(missing)} messages")
