@@ -256,7 +256,7 @@ def figure(
 
 
 @app.command()
-@with_flags()
+@with_flags(["lang", "templates"])
 def edit(
     data: Annotated[
         Path | None, typer.Argument(metavar="DATA", help="The table. Without it, choose one in the page.")
@@ -266,13 +266,14 @@ def edit(
         int, typer.Option(metavar="N", min=0, max=65535, help="Default: any free one.", show_default=False)
     ] = 0,
     no_browser: Annotated[bool, switch("--no-browser", help="Only print the address.")] = False,
+    **given: Any,
 ) -> None:
     """Edit the plan in your browser, beside a preview, and write the report."""
     if find_spec("shiny") is None:
         raise InputError("The editor needs the extra 'edit'. Install pcareport[edit].")
     from pcareport.edit.server import serve
 
-    serve(data, out, port, not no_browser, terminal.write_output)
+    serve(data, out, given, port, not no_browser, terminal.write_output)
 
 
 @app.command()

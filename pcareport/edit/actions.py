@@ -8,6 +8,7 @@ import numpy as np
 
 from pcareport.errors import InputError
 from pcareport.findings.component_names import misfits
+from pcareport.language import Language
 from pcareport.options import PLANNED, SPECS
 from pcareport.plan import questions
 from pcareport.results import Results
@@ -21,7 +22,7 @@ def question_key(question: questions.Question) -> str:
     return repr((question.code, question.columns, question.answer, question.tables))
 
 
-def of_table(key: str, value: str) -> Changes:
+def of_table(key: str, value: str, language: Language) -> Changes:
     """An empty value leaves the choice to be proposed."""
     if key not in (*PLANNED, *_WORDS, "time", "unit", "changes"):
         raise InputError(f"A plan has no key {key!r}.")
@@ -29,7 +30,7 @@ def of_table(key: str, value: str) -> Changes:
     if not (value := value if key == "delimiter" else value.strip()):
         return {key: None}
     if kind == "integer" and not re.fullmatch(r"\d{1,9}", value):
-        raise InputError(f"That takes a whole number, not {value!r}.")
+        raise InputError(language.gettext("That takes a whole number, not “%(value)s”.") % {"value": value})
     return {key: int(value) if kind == "integer" else value == "true" if kind == "flag" else value}
 
 

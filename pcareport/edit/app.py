@@ -1,7 +1,7 @@
 """The Shiny app. Every open page shows the same table and the same draft."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -18,8 +18,10 @@ from starlette.staticfiles import StaticFiles
 from pcareport.edit import actions, page
 from pcareport.edit.listing import Listing
 from pcareport.edit.sources import examples, kept
+from pcareport.edit.translation import starting_language
 from pcareport.edit.workspace import DOWNLOAD_KINDS, DOWNLOAD_WIDTHS, Workspace
 from pcareport.errors import explain
+from pcareport.language import Language
 from pcareport.support.resources import templates_dir
 
 logger = logging.getLogger(__name__)
@@ -28,14 +30,24 @@ MOST_PICTURES = 4
 
 
 class Editor:
-    def __init__(self, worker: Executor) -> None:
+    def __init__(
+        self, worker: Executor, given: Mapping[str, Any], data: Path | None, folder: Path | None
+    ) -> None:
+        """`given` holds the options of the command line."""
         self.workspace: Workspace | None = None
         self.notice: str | None = None
         """Why the last action was not carried out."""
         self._worker, self._version, self._count = worker, reactive.value(0), 0
+        self._given = given
+        self.language: Language
+        if data is None:
+            self.language = starting_language(given)
+        else:
+            self.open(data, folder)
 
     def open(self, data: Path, folder: Path | None = None) -> None:
-        self.workspace = Workspace(data, folder, self._worker, self._announce)
+        self.workspace = Workspace(data, folder, self._given, self._worker, self._announce)
+        self.language = self.workspace.language
 
     async def _announce(self) -> None:
         async with reactive.lock():
@@ -78,10 +90,10 @@ class Editor:
             def _shown() -> str:
                 return text()
 
-        region("toolbar", lambda: page.toolbar(self.workspace, self.notice))
+        region("toolbar", lambda: page.toolbar(self.workspace, self.notice, self.language))
         region("controls", lambda: page.controls(self.workspace, listing()))
         region("preview", lambda: page.preview(self.workspace))
-        region("names", lambda: page.options_for(page.column_names(self.workspace)))
+        region("names", lambda: page.options_for(page.column_names(self.workspace), self.language))
         for at in range(MOST_PICTURES):
             region(f"picture{at}", partial(lambda at: page.picture(self.workspace, at), at))
 
@@ -111,7 +123,7 @@ class Editor:
         written = self.workspace and self.workspace.written
         path = written.report.paths.get(request.path_params["kind"]) if written else None
         if not (self.workspace and path and path.is_file()):
-            return PlainTextResponse("Write the report first.", 404)
+            return PlainTextResponse(self.language.gettext("Write the report first."), 404)
         name, opens = path.parent.name + path.suffix, "open" in request.query_params
         # As a page of its own origin, so that it cannot reach the editor.
         policy = (
@@ -128,13 +140,13 @@ class Editor:
         at, width, kind = (request.path_params[part] for part in ("at", "width", "kind"))
         work = self.workspace
         if not (work and at < len(work.pictures) and width in DOWNLOAD_WIDTHS and kind in DOWNLOAD_KINDS):
-            return PlainTextResponse("The preview has no such figure.", 404)
+            return PlainTextResponse(self.language.gettext("The preview has no such figure."), 404)
         shown = work.pictures[at]
         name = f"{shown.view.kind}-{width}.{kind}"
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(await work.figure_file(shown, width, kind), 200, headers, DOWNLOAD_KINDS[kind])
 
-    def application(self) -> Starlette:
+    def _document(self, _: Request) -> ui.Tag:
         head = ui.head_content(
             ui.tags.title("pcareport"),
             ui.tags.meta(name="viewport", content="width=device-width, initial-scale=1"),
@@ -142,14 +154,16 @@ class Editor:
             ui.tags.link(rel="stylesheet", href="static/editor.css"),
             ui.tags.script(src="static/editor.js"),
         )
-        document = ui.tags.html(ui.tags.body(head, ui.HTML(page.frame())), lang="en")
+        return ui.tags.html(ui.tags.body(head, ui.HTML(page.frame(self.language))), lang=self.language.code)
+
+    def application(self) -> Starlette:
         return Starlette(
             routes=[
                 Route("/report.{kind}", self.report),
                 Route("/figure/{at:int}/{width}.{kind}", self.figure),
                 Mount("/static", StaticFiles(directory=templates_dir() / "editor" / "static")),
                 Mount("/fonts", StaticFiles(directory=templates_dir() / "theme" / "fonts")),
-                Mount("/", App(document, self.serve)),
+                Mount("/", App(self._document, self.serve)),
             ]
         )
 
@@ -168,7 +182,7 @@ def _carried_out(work: Workspace, listing: Listing, action: dict[str, Any]) -> L
         case "folder":
             work.folder = Path(value.strip()).expanduser() if value.strip() else work.folder
         case "table":
-            change(actions.of_table(action["key"], value))
+            change(actions.of_table(action["key"], value, work.language))
         case "column":
             change(actions.of_columns([action["name"]], action["key"], value))
         case "selected" if value:

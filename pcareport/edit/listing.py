@@ -9,6 +9,7 @@ from pcareport.edit.workspace import Workspace
 from pcareport.plan.executor.summaries import histogram
 from pcareport.plan.source import Column, ColumnSummary
 from pcareport.stats.sampled import Sampled
+from pcareport.support.reasons import Reason
 
 PAGE = 40
 
@@ -39,6 +40,9 @@ def lines(workspace: Workspace, columns: list[Column]) -> list[dict[str, Any]]:
     assert workspace.preview is not None
     results, stated = workspace.preview.results, workspace.draft.content.get("column", {})
     table, sampled, found = results.analysis.table, Sampled(results.analysis), []
+    # The plan gives the reason for a proposed transform in English.
+    reasons = results.content.words("reasons.toml")
+    proposed = {one.text(): reasons[one.value] for one in (Reason.LONG_TAIL, Reason.GROWS_BY_SHARES)}
     for column in columns:
         entry, own = table.plan.columns.get(column.name), stated.get(column.name, {})
         summary = workspace.summaries.get(column.name) or _of_a_variable(sampled, column.name)
@@ -46,7 +50,9 @@ def lines(workspace: Workspace, columns: list[Column]) -> list[dict[str, Any]]:
         found.append(
             {
                 "name": column.name,
-                "reason": logged if column.role == "active" and logged else results.content.reason(column),
+                "reason": proposed.get(logged, logged)
+                if column.role == "active" and logged
+                else results.content.reason(column),
                 "summary": summary,
                 "gaps": table.rows_read - summary.filled if summary else None,
                 "role": own.get("role", column.role),

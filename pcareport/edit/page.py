@@ -11,49 +11,66 @@ from pcareport.edit import actions
 from pcareport.edit.draft import Content
 from pcareport.edit.listing import PAGE, Listing, lines
 from pcareport.edit.sources import LARGEST_UPLOAD, examples
+from pcareport.edit.translation import Messages
 from pcareport.edit.workspace import DOWNLOAD_KINDS, DOWNLOAD_WIDTHS, Workspace
 from pcareport.findings.reading import read_component
-from pcareport.presentation import numerals
+from pcareport.language import Language
 from pcareport.support.resources import templates_dir
 
 _MOST_BLAMED = 3
 
 
 @cache
-def _environment() -> Environment:
+def _environment(language: Language) -> Environment:
     jinja = Environment(
         loader=FileSystemLoader(templates_dir() / "editor"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.i18n", "jinja2.ext.do"],
     )
-    jinja.filters |= {"number": numerals.number, "percent": numerals.percent, "count": numerals.counted}
-    jinja.globals |= {"question_key": actions.question_key, "listed": actions.listed}
+    jinja.policies["ext.i18n.trimmed"] = True
+    jinja.install_gettext_translations(Messages(language), newstyle=True)  # type: ignore[attr-defined]
+    numerals = language.numerals
+    jinja.filters |= {"number": numerals.number, "percent": numerals.percent, "as_typed": numerals.as_typed}
+    jinja.globals |= {
+        "question_key": actions.question_key,
+        "listed": actions.listed,
+        "lang": language.code,
+        "span": language.span,
+    }
     return jinja
 
 
-def _render(name: str, **values: Any) -> str:
-    return _environment().get_template(f"{name}.html").render(values)
+def _render(name: str, language: Language, **values: Any) -> str:
+    return _environment(language).get_template(f"{name}.html").render(values)
 
 
-def frame() -> str:
-    return _render("frame", examples=examples(), largest=LARGEST_UPLOAD)
+def frame(language: Language) -> str:
+    return _render("frame", language, examples=examples(), largest=LARGEST_UPLOAD)
 
 
-def toolbar(workspace: Workspace | None, notice: str | None) -> str:
-    return _render("toolbar", work=workspace, notice=notice)
+def toolbar(workspace: Workspace | None, notice: str | None, language: Language) -> str:
+    return _render("toolbar", language, work=workspace, notice=notice)
 
 
 def preview(workspace: Workspace | None) -> str:
-    return _render("preview", work=workspace) if workspace else ""
+    return _render("preview", workspace.language, work=workspace) if workspace else ""
 
 
 def picture(workspace: Workspace | None, at: int) -> str:
     pictures = workspace.pictures[at : at + 1] if workspace else []
     return (
-        _render("picture", picture=pictures[0], at=at, widths=DOWNLOAD_WIDTHS, kinds=DOWNLOAD_KINDS)
-        if pictures
+        _render(
+            "picture",
+            workspace.language,
+            picture=pictures[0],
+            at=at,
+            widths=DOWNLOAD_WIDTHS,
+            kinds=DOWNLOAD_KINDS,
+        )
+        if workspace and pictures
         else ""
     )
 
@@ -63,8 +80,8 @@ def column_names(workspace: Workspace | None) -> list[str]:
     return [one.name for one in shown.results.analysis.table.columns] if shown else []
 
 
-def options_for(names: list[str]) -> str:
-    return _render("names", names=names)
+def options_for(names: list[str], language: Language) -> str:
+    return _render("names", language, names=names)
 
 
 def _differing(old: Content, new: Content) -> dict[str, None]:
@@ -105,4 +122,4 @@ def controls(workspace: Workspace | None, listing: Listing) -> str:
             "readings": [read_component(analysis, at, 2, floor=0) for at in range(count)],
             "label": workspace.preview.results.content.label,
         }
-    return _render("controls", **values)
+    return _render("controls", workspace.language, **values)

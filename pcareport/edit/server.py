@@ -4,10 +4,11 @@ import logging
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
@@ -22,7 +23,12 @@ logger = logging.getLogger(__name__)
 
 
 def serve(
-    data: Path | None, folder: Path | None, port: int, browse: bool, tell: Callable[[str], None]
+    data: Path | None,
+    folder: Path | None,
+    given: Mapping[str, Any],
+    port: int,
+    browse: bool,
+    tell: Callable[[str], None],
 ) -> None:
     """Runs until it is interrupted. `tell` gets the address."""
     if data is None and folder is not None:
@@ -30,9 +36,7 @@ def serve(
     if data is not None and not (is_stored(data) and data_files(data)):
         raise InputError("The editor reads the table after each change, so it needs a file and not a pipe.")
     worker = ThreadPoolExecutor(1, "pcareport-editor")
-    editor = Editor(worker)
-    if data is not None:
-        editor.open(data, folder and folder.expanduser())
+    editor = Editor(worker, given, data, folder and folder.expanduser())
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:

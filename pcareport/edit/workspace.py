@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,8 @@ from pcareport.edit.draft import Content, Draft
 from pcareport.edit.preview import Picture, Preview, analyse, picture
 from pcareport.errors import InputError, explain
 from pcareport.figures.export.printed import printed
-from pcareport.options import FORMATS, PLANNED
+from pcareport.language import load_language
+from pcareport.options import FORMATS, PLANNED, flag
 from pcareport.plan.source import ColumnSummary
 from pcareport.presentation.sheet import COLUMN, FULL_WIDTH, Sheet
 from pcareport.publish.config import CONFIG, list_jobs
@@ -41,13 +42,20 @@ class Workspace:
     """Only the event loop changes it. The one worker thread gets its inputs, and returns its results."""
 
     def __init__(
-        self, data: Path, folder: Path | None, worker: Executor, announce: Callable[[], Awaitable[None]]
+        self,
+        data: Path,
+        folder: Path | None,
+        given: Mapping[str, Any],
+        worker: Executor,
+        announce: Callable[[], Awaitable[None]],
     ) -> None:
         # As `render` would, so that the editor neither gives other numbers nor undoes anonymity.
-        job, *others = list_jobs([str(data)], {"to": FORMATS}, folder)
+        job, *others = list_jobs([str(data)], {**given, "to": FORMATS}, folder)
         if others:
             raise InputError(f"{CONFIG} lists {data} more than once. Start the editor in another folder.")
         self.data, self.folder, self._options = data, job.folder, job.options
+        self.language = load_language(job.options.lang, job.options.templates)
+        self._flags = [word for name, value in given.items() for word in (flag(name), str(value))]
         self.overridden = [name for name in PLANNED if name in job.options.chosen]
         self.draft = Draft(data, job.options.plan)
         self.preview: Preview | None = None
@@ -83,7 +91,18 @@ class Workspace:
             for path in (self.data, self.folder / PLAN, self.folder)
         )
         return shell.join(
-            ["pcareport", "render", data, "--plan", plan, "-o", folder, "--to", ",".join(FORMATS)]
+            [
+                "pcareport",
+                "render",
+                data,
+                "--plan",
+                plan,
+                "-o",
+                folder,
+                "--to",
+                ",".join(FORMATS),
+                *self._flags,
+            ]
         )
 
     def follow(self) -> None:

@@ -59,6 +59,8 @@ Shiny.outputBindings.register(new Region(), "pcareport.region");
 
 function follow(bar) {
   if (!bar) return;
+  // pcareport.toml can give another table another language, and the frame is sent only once.
+  if (bar.dataset.lang !== document.documentElement.lang) location.reload();
   const title = bar.querySelector("h1").textContent;
   if (document.title !== title || !document.body.dataset.state) byId("start").hidden = bar.dataset.state !== "empty";
   document.title = title;
