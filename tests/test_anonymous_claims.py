@@ -9,7 +9,7 @@ from pcareport import analyze, pipeline
 from pcareport.document.compose import fragment
 from pcareport.document.messages import reading_sentences
 from pcareport.errors import InputError
-from pcareport.findings import comparisons, course, influence, profiles
+from pcareport.findings import comparisons, course, influence, profiles, ranks
 from pcareport.findings.anonymity import REDACTED, SAFE, anonymised
 from pcareport.findings.common import AboutComponent
 from pcareport.plan import findings as planned
@@ -43,6 +43,7 @@ def test_every_type_has_been_judged():
         comparisons.UnitsAtEnds,
         course.LargestChanges,
         profiles.RowsAtEnds,
+        ranks.RowsRanked,
         # A median is one row's value.
         comparisons.GroupsInUnits,
         course.AbruptShift,

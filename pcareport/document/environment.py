@@ -26,7 +26,7 @@ class _LinesOfText(Extension):
     """A line with text keeps its end, or two sentences would touch. One with only a tag leaves no trace."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        return re.sub(r"(?m)(?<=\S)( ?<% end(?:if|for|trans)) %>$", r"\1 +%>", source)
+        return re.sub(r"(?m)((?<=\S) ?<% end(?:if|for)|<% endtrans) %>$", r"\1 +%>", source)
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):

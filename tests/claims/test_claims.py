@@ -7,11 +7,9 @@ from functools import cache
 from unittest.mock import patch
 
 import numpy as np
-import pandas as pd
 import pytest
 from jinja2 import UndefinedError
 
-import pcareport
 from pcareport.document.compose import fragment
 from pcareport.document.context import Context
 from pcareport.document.outline import Outline
@@ -21,7 +19,8 @@ from tests.claims.case import Case, plain
 from tests.claims.checks import CHECKS
 from tests.claims.checks.components import scores_are_the_pca
 from tests.claims.checks.reasons import REASONS
-from tests.claims.tables import TABLES
+from tests.claims.tables import TABLES, written
+from tests.pseudo import pseudo_catalogue
 
 BODY_TYPES = {
     *story.TYPES,
@@ -47,6 +46,15 @@ FRAME = re.compile(
     r"|(No drift|Drift) was detected\.|The batch as a whole has not drifted\."
 )
 
+LATIN = re.compile("[A-Za-z]{2,}")
+# Symbols, programs and authors, and the labels that were made while the table was read in English.
+UNTRANSLATED = set(
+    LATIN.findall("""PC RC cos KMO mean pcareport Python NumPy pandas SciPy plotnine Jolliffe Cadima Greenacre
+    Pagès Josse Husson Horn Achim Kaiser Efron Tibshirani Hubert Rousseeuw Vanden Branden Westfall Young
+    och eller januari februari mars april maj juni juli augusti september oktober november december
+    Masked Other""")
+)
+
 
 @pytest.fixture(scope="session")
 def case(tmp_path_factory):
@@ -54,24 +62,8 @@ def case(tmp_path_factory):
 
     @cache
     def build(name):
-        function, seed = TABLES[name]
-        made, folder = function(np.random.default_rng(seed)), tmp_path_factory.mktemp("claims")
-        data, options = made if isinstance(made, tuple) else (made, {})
-
-        def saved(file, content):
-            text = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
-            (folder / file).write_text(text, encoding="utf-8")
-            return folder / file
-
-        for key, file in {"plan": "plan.toml", "metadata": "metadata.csv"}.items():
-            if key in options:
-                options[key] = saved(file, options[key])
-        if "before" in options:
-            fitting = {key: options.pop(key) for key in ("mixed", "columns") if key in options}
-            options["baseline"] = saved(
-                "model.json", pcareport.analyze(options["before"], **fitting).model.to_json()
-            )
-        return Case(saved("table.csv", data), **options)
+        file, options = written(name, tmp_path_factory.mktemp("claims"))
+        return Case(file, **options)
 
     return build
 
@@ -144,6 +136,37 @@ def test_the_body_is_short_and_plain(case, name):
     if not t.is_matrix:
         rows, width = re.search(r"covers (?:all )?([\d,]+) .*?, and (\d+) variables", body).groups()
         assert (int(rows.replace(",", "")), int(width)) == (len(t.values), len(t.variables))
+
+
+@pytest.fixture(scope="session")
+def pseudo(tmp_path_factory):
+    return pseudo_catalogue(tmp_path_factory.mktemp("pseudo"))
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_no_word_bypasses_the_catalogue(case, pseudo, name):
+    t = case(name)
+    results = t.results.presented(replace(t.results.analysis.options, **pseudo))
+    text = plain(fragment(results, [], "", "f").markdown)
+    text = re.sub(
+        r"(?s)```\{=html\}|```\npcareport .*?```|```|</?\w+[^<>]*>|`[^`\n]*`|\]\(f/\S*|@[\w-]+", " ", text
+    )
+    text = re.sub(r"(?m)^:::.*|\{#.*\}|\[\]|\.inline-svg fig-alt=", " ", text)
+    files = [t.path, *(t.options[key] for key in ("plan", "metadata", "baseline") if key in t.options)]
+    own = " ".join(f"{file.name} {file.read_text('utf-8')}" for file in files if file.name != "model.json")
+    assert set(LATIN.findall(text)) - set(LATIN.findall(own)) - UNTRANSLATED == set()
+    assert re.findall(r"(?<![\w.])\d+\.\d+(?![.\d])", re.sub(r"“.*?”", "", text)) == []
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_language_makes_the_same_claims_with_the_same_numbers(case, name):
+    results, said = case(name).results, []
+    for lang in ("en", "de", "fr", "es"):
+        own = results.presented(replace(results.analysis.options, lang=lang))
+        assert "%(" not in fragment(own, [], "", "f").markdown
+        shares = re.findall(r"(\d+)[.,]?(\d*)\s?%", own.summary)
+        said.append((Context(own).summary.findings, sorted(shares)))
+    assert said[1:] == said[:1] * 3
 
 
 def test_every_type_in_the_body_has_a_check():

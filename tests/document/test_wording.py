@@ -17,10 +17,12 @@ from pcareport.document.context import Context
 from pcareport.document.environment import environment
 from pcareport.document.markup import plain_text
 from pcareport.document.messages import headline, terminal_lines
+from pcareport.language import ENGLISH
 from pcareport.options import SECTIONS
-from pcareport.presentation import numerals
 from tests.conftest import ROOT
 from tests.simulated import analyze, blocks, noise, saved_model, table, with_gaps
+
+numerals = ENGLISH.numerals
 
 
 def text(results, *sections):

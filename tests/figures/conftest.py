@@ -131,6 +131,7 @@ def case(examples, tmp_path_factory):
         "species": lambda: (EXAMPLES / "species.csv", {"metadata": EXAMPLES / "plots.csv"}),
         "oblique": lambda: (EXAMPLES / "survey.csv", {"rotate": "oblimin", "weights": "sampling_weight"}),
         "panel": _panel,
+        "ranked": lambda: (_awkward()[0], _awkward()[1] | {"rotate": None, "ranks": True}),
         "categories": lambda: (_levelled(9), {}),
         "mixed": lambda: (_levelled(4), {"mixed": True, "group": "kind"}),
         "anonymous mixed": lambda: (_levelled(4), {"columns": ["v*"], "anonymous": True}),

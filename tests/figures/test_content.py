@@ -6,12 +6,12 @@ import numpy as np
 import plotnine as p9
 import pytest
 from matplotlib.path import Path
-from pcareport.presentation.numerals import fixed, number
 
 import pcareport
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.shapes import geom_arrow, geom_group_polygon, geom_plain_boxplot
 from pcareport.figures.theme import GREY
+from pcareport.language import ENGLISH
 from tests.conftest import EXAMPLES
 
 
@@ -64,7 +64,7 @@ def test_a_gross_outlier_keeps_its_scores_and_is_drawn_at_the_edge(case, read):
     np.testing.assert_allclose(plot.data["PC2"], results.scores["PC2"])
     page = read(plot)
     assert np.ptp(plot.data.query("row != 8")["PC2"]) > 0.5 * np.ptp(plot.axs[0].get_ylim())
-    first, second = map(number, results.scores.loc[7, ["PC1", "PC2"]])
+    first, second = map(ENGLISH.numerals.number, results.scores.loc[7, ["PC1", "PC2"]])
     assert f"Row 8 ({first}, {second})" in page.texts
     assert page.document().count("<title>") == 120
 
@@ -237,7 +237,7 @@ def test_associations_print_their_strength_and_star_the_real_ones(case, read):
     texts = read(results.figure("associations")).texts
     for found in results.analysis.associations:
         for at in results.display.components:
-            assert fixed(found.strength[at]) + "*" * (at in found.real) in texts
+            assert ENGLISH.numerals.fixed(found.strength[at]) + "*" * (at in found.real) in texts
 
 
 def test_the_heat_map_puts_related_variables_together(case):

@@ -1,6 +1,7 @@
 """Every figure of every hard table, measured as it is drawn."""
 
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -28,6 +29,7 @@ CASES = [
     "species",
     "oblique",
     "panel",
+    "ranked",
     "three rows",
     "collinear",
     "tiny units",
@@ -55,6 +57,7 @@ ONLY = {
     "species": ["triplot"],
     "oblique": ["rotation", "summary", "biplot"],
     "panel": ["timeline"],
+    "ranked": ["ranks"],
     "noise": ["scree", "heatmap", "circle"],
     "20 groups": ["scores", "summary", "boxplots"],
     "200 groups": ["scores", "boxplots"],
@@ -85,6 +88,21 @@ def test_figures_fit_the_page_and_their_text_neither_collides_nor_clips(name, ca
         assert ElementTree.fromstring(page.document()).get("width") == "468pt"
     assert faults == {}
     assert size < (500_000 if name == "iris" else 3_000_000)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "name", ["iris", "awkward", "spectra", "mixed", "drifted", "monitored", "species", "ranked", "oblique"]
+)
+def test_longer_words_fit_too(name, case, read):
+    results, faults = case(name), {}
+    for lang in ("de", "fr", "es") if name in ONLY or name == "iris" else ("de",):
+        translated = results.presented(replace(results.analysis.options, lang=lang))
+        for figure in ONLY.get(name, results.display.figures):
+            page = read(translated.figure(figure))
+            points = [text for text in page.texts if re.fullmatch(r"−?\d+\.(\d\d?|\d{4,})%?", text)]
+            faults[lang, figure] = [*page.collisions, *page.clipped, *points]
+    assert {key: found for key, found in faults.items() if found} == {}
 
 
 def test_the_cases_cover_every_figure(case):

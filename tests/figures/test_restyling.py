@@ -32,7 +32,18 @@ FILLED = (
 
 @pytest.fixture
 def figure(case):
-    cases = ("iris", "awkward", "drifted", "clusters", "panel", "mixed", "spectra", "species", "monitored")
+    cases = (
+        "iris",
+        "awkward",
+        "drifted",
+        "clusters",
+        "panel",
+        "mixed",
+        "spectra",
+        "species",
+        "monitored",
+        "ranked",
+    )
     return lambda name: next(case(one) for one in cases if name in case(one).display.figures).figure(name)
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+import pcareport
+
 TABLES = {}
 NAMES = [
     "price",
@@ -26,6 +28,28 @@ def table(seeds=1):
         return function
 
     return register
+
+
+def written(name, folder):
+    """That table's file, and its options with files in place of their contents."""
+    function, seed = TABLES[name]
+    made = function(np.random.default_rng(seed))
+    data, options = made if isinstance(made, tuple) else (made, {})
+
+    def saved(file, content):
+        text = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+        (folder / file).write_text(text, encoding="utf-8")
+        return folder / file
+
+    for key, file in {"plan": "plan.toml", "metadata": "metadata.csv"}.items():
+        if key in options:
+            options[key] = saved(file, options[key])
+    if "before" in options:
+        fitting = {key: options.pop(key) for key in ("mixed", "columns") if key in options}
+        options["baseline"] = saved(
+            "model.json", pcareport.analyze(options["before"], **fitting).model.to_json()
+        )
+    return saved("table.csv", data), options
 
 
 def frame(values, names=NAMES):

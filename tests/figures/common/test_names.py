@@ -5,10 +5,10 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pcareport.presentation.numerals import ticks
 
 from pcareport.figures.common.axes import round_breaks
 from pcareport.figures.common.names import plain, shorten, shorten_all, text_width
+from pcareport.language import ENGLISH
 
 
 def test_what_names_share_goes_first_and_only_if_they_do_not_fit():
@@ -54,4 +54,6 @@ def test_control_characters_become_spaces():
     ],
 )
 def test_ticks_are_round_and_distinct_in_any_unit(low, high, labels):
-    assert ticks(mark for mark in round_breaks((low, high), 4) if low <= mark <= high) == labels
+    assert (
+        ENGLISH.numerals.ticks(mark for mark in round_breaks((low, high), 4) if low <= mark <= high) == labels
+    )
