@@ -3,13 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from pcareport.document.messages import figure_words, plain_questions, plain_summary, terminal_lines
+from pcareport.document.messages import figure_words, plain_questions, plain_summary
 from pcareport.document.plan_file import plan_text
 from pcareport.findings.outliers import described_outlier
 from pcareport.model import Model
@@ -323,11 +322,12 @@ class Results:
         return f"<Results of {self.analysis.table.name}: {shape}, {self.retained} retained>"
 
     def _repr_html_(self) -> str:
+        from pcareport.document.notebook import notebook_view
         from pcareport.figures.export.notebook import image_tag
 
         view = self.view("summary")
         caption, description = figure_words(self, view)
-        shown, title = self.display.components[-1] + 1, escape(repr(self).strip("<>"))
+        shown = self.display.components[-1] + 1
         tables = (
             [self.scores[: 0 if self.analysis.options.anonymous else None]]
             if self.analysis.variable_side is None
@@ -338,14 +338,7 @@ class Results:
                 ],
             ]
         )
-        return (
-            f"<div><p><strong>{title}</strong></p>"
-            + "".join(f"<p>{escape(text)}</p>" for text in self.summary.split("\n\n"))
-            + f"<p>{image_tag(view, description)}</p><p><small>{escape(caption)}</small></p>"
-            + "".join(f"<p>{escape(line)}</p>" for _, line in terminal_lines(self))
-            + "".join(table.to_html(float_format="{:.3f}".format, border=0) for table in tables)
-            + "</div>"
-        )
+        return notebook_view(self, image_tag(view, description), caption, tables)
 
     @property
     def _points(self) -> pd.DataFrame:

@@ -213,7 +213,7 @@ def test_the_caption_follows_the_plot_in_print_too(page, survey):
     assert page.get_by_role("status").inner_text() == "Now showing RC1 across and RC3 up."
     page.emulate_media(media="print")
     text = caption.inner_text()
-    assert text.startswith(printed.partition(":")[0]) and "RC1 against RC3, by team." in text
+    assert text.startswith(printed.partition(":")[0]) and "RC1 against RC3. Colours mark the groups of team." in text
     assert "ellipse" not in text and text.endswith("Hidden: team 3.")
     assert page.locator(".pca-legend s").inner_text() == "team 3"
     page.emulate_media(media="screen")
@@ -298,7 +298,7 @@ def test_colouring_by_a_supplementary_category_or_number(page, show):
     assert page.locator("img").count() == 0
     chooser.select_option("age")
     assert {"bird 0 · Missing", "bird 1 · 1 to 10", "bird 59 · 50 to 59"} <= set(drawn_titles(page))
-    assert page.locator("figcaption").inner_text().startswith("PC1 against PC2, by age.")
+    assert page.locator("figcaption").inner_text().startswith("PC1 against PC2. The colour follows age.")
     chooser.select_option("kind")
     assert point(page, "bird 0 · a").is_visible()
 

@@ -33,6 +33,7 @@ DELIMITERS = {
 SOURCES = (
     ("templates/**/*.j2", "jinja2", JINJA | DELIMITERS),
     ("templates/editor/*.html", "jinja2", JINJA),
+    ("templates/theme/*.js", "javascript", {}),
     ("pcareport/**/*.py", "python", {}),
 )
 HEADER = """\

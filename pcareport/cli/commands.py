@@ -305,15 +305,23 @@ def site(
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A _quarto.yml whose website settings to use.")
     ] = None,
+    lang: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The site's language. Default: that of its reports.")
+    ] = None,
+    templates: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder with catalogues of your own in locale/.")
+    ] = None,
     row_tables: Annotated[
         bool, switch("--row-tables", help="Also publish the per-row files, unless anonymous.")
     ] = False,
     force: Annotated[bool, switch("--force", help="Keep files that are in the way as .bak.")] = False,
 ) -> None:
     """Build a website from report folders."""
+    from pcareport.publish.config import site_defaults
     from pcareport.publish.site import build_site
 
-    count = build_site(reports, out, title=title, config=config, row_tables=row_tables, force=force)
+    words = site_defaults() | _stated(lang=lang, templates=templates)
+    count = build_site(reports, out, title=title, config=config, row_tables=row_tables, force=force, **words)
     logger.info("Wrote %s, with %d %s.", out / "index.html", count, "report" if count == 1 else "reports")
 
 

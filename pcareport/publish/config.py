@@ -95,6 +95,12 @@ def job_of(data: str, given: Mapping[str, Any], folder: Path | None, config: Pat
     raise InputError(f"{data} has several reports. Choose one with --report: {folders}.")
 
 
+def site_defaults() -> dict[str, Any]:
+    """Those of the config file's defaults that also hold for the site."""
+    defaults = _read(CONFIG)[1] if CONFIG.is_file() else {}
+    return {name: defaults[name] for name in ("lang", "templates") if name in defaults}
+
+
 def _entries(path: str, listed: list[_Dataset]) -> list[_Dataset]:
     return [entry for entry in listed if _same(entry.data, path)] or [_Dataset(path, None, {})]
 

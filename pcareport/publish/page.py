@@ -8,6 +8,7 @@ from html.parser import HTMLParser
 from itertools import count
 from urllib.parse import quote, unquote
 
+from pcareport.language import ENGLISH, Language
 from pcareport.support.resources import templates_dir
 
 _LINK = re.compile(r'<a\s[^>]*?href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
@@ -15,6 +16,8 @@ _LINK = re.compile(r'<a\s[^>]*?href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _BODY = re.compile(r"</head>\s*<body[^>]*>")
 _CONTENTS = re.compile(r'<nav id="TOC".*?(?=</ul>\s*</nav>)', re.DOTALL)
 _FOLD = re.compile(r'<details class="reference"')
+_APPENDIX = 'id="sec-appendix"'
+_FOLDER = "<code>tables</code>"
 TABLES_ANCHOR = "site-tables"
 _NOT_PROSE = ("head", "script", "style", "svg", "math", "nav", "table", "form", "select", "button", "pre")
 # A heading carries its own id, unless the theme wraps it in a section.
@@ -22,17 +25,22 @@ _SECTION_STARTS = ("section", "h1", "h2", "h3", "details")
 _INLINE = ("a", "span", "em", "strong", "code", "sub", "sup")
 
 
-def with_navigation(page: str, links: Mapping[str, str]) -> str:
+def with_navigation(page: str, links: Mapping[str, str], language: Language = ENGLISH) -> str:
     """Add a bar of `links`, which maps each text to its address."""
     style = (templates_dir() / "site" / "navigation.css").read_text(encoding="utf-8")
     anchors = "".join(
         f'<a href="{html.escape(href)}">{html.escape(text)}</a>' for text, href in links.items()
     )
-    bar = f'<nav class="site-bar" aria-label="Site">{anchors}</nav>'
+    label = html.escape(language.pgettext("the bar of links to the rest of the website", "Site"))
+    bar = f'<nav class="site-bar" aria-label="{label}">{anchors}</nav>'
     return _BODY.sub(lambda body: f"<style>{style}</style>{body[0]}{bar}", page, count=1)
 
 
-def with_tables(page: str, files: Collection[str]) -> str:
+def tables_heading(language: Language) -> str:
+    return language.pgettext("CSV files to download", "Tables")
+
+
+def with_tables(page: str, files: Collection[str], language: Language = ENGLISH) -> str:
     """End the report with links to these files of its folder, and point to them from its contents."""
     body, end, rest = page.rpartition("</main>")
     if not files or not end:
@@ -41,10 +49,11 @@ def with_tables(page: str, files: Collection[str]) -> str:
         f'<li><a href="{quote(name)}" download>{html.escape(name.removeprefix("tables/"))}</a></li>'
         for name in files
     )
-    link = f'<a href="#{TABLES_ANCHOR}">'
-    body = _CONTENTS.sub(lambda contents: f"{contents[0]}<li>{link}Tables</a></li>", body, count=1)
-    body = body.replace("in the folder <code>tables</code>", f"in the folder {link}<code>tables</code></a>")
-    return f'{body}<h2 id="{TABLES_ANCHOR}">Tables</h2><ul class="site-tables">{items}</ul>{end}{rest}'
+    link, heading = f'<a href="#{TABLES_ANCHOR}">', html.escape(tables_heading(language))
+    body = _CONTENTS.sub(lambda contents: f"{contents[0]}<li>{link}{heading}</a></li>", body, count=1)
+    before, start, appendix = body.partition(_APPENDIX)
+    body = before + start + appendix.replace(_FOLDER, f"{link}{_FOLDER}</a>", 1)
+    return f'{body}<h2 id="{TABLES_ANCHOR}">{heading}</h2><ul class="site-tables">{items}</ul>{end}{rest}'
 
 
 def with_fold_anchors(page: str) -> str:
@@ -53,10 +62,12 @@ def with_fold_anchors(page: str) -> str:
     return _FOLD.sub(lambda fold: f'{fold[0]} id="site-fold-{next(numbers)}"', page)
 
 
-def without_links_to(page: str, withheld: Collection[str]) -> str:
+def without_links_to(page: str, withheld: Collection[str], language: Language = ENGLISH) -> str:
+    unlinked = html.escape(language.pgettext("in place of a link to a file", "%(file)s (not published)"))
+
     def unlink(link: re.Match[str]) -> str:
         target = unquote(html.unescape(link[1])).removeprefix("./")
-        return f"{link[2]} (not published)" if target in withheld else link[0]
+        return unlinked % {"file": link[2]} if target in withheld else link[0]
 
     return _LINK.sub(unlink, page)
 

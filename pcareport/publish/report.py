@@ -18,6 +18,7 @@ from pcareport.figures.export.process import DrawingProcess
 from pcareport.options import FORMATS, Options
 from pcareport.publish.edited_plan import PLAN, is_edited, keep_as_edited, with_edited_plan
 from pcareport.publish.folder import OutputFolder, check_writable
+from pcareport.publish.script import add_language
 from pcareport.publish.stamp import stamp
 from pcareport.quarto.program import find_quarto
 from pcareport.quarto.typesetting import typeset
@@ -49,7 +50,10 @@ class Report:
         links = " · ".join(
             f'<a href="{_address(path)}" target="_blank">{path.name}</a>' for path in self.paths.values()
         )
-        place = f"In <code>{escape(str(self.folder))}</code>: {links}"
+        place = escape(self.results.content.language.gettext("In %(folder)s: %(files)s")) % {
+            "folder": f"<code>{escape(str(self.folder))}</code>",
+            "files": links,
+        }
         return f"<div><p>{escape(headline(self.results))}</p><p>{place}</p></div>"
 
 
@@ -79,6 +83,7 @@ class About:
     baselines: Sequence[str] = ()
     """The folder's files that the run left alone, because it was compared with one of them."""
     has_outliers: bool = False
+    lang: str = "en"
 
     @classmethod
     def of(cls, manifest: Manifest) -> "About | None":
@@ -136,6 +141,7 @@ def render_with(
         drifted=results.drifted,
         has_outliers=results.has_outliers,
         anonymous=options.anonymous,
+        lang=results.content.language.code,
         baselines=_own_baselines(options.baseline, folder.path),
     )
     review = partial(_review, folder.path, about, force)
@@ -171,6 +177,7 @@ def write_report(results: "Results", folder: Path) -> list[str]:
     from pcareport.publish.csv_tables import write_tables
 
     figures = write_document(results, folder)
+    add_language(folder / "theme" / "interactive.js", results.content.language)
     (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
     (folder / PLAN).write_text(results.plan, encoding="utf-8", newline="\n")
     if results.analysis.row_side and results.analysis.variable_side:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 
 from pcareport.errors import InputError, suggest
+from pcareport.language import has_language, load_language
 from pcareport.options import SECTIONS, SPECS, Options, by_name
 from pcareport.publish.figure_use import ANONYMOUS, CACHE, record_use, remove_unused
 from pcareport.publish.stamp import stamp
@@ -54,6 +55,8 @@ class Call:
     latex: bool = False
     page: str | None = None
     """The file with the call. It is in another folder when a book is made as one document."""
+    lang: str | None = None
+    """The document's."""
 
     @property
     def image(self) -> str:
@@ -130,21 +133,31 @@ def understand(call: Call) -> tuple[str, list[str], Options, dict[str, Any]]:
     choices, shared = take_choices(own), _named(call.metadata)
     if misplaced := take_choices(shared):
         raise InputError(f"Choose a figure's {next(iter(misplaced))} in its own call, not in the metadata.")
-    # The metadata describes one dataset, but a wish for anonymity covers the whole document.
+    # The metadata describes one dataset, but its language and a wish for anonymity cover the document.
     settings = {
-        name: value for name, value in shared.items() if "data" not in own or name == "anonymous"
+        name: value for name, value in shared.items() if "data" not in own or name in ("anonymous", "lang")
     } | own
     if not isinstance(data := settings.pop("data", None), str) or not data:
         raise InputError("Name one table in the call, or set pca-data in the document's metadata.")
     parts = listed(settings.pop("sections", [])) + [
         f"fig-{name}" for name in listed(settings.pop("figure", []))
     ]
-    return (
-        data,
-        parts or [_WHOLE],
-        Options.from_mapping({name: typed(name, value) for name, value in settings.items()}),
-        choices,
-    )
+    options = Options.from_mapping({name: typed(name, value) for name, value in settings.items()})
+    if call.lang and "lang" not in settings:
+        options = replace(options, lang=_nearest_language(call.lang, options.templates))
+    return data, parts or [_WHOLE], options, choices
+
+
+def _nearest_language(code: str, templates: Path | None) -> str:
+    """A document may have any language, and any region."""
+    for near in (code, re.split("[-_]", code)[0]):
+        if has_language(near, templates):
+            try:
+                return "en" if load_language(near, templates).is_english else near
+            except InputError:
+                if near.isalpha():  # Then the fault is the catalogue's, and not an unknown region.
+                    raise
+    return "en"
 
 
 def _is_switch(word: str) -> bool:

@@ -6,17 +6,20 @@ import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from string import Template
 from typing import Any
 from urllib.parse import quote
 
 import yaml
 
-from pcareport.document.escaping import escape, plain
+from pcareport.document.escaping import escape, plain, yaml_text
 from pcareport.errors import InputError
+from pcareport.language import Language, load_language
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.page import (
     TABLES_ANCHOR,
     passages,
+    tables_heading,
     with_fold_anchors,
     with_navigation,
     with_tables,
@@ -24,6 +27,7 @@ from pcareport.publish.page import (
 )
 from pcareport.publish.report import PER_ROW_TABLES, About
 from pcareport.publish.search import column_passages, search_record
+from pcareport.publish.site_language import report_languages, shared_language
 from pcareport.quarto.program import find_quarto
 from pcareport.read.paths import BATCH_MODEL, REPORT_MANIFEST, natural_key
 from pcareport.support.manifest import Manifest, held
@@ -33,7 +37,8 @@ from pcareport.support.scratch import scratch_folder
 
 logger = logging.getLogger(__name__)
 
-_FORMATS = {"report.html": "Read", "report.pdf": "PDF", "report.docx": "Word"}
+_FORMATS = ("report.html", "report.pdf", "report.docx")
+_DOWNLOADS = {"report.pdf": "PDF", "report.docx": "Word"}
 _THUMBNAIL = "figures/summary.svg"
 _COLUMNS = "tables/columns.csv"
 
@@ -64,10 +69,13 @@ def build_site(
     *,
     title: str | None = None,
     config: Path | None = None,
+    lang: str | None = None,
+    templates: Path | None = None,
     row_tables: bool = False,
     force: bool = False,
 ) -> int:
-    """Write the site into `out` and return how many reports it has."""
+    """Write the site into `out` and return how many reports it has. `templates` may hold catalogues."""
+    chosen = load_language(lang, templates) if lang else None
     website = _website_settings(config) | ({"title": str(escape(title))} if title else {})
     check_writable(out)
     site = OutputFolder(out, ".pcareport-site.json")
@@ -90,14 +98,17 @@ def build_site(
             private += [f"reports/{name}/", "search.json"] if not entry or entry.about.anonymous else []
         entries.sort(key=lambda entry: (natural_key(entry.about.title), entry.place))
         project = scratch / "site"
-        _write_project(project, website, entries)
+        languages = report_languages({entry.about.lang for entry in entries}, templates)
+        language = chosen or shared_language(languages.values(), templates)
+        _write_project(project, website, entries, language)
         report_progress("Building the listing")
         quarto.render({project: []})
         built = project / "_site"
         index = []
         for number, entry in enumerate(entries):
             report_progress("Adding the reports", number, len(entries))
-            index += _publish(entry, built, _navigation_links(entries, number))
+            own = languages[entry.about.lang]
+            index += _publish(entry, built, _navigation_links(entries, number, own), own, language)
         (built / "search.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
         site.replace(
             built, {}, force=force, private=lambda old: [n for n in old.files if n.startswith((*private,))]
@@ -155,51 +166,82 @@ def _recorded_as_not_anonymous(folder: Path) -> bool:
         return False
 
 
-def _write_project(project: Path, website: dict[str, Any], entries: list[_Entry]) -> None:
+def _write_project(project: Path, website: dict[str, Any], entries: list[_Entry], language: Language) -> None:
     # Plain copies, as the templates may be installed read-only.
     shutil.copytree(templates_dir() / "site" / "website", project, copy_function=shutil.copyfile)
     project.chmod(0o700)
     shutil.copytree(templates_dir() / "theme" / "fonts", project / "fonts", copy_function=shutil.copyfile)
     settings = yaml.safe_load((project / "_quarto.yml").read_bytes())
-    settings["website"] |= website
+    settings["website"] |= _default_texts(language) | website
+    settings["lang"] = language.code
     settings["title"] = settings["website"]["title"]
     settings["subtitle"] = settings["website"]["description"]
     (project / "_quarto.yml").write_text(yaml.safe_dump(settings))
-    if not entries:  # Quarto's listing fails in the browser when it is empty.
-        (project / "index.qmd").write_text("There are no reports.\n")
-    (project / "reports.yml").write_text(
-        json.dumps(list(map(_listing_item, entries)), ensure_ascii=False), "utf-8"
-    )
+    index = project / "index.qmd"
+    if entries:
+        rows, variables = yaml_text(language.gettext("Rows")), yaml_text(language.gettext("Variables"))
+        text = Template(index.read_text("utf-8")).substitute(rows=rows, variables=variables)
+    else:  # Quarto's listing fails in the browser when it is empty.
+        text = escape(language.gettext("There are no reports.")) + "\n"
+    index.write_text(text, "utf-8")
+    items = [_listing_item(entry, language) for entry in entries]
+    (project / "reports.yml").write_text(json.dumps(items, ensure_ascii=False), "utf-8")
 
 
-def _listing_item(entry: _Entry) -> dict[str, Any]:
+def _default_texts(language: Language) -> dict[str, Any]:
+    def markdown(text: str) -> str:
+        # Quarto also copies these into attributes, where it would leave a character reference as typed.
+        return text if re.fullmatch(r"[\w\s,’-]+\.?", text) else str(escape(text))
+
+    return {
+        "title": markdown(language.pgettext("a website’s title", "PCA reports")),
+        "description": markdown(language.gettext("Principal component analyses, one for each dataset.")),
+        "page-footer": {"left": markdown(language.gettext("Made with pcareport and Quarto."))},
+    }
+
+
+def _listing_item(entry: _Entry, language: Language) -> dict[str, Any]:
     def link(name: str, text: str) -> dict[str, str]:
         return {"href": entry.href(name), "text": escape(text)}
 
+    rows, variables, whole = entry.about.rows, entry.about.variables, language.numerals.whole
+    size = (
+        language.ngettext("%(count)s row", "%(count)s rows", rows) % {"count": whole(rows)},
+        language.ngettext("%(count)s variable", "%(count)s variables", variables)
+        % {"count": whole(variables)},
+    )
+    formats = {"report.html": language.pgettext("a link that opens a report", "Read")} | _DOWNLOADS
     return {
         "title": escape(entry.about.title),
         "description": escape(entry.about.headline),
-        "rows": entry.about.rows,
-        "variables": entry.about.variables,
+        "language": escape(entry.about.lang),
+        "rows": rows,
+        "variables": variables,
+        "size": escape(" · ".join(size)),
+        "tablesHeading": escape(tables_heading(language)),
         "page": entry.page,
         "thumbnail": entry.href("thumbnail.svg") if entry.thumbnail else "",
-        "formats": [link(name, _FORMATS[name]) for name in entry.formats],
+        "formats": [link(name, formats[name]) for name in entry.formats],
         "tables": [link(name, name.removeprefix("tables/")) for name in entry.tables],
     }
 
 
-def _navigation_links(entries: list[_Entry], number: int) -> dict[str, str]:
+def _navigation_links(entries: list[_Entry], number: int, language: Language) -> dict[str, str]:
     entry = entries[number]
     root = "../" * len(PurePosixPath(entry.place).parts)
-    links = {"← All reports": f"{root}index.html"}
-    links |= {_FORMATS[name]: name for name in entry.formats if name != "report.html"}
-    for text, neighbour in (("Previous", number - 1), ("Next", number + 1)):
+    links = {"← " + language.gettext("All reports"): f"{root}index.html"}
+    links |= {_DOWNLOADS[name]: name for name in entry.formats if name in _DOWNLOADS}
+    before = language.pgettext("a link to another report", "Previous")
+    after = language.pgettext("a link to another report", "Next")
+    for text, neighbour in ((before, number - 1), (after, number + 1)):
         if 0 <= neighbour < len(entries):
             links[text] = root + entries[neighbour].page
     return links
 
 
-def _publish(entry: _Entry, site: Path, navigation: dict[str, str]) -> list[dict[str, str]]:
+def _publish(
+    entry: _Entry, site: Path, navigation: dict[str, str], own: Language, of_site: Language
+) -> list[dict[str, str]]:
     """Move one report into the site, and return its records for Quarto's search index."""
     target = site / entry.place
     for name in (*entry.formats, *entry.tables):
@@ -211,14 +253,14 @@ def _publish(entry: _Entry, site: Path, navigation: dict[str, str]) -> list[dict
         (target / "thumbnail.svg").write_bytes(re.sub(rb"(?s)<title>.*?</title>", b"", figure))
     found = [("", "", entry.about.headline)]
     if "report.html" in entry.formats:
-        page = without_links_to((target / "report.html").read_bytes().decode(), entry.withheld)
+        page = without_links_to((target / "report.html").read_bytes().decode(), entry.withheld, own)
         page = with_fold_anchors(page)
         found += [passage for passage in passages(page) if passage[0]]
-        page = with_navigation(with_tables(page, entry.tables), navigation)
+        page = with_navigation(with_tables(page, entry.tables, own), navigation, own)
         (target / "report.html").write_bytes(page.encode())
     if _COLUMNS in entry.tables:
         anchor = TABLES_ANCHOR if "report.html" in entry.formats else ""
-        found += [(anchor, heading, text) for heading, text in column_passages(target / _COLUMNS)]
+        found += [(anchor, heading, text) for heading, text in column_passages(target / _COLUMNS, of_site)]
     return [
         search_record(entry.page + (f"#{anchor}" if anchor else ""), entry.about.title, heading, text)
         for anchor, heading, text in found

@@ -24,15 +24,32 @@
   const svg = (tag, attributes = {}, ...children) =>
     fill(document.createElementNS(SVG, tag), attributes, children);
 
-  const withMinus = (text) => text.replaceAll("-", "−");
-  const count = (number) => number.toLocaleString("en");
+  // In a report that is not in English, pcareport defines pcaLanguage above this script. It finds the messages
+  // by their calls, so each must be one literal in double quotes.
+  const { code = "en", decimal = ".", group: thousands = ",", messages = {} } = window.pcaLanguage ?? {};
+  const filled = (text, values) =>
+    text.replace(/%\((\w+)\)s|%%/g, (place, name) => (name ? (values?.[name] ?? place) : "%"));
+  const gettext = (text, values) => filled(messages[text] ?? text, values);
+  const pgettext = (context, text, values) => filled(messages[`${context}\u0004${text}`] ?? text, values);
+  const ngettext = (one, many, number, values) => {
+    const { forms, choices } = messages[one] ?? {};
+    const english = number === 1 ? one : many;
+    const form = forms ? forms[choices[number < 100 ? number : 100 + (number % 100)]] : english;
+    return filled(form, { count: count(number), ...values });
+  };
+  // An entry of figure-labels.toml.
+  const labelled = (label, values) => label.replace(/\{(\w+)[^{}]*\}/g, (_, name) => values[name]);
+  const SEPARATOR = decimal === "," ? "; " : ", ";
+
+  const withMarks = (text) => text.replace(/[-.,]/g, (mark) => ({ "-": "−", ".": decimal, ",": thousands })[mark]);
+  const count = (number) => withMarks(number.toLocaleString("en"));
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
   function written(value, digits) {
     const rounded = Number(value.toPrecision(digits));
     const plain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e6);
     const text = plain ? rounded.toLocaleString("en", { maximumFractionDigits: 12 }) : rounded.toExponential();
-    return withMinus(text.replace("+", ""));
+    return withMarks(text.replace("+", ""));
   }
 
   function ticks([low, high], most) {
@@ -78,13 +95,13 @@
       this.holder.append(html("span", { class: "pca-stage" }, picture, this.tip));
       if (picture.closest("a")) return; // A tap belongs to the link.
 
-      const button = html("button", { type: "button", class: "pca-enlarge" }, "Enlarge");
+      const button = html("button", { type: "button", class: "pca-enlarge" }, pgettext("a button under a figure", "Enlarge"));
       button.addEventListener("click", () => this.enlarge(0, 0));
       this.holder.after(button);
       picture.addEventListener("click", (event) => this.tap(event));
       if (picture.querySelector("use > title, .pca-data")) {
         picture.setAttribute("tabindex", 0);
-        picture.setAttribute("aria-description", "The arrow keys name its points.");
+        picture.setAttribute("aria-description", pgettext("of a figure", "The arrow keys name its points."));
         picture.addEventListener("keydown", (event) => this.step(event));
         picture.addEventListener("blur", () => this.name());
       }
@@ -140,10 +157,10 @@
       const gap = html("span", { class: "pca-figure" });
       gap.style.height = `${this.holder.offsetHeight}px`;
       this.holder.replaceWith(gap);
-      const close = html("button", { type: "button" }, "Close");
+      const close = html("button", { type: "button" }, pgettext("a button", "Close"));
       const pane = html("div", { class: "pca-pane", tabindex: 0 }, this.holder);
-      const bar = html("div", { class: "pca-bar" }, "Drag to see the rest.", close);
-      const dialog = html("dialog", { class: "pca-large", "aria-label": "Enlarged figure" }, bar, pane);
+      const bar = html("div", { class: "pca-bar" }, pgettext("above an enlarged figure", "Drag to see the rest."), close);
+      const dialog = html("dialog", { class: "pca-large", "aria-label": gettext("Enlarged figure") }, bar, pane);
       // Printing does not wait for the dialog's own event.
       const putBack = () => {
         removeEventListener("beforeprint", putBack);
@@ -175,7 +192,7 @@
       this.description = picture.getAttribute("aria-label");
       this.caption = picture.closest("figure")?.querySelector("figcaption");
       this.printedCaption = [...(this.caption?.childNodes ?? [])];
-      this.numbering = this.caption?.textContent.match(/^\s*(\S+\s[\w.]+:\s)/)?.[1] ?? "";
+      this.numbering = this.caption?.textContent.match(/^\s*([^:\d]*\d[^:]{0,12}:\s)/)?.[1] ?? "";
       this.pair = [...data.pair];
       this.colouring = data.colourings[0];
       this.hidden = new Set();
@@ -197,19 +214,26 @@
     }
 
     controls() {
-      const finder = html("label", {}, this.ids ? "Find a row by id" : "Find a row by number", this.query);
-      const [across, up] = this.choosers;
-      const axes = [html("label", {}, "Across", across), html("label", {}, "Up", up)];
-      const controls = html("div", { class: "pca-controls", role: "group", "aria-label": "Explore the score plot" });
+      const invitation = this.ids ? gettext("Find a row by id") : gettext("Find a row by number");
+      const finder = html("label", {}, invitation, this.query);
+      const axes = [
+        html("label", {}, pgettext("chooses the horizontal axis", "Across"), this.choosers[0]),
+        html("label", {}, pgettext("chooses the vertical axis", "Up"), this.choosers[1]),
+      ];
+      const purpose = gettext("Explore the score plot");
+      const controls = html("div", { class: "pca-controls", role: "group", "aria-label": purpose });
       controls.append(finder, ...(this.scores.length > 2 ? axes : []));
-      if (this.data.colourings.length > 1) controls.append(html("label", {}, "Colour by", this.colourChooser()));
+      if (this.data.colourings.length > 1) {
+        controls.append(html("label", {}, pgettext("before a menu of columns", "Colour by"), this.colourChooser()));
+      }
       controls.append(this.switches, this.status);
       return controls;
     }
 
     chooser(options, first, choose) {
       const select = html("select", { autocomplete: "off" });
-      select.append(...options.map(({ name }, at) => html("option", { value: at }, name ?? "Nothing")));
+      const nothing = pgettext("in the menu “Colour by”", "Nothing");
+      select.append(...options.map(({ name }, at) => html("option", { value: at }, name ?? nothing)));
       select.value = first;
       select.addEventListener("change", () => {
         choose(Number(select.value));
@@ -247,18 +271,21 @@
         boxes[member].addEventListener("change", apply);
         return html("label", {}, boxes[member], name);
       });
-      const buttons = ["All", "None"].map((text) => {
+      const buttons = [true, false].map((shown) => {
+        const text = shown ? pgettext("shows every group", "All") : pgettext("hides every group", "None");
         const button = html("button", { type: "button" }, text);
         button.addEventListener("click", () => {
-          for (const box of boxes) box.checked = text === "All";
+          for (const box of boxes) box.checked = shown;
           apply();
         });
         return button;
       });
-      const list = html("div", { class: "pca-groups", role: "group", "aria-label": "Groups to show" });
+      const purpose = gettext("Groups to show");
+      const lead = html("span", { "aria-hidden": "true" }, pgettext("before the groups’ tick boxes", "Show"));
+      const list = html("div", { class: "pca-groups", role: "group", "aria-label": purpose });
       const many = groups.length > MOST_GROUPS_IN_VIEW;
-      list.append(...(many ? [...buttons, ...labels] : [html("span", { "aria-hidden": "true" }, "Show"), ...labels, ...buttons]));
-      this.switches.replaceChildren(many ? html("details", {}, html("summary", {}, "Groups to show"), list) : list);
+      list.append(...(many ? [...buttons, ...labels] : [lead, ...labels, ...buttons]));
+      this.switches.replaceChildren(many ? html("details", {}, html("summary", {}, purpose), list) : list);
     }
 
     // Whether the printed figure cannot show what is asked. One shading or gradient cannot lose a group.
@@ -273,11 +300,12 @@
     }
 
     id(row) {
-      return this.ids ? this.ids[row] : `Row ${this.rows[row]}`;
+      return this.ids ? this.ids[row] : labelled(this.data.labels.row, { number: this.rows[row] });
     }
 
     name(row) {
-      return this.shared.has(this.id(row)) ? `${this.id(row)} (row ${this.rows[row]})` : this.id(row);
+      const name = this.id(row);
+      return this.shared.has(name) ? labelled(this.data.labels.namesake, { name, number: this.rows[row] }) : name;
     }
 
     title(row) {
@@ -332,22 +360,43 @@
 
     // In the caption, since that is printed and the controls are not.
     describe(drawn) {
-      const { name, groups } = this.colouring;
-      const names = (hidden) => groups.filter((_, at) => this.hidden.has(at) === hidden).map((group) => group.name).join(", ");
-      const left = groups.length - this.hidden.size;
-      const hiding = !left ? "Every group is hidden." : left < this.hidden.size ? `Only shown: ${names(false)}.` : `Hidden: ${names(true)}.`;
-      const notes = this.hidden.size ? [hiding] : [];
-      if (drawn) {
-        notes.unshift(
-          `${this.axisNames.join(" against ")}${name === null ? "" : `, by ${name}`}.`,
-          drawn.partial && `The points are a random sample of ${count(drawn.sample.length)} rows${drawn.sample.length > MOST_DRAWN ? ", with extra rows of rare groups" : ""}.`,
-          drawn.ringed.some((row) => !this.isBeyond(row)) && `${this.data.omitsRings ? "The most extreme outliers" : "Outliers"} are ringed.`,
-          drawn.beyond.length && "A square marks a row beyond the axis, drawn at its edge.",
-        );
-      }
-      const text = notes.filter(Boolean).join(" ");
+      const text = [...(drawn ? this.drawingNotes(drawn) : []), this.hidingNote()].filter(Boolean).join(" ");
       this.caption?.replaceChildren(...(drawn ? [this.numbering] : this.printedCaption), text && ` ${text}`);
       if (this.description) this.picture.setAttribute("aria-label", drawn ? text : this.description);
+    }
+
+    drawingNotes({ sample, ringed, beyond, partial }) {
+      const [across, up] = this.axisNames;
+      const sampling =
+        sample.length > MOST_DRAWN
+          ? ngettext("The points are a random sample of %(count)s row, with extra rows of rare groups.", "The points are a random sample of %(count)s rows, with extra rows of rare groups.", sample.length)
+          : ngettext("The points are a random sample of %(count)s row.", "The points are a random sample of %(count)s rows.", sample.length);
+      const rings = this.data.omitsRings ? gettext("The most extreme outliers are ringed.") : gettext("Outliers are ringed.");
+      return [
+        gettext("%(across)s against %(up)s.", { across, up }),
+        this.colourNote(),
+        partial && sampling,
+        ringed.some((row) => !this.isBeyond(row)) && rings,
+        beyond.length && gettext("A square marks a row beyond the axis, drawn at its edge."),
+      ];
+    }
+
+    colourNote() {
+      const { name: column, byCluster, gradient } = this.colouring;
+      if (byCluster) return gettext("Colours mark the clusters.");
+      if (column === null) return "";
+      if (gradient) return gettext("The colour follows %(column)s.", { column });
+      return gettext("Colours mark the groups of %(column)s.", { column });
+    }
+
+    hidingNote() {
+      if (!this.hidden.size) return "";
+      const { groups } = this.colouring;
+      const names = (hidden) => groups.filter((_, at) => this.hidden.has(at) === hidden).map(({ name }) => name).join(SEPARATOR);
+      const left = groups.length - this.hidden.size;
+      if (!left) return gettext("Every group is hidden.");
+      if (left < this.hidden.size) return ngettext("Only shown: %(groups)s.", "Only shown: %(groups)s.", left, { groups: names(false) });
+      return ngettext("Hidden: %(groups)s.", "Hidden: %(groups)s.", this.hidden.size, { groups: names(true) });
     }
 
     keys() {
@@ -398,15 +447,21 @@
       return layer;
     }
 
+    asTyped(number) {
+      return pgettext("what a reader types to find a row", "row %(number)s", { number });
+    }
+
     // A whole id first, then a row's number, then ids that contain the text.
     matches(text) {
       const folded = text.toLowerCase();
-      const number = Number(folded.replace(/^row\s*/, "").replaceAll(",", ""));
+      const words = [this.asTyped(""), labelled(this.data.labels.row, { number: "" })].map((one) => one.trim().toLowerCase());
+      const word = words.find((one) => one && folded.includes(one)) ?? "";
+      const number = Number(folded.replace(word, "").replaceAll(thousands, "").replace(/\s/g, ""));
       const all = [...this.rows.keys()];
       const tests = [
         (row) => this.id(row) === text,
         (row) => this.id(row).toLowerCase() === folded || this.name(row).toLowerCase() === folded,
-        (row) => (!this.ids || folded.startsWith("row")) && this.rows[row] === number,
+        (row) => (!this.ids || word) && this.rows[row] === number,
         (row) => this.ids && this.ids[row].toLowerCase().includes(folded),
       ];
       return all.filter(tests.find((test) => all.some(test)) ?? (() => false));
@@ -434,48 +489,72 @@
     }
 
     finding(text, found) {
-      const { rows, data: { total, isListed }, colouring: { members } } = this;
-      const held = `the ${count(rows.length)} rows, of ${count(total)}, that this page holds`;
+      if (!found.length) return this.absence(text);
+      if (found.length === 1) return this.described(found[0]);
+      const rest = found.length - MOST_LISTED;
+      const example = this.asTyped(this.rows[found[0]]);
+      const hasNamesakes = found.some((row) => this.shared.has(this.id(row)));
+      return [
+        this.tally(found.length),
+        ...found.slice(0, MOST_LISTED).map((row) => this.described(row)),
+        // Translators: After a list of the rows that match.
+        rest > 0 && ngettext("And %(count)s more.", "And %(count)s more.", rest),
+        hasNamesakes && gettext("To mark just one, type its number, as in “%(example)s”.", { example }),
+      ].filter(Boolean).join(" ");
+    }
+
+    absence(text) {
+      const { rows, data: { total, isListed } } = this;
+      if (rows.length >= total) return gettext("No row in the analysis matches “%(text)s”.", { text });
+      const values = { text, held: count(rows.length), total: count(total), file: "tables/scores.csv", command: "pcareport project" };
+      const absent = gettext("“%(text)s” is not among the %(held)s rows, of %(total)s, that this page holds.", values);
       const elsewhere = isListed
-        ? "The report’s tables/scores.csv has every row."
-        : "The report’s tables/scores.csv has a sample, and “pcareport project” scores every row.";
-      const described = (row) => {
-        const scores = this.pair.map((at) => `${this.data.components[at].name} = ${written(this.scores[at][row], 3)}`).join(", ");
-        return `${this.title(row)}: ${scores}.${this.hidden.has(members[row]) ? " Its group is hidden." : ""}`;
-      };
-      if (!found.length) {
-        return rows.length < total
-          ? `“${text}” is not among ${held}. ${elsewhere}`
-          : `No row in the analysis matches “${text}”.`;
+        ? gettext("The report’s %(file)s has every row.", values)
+        : gettext("The report’s %(file)s has a sample, and “%(command)s” scores every row.", values);
+      return `${absent} ${elsewhere}`;
+    }
+
+    tally(found) {
+      const values = { held: count(this.rows.length), total: count(this.data.total), marked: MOST_MARKED };
+      if (this.rows.length < this.data.total) {
+        return found > MOST_MARKED
+          ? ngettext("%(count)s row matches among the %(held)s rows, of %(total)s, that this page holds; the first %(marked)s are marked.", "%(count)s rows match among the %(held)s rows, of %(total)s, that this page holds; the first %(marked)s are marked.", found, values)
+          : ngettext("%(count)s row matches among the %(held)s rows, of %(total)s, that this page holds.", "%(count)s rows match among the %(held)s rows, of %(total)s, that this page holds.", found, values);
       }
-      if (found.length > 1) {
-        const cut = found.length > MOST_MARKED ? `; the first ${MOST_MARKED} are marked` : "";
-        const among = rows.length < total ? ` among ${held}` : "";
-        const listed = found.slice(0, MOST_LISTED).map(described);
-        const rest = found.length > MOST_LISTED ? [`And ${count(found.length - MOST_LISTED)} more.`] : [];
-        const hint = found.some((row) => this.shared.has(this.id(row))) ? [`To mark just one, type its number, as in “row ${rows[found[0]]}”.`] : [];
-        return [`${count(found.length)} rows match${among}${cut}.`, ...listed, ...rest, ...hint].join(" ");
-      }
-      return described(found[0]);
+      return found > MOST_MARKED
+        ? ngettext("%(count)s row matches; the first %(marked)s are marked.", "%(count)s rows match; the first %(marked)s are marked.", found, values)
+        : ngettext("%(count)s row matches.", "%(count)s rows match.", found);
+    }
+
+    described(row) {
+      const scores = this.pair.map((at) => `${this.data.components[at].name} = ${written(this.scores[at][row], 3)}`);
+      const values = { row: this.title(row), scores: scores.join(SEPARATOR) };
+      return this.hidden.has(this.colouring.members[row])
+        ? pgettext("a row with its scores", "%(row)s: %(scores)s. Its group is hidden.", values)
+        : pgettext("a row with its scores", "%(row)s: %(scores)s.", values);
     }
 
     viewing() {
       const [across, up] = this.axisNames;
-      return `Now showing ${across} across and ${up} up.`;
+      // Translators: The components on the horizontal and the vertical axis.
+      return gettext("Now showing %(across)s across and %(up)s up.", { across, up });
     }
   }
 
   const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
+  const BEFORE_A_RANGE = pgettext("a range", "%(low)s to %(high)s").split("%(")[0];
   const isBlank = (text) => /^[–—-]?$/.test(text);
 
   // The number that a cell starts with, such as −1,234.5, 12%, <0.001, 3 × 10⁻⁹ or 0.5 (0.4 to 0.6).
   function numberIn(text) {
     const plain = text
+      .slice(text.startsWith(BEFORE_A_RANGE) ? BEFORE_A_RANGE.length : 0)
       .replace(/[⁰¹²³⁴-⁹⁻]/g, (raised) => "0123456789-"[RAISED.indexOf(raised)])
       .replaceAll("−", "-")
       .replace(/\s*×\s*10/, "e")
-      .replace(/,(?=\d{3})/g, "");
-    const [, bound, digits] = plain.match(/^([<>]?)\s*([-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?=$|[\s%*°])/i) ?? [];
+      .replace(/\D(?=\d{3})/g, (mark) => (mark === thousands ? "" : mark))
+      .replace(decimal, ".");
+    const [, bound, digits] = plain.match(/^([<>]?)[\s%]*([-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?=$|[\s%*°–])/i) ?? [];
     return Number(digits) * ({ "<": 1 - 1e-9, ">": 1 + 1e-9 }[bound] ?? 1);
   }
 
@@ -484,7 +563,7 @@
       const text = (row.cells[column]?.textContent ?? "").replace(/[\u200b\u2060]/g, "").trim();
       return { row, text, number: numberIn(text) };
     });
-    const words = new Intl.Collator("en", { numeric: true });
+    const words = new Intl.Collator(code, { numeric: true });
     // Whichever the direction, numbers come before words, and blanks last.
     const kind = ({ text, number }) => (isBlank(text) ? 2 : Number(Number.isNaN(number)));
     const order = (one, other) => one.number - other.number || (kind(one) && words.compare(one.text, other.text));
@@ -501,7 +580,7 @@
     const headings = [...table.tHead.rows[0].cells];
     headings.forEach((heading, column) => {
       if (!heading.textContent.trim()) return;
-      const button = html("button", { type: "button", class: "pca-sort", title: "Sort by this column" });
+      const button = html("button", { type: "button", class: "pca-sort", title: gettext("Sort by this column") });
       button.append(...heading.childNodes);
       heading.append(button);
       button.addEventListener("click", () => {

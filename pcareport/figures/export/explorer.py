@@ -55,6 +55,7 @@ def explorer_data(view: View, plot: ggplot, figure: Figure) -> str:
         "total": analysis.table.rows_used,
         "rowSteps": np.diff(held["row"].to_numpy(), prepend=0).tolist(),
         "ids": "\t".join(name[:_LONGEST_ID] for name in names_of(view, held)) if has_ids else None,
+        "labels": {key: view.words[key] for key in ("row", "namesake")},
         "longestId": _LONGEST_ID,
         "isListed": analysis.rows.scored.complete,
         # Kept for being flagged, named or of a rare group, so they would bias a random sample.
@@ -115,7 +116,13 @@ def _colourings(view: View, rows: Ints, groups_apart: Ints) -> list[dict[str, An
         is_group = column is not None and column == view.analysis.table.group
         rest = groups_apart if is_group else np.full(len(groups_apart), 0 if column is None else -1)
         colourings.append(
-            {"name": name, "groups": groups, "members": [*members[rows].tolist(), *rest.tolist()]}
+            {
+                "name": name,
+                "byCluster": bool(own.by_cluster),
+                "gradient": bool(own.gradient),
+                "groups": groups,
+                "members": [*members[rows].tolist(), *rest.tolist()],
+            }
         )
     return colourings
 

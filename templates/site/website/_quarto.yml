@@ -3,9 +3,8 @@ project:
   output-dir: _site
   render: [index.qmd]
 
+# pcareport adds the title, the description and the footer, in the site's language.
 website:
-  title: PCA reports
-  description: Principal component analyses, one for each dataset.
   favicon: favicon.svg
   navbar:
     collapse: false
@@ -13,8 +12,6 @@ website:
   search:
     type: overlay
     limit: 40
-  page-footer:
-    left: Made with pcareport and Quarto.
 
 format:
   html:

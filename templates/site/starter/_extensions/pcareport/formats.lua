@@ -146,10 +146,12 @@ local function markdown(text)
     return text
   end
   -- Quarto leaves a table with a label out of PowerPoint, so these are numbered here instead.
-  local names = {}
+  -- The word is Quarto's own, in the document's language, as it is for the figures.
+  local param = package.loaded._G.param
+  local names, word = {}, param and param("crossref-tbl-title") or "Table"
   text = text:gsub("{#(tbl%-pca[%w_-]+)[^}]*}", function(label)
     tables = tables + 1
-    names[label] = "Table " .. tables
+    names[label] = word .. " " .. tables
     return '{.pca-table name="' .. names[label] .. '"}'
   end)
   return (text:gsub("@(tbl%-pca[%w_-]+)", names))

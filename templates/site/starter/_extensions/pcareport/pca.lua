@@ -84,6 +84,7 @@ local function pca(args, kwargs, meta, raw_args, context)
     metadata = pages[page].metadata,
     output = not place.chapter and quarto.doc.output_file or nil,
     page = page,
+    lang = meta.lang and metadata.as_typed(meta.lang),
   })
   if answer.error then
     stop(answer.error)
