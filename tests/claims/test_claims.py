@@ -52,7 +52,7 @@ UNTRANSLATED = set(
     LATIN.findall("""PC RC cos KMO mean pcareport Python NumPy pandas SciPy plotnine Jolliffe Cadima Greenacre
     Pagès Josse Husson Horn Achim Kaiser Efron Tibshirani Hubert Rousseeuw Vanden Branden Westfall Young
     och eller januari februari mars april maj juni juli augusti september oktober november december
-    Masked Other""")
+    Masked Other var coord""")
 )
 
 
@@ -151,7 +151,7 @@ def test_no_word_bypasses_the_catalogue(case, pseudo, name):
     text = re.sub(
         r"(?s)```\{=html\}|```\npcareport .*?```|```|</?\w+[^<>]*>|`[^`\n]*`|\]\(f/\S*|@[\w-]+", " ", text
     )
-    text = re.sub(r"(?m)^:::.*|\{#.*\}|\[\]|\.inline-svg fig-alt=", " ", text)
+    text = re.sub(r"(?m)^:::.*|\{[#.].*\}|\b[0-9a-f]{16}\b|\[\]|\.inline-svg fig-alt=", " ", text)
     files = [t.path, *(t.options[key] for key in ("plan", "metadata", "baseline") if key in t.options)]
     own = " ".join(f"{file.name} {file.read_text('utf-8')}" for file in files if file.name != "model.json")
     assert set(LATIN.findall(text)) - set(LATIN.findall(own)) - UNTRANSLATED == set()

@@ -1,5 +1,8 @@
 """The figures are plotnine plots that a user can change and save."""
 
+import re
+from dataclasses import replace
+
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ from pcareport.figures.catalog import FIGURES
 from pcareport.figures.export.files import export
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.shapes import geom_group_polygon
+from tests.pseudo import pseudo_catalogue
 
 pytestmark = pytest.mark.filterwarnings("ignore:Scale for")
 
@@ -31,7 +35,7 @@ FILLED = (
 
 
 @pytest.fixture
-def figure(case):
+def analysed(case):
     cases = (
         "iris",
         "awkward",
@@ -44,7 +48,20 @@ def figure(case):
         "monitored",
         "ranked",
     )
-    return lambda name: next(case(one) for one in cases if name in case(one).display.figures).figure(name)
+    return lambda name: next(case(one) for one in cases if name in case(one).display.figures)
+
+
+@pytest.fixture
+def figure(analysed):
+    return lambda name: analysed(name).figure(name)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_no_word_of_a_figure_bypasses_the_catalogue(name, analysed, read, tmp_path):
+    results = analysed(name)
+    translated = results.presented(replace(results.analysis.options, **pseudo_catalogue(tmp_path)))
+    words = re.findall("[A-Za-z]{2,}", " ".join(read(translated.figure(name)).texts))
+    assert {word for word in words if word not in f"PC RC {results.content.user_text()}"} == set()
 
 
 @pytest.mark.parametrize("name", FIGURES)

@@ -51,7 +51,7 @@ def course_in_time(t, e):
     means = t.means(scores, keys)[t.when.groupby(keys).min().sort_values().index]
     times = t.when.groupby(keys).nunique()
     whole = means.drop([key for key in means.index[[0, -1]] if times[key] < 0.75 * times.median()])
-    means = whole if "incomplete" in text else means
+    means = whole if "Incomplete" in text else means
     low, high = (e.earlier, e.later) if e.peaks_later else (e.later, e.earlier)
     slack = t.slack * scores.std()
     assert are_highest([high], means, slack) and are_highest([low], -means, slack)
