@@ -213,7 +213,8 @@ def test_the_caption_follows_the_plot_in_print_too(page, survey):
     assert page.get_by_role("status").inner_text() == "Now showing RC1 across and RC3 up."
     page.emulate_media(media="print")
     text = caption.inner_text()
-    assert text.startswith(printed.partition(":")[0]) and "RC1 against RC3. Colours mark the groups of team." in text
+    assert text.startswith(printed.partition(":")[0])
+    assert "RC1 against RC3. Colours mark the groups of team." in text
     assert "ellipse" not in text and text.endswith("Hidden: team 3.")
     assert page.locator(".pca-legend s").inner_text() == "team 3"
     page.emulate_media(media="screen")

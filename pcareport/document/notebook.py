@@ -76,7 +76,7 @@ def _table(table: pd.DataFrame, language: Language) -> str:
         "orthogonal_distance": language.pgettext("a heading in a notebook", "orthogonal_distance"),
         "outlier": language.pgettext("a heading in a notebook", "outlier"),
     }
-    shown = table.rename(columns=headings).rename_axis(index=headings)
+    shown = table.rename(columns=headings).rename_axis(index=lambda name: headings.get(name, name))
     return shown.to_html(
         float_format=lambda value: f"{value:.3f}".replace(".", language.numerals.decimal), border=0
     )

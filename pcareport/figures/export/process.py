@@ -3,6 +3,7 @@
 It is a plain subprocess: multiprocessing would need a main guard, and fails in a daemonic process.
 """
 
+import copyreg
 import os
 import pickle
 import subprocess
@@ -12,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Self
 
 from pcareport.errors import PcaReportError
 from pcareport.support.resources import cache_dir
@@ -55,12 +56,12 @@ class DrawingProcess:
         """Writes STEM.svg for each view, and STEM.png or STEM.pdf if `formats` has "png" or "pdf"."""
         if not views:
             return
-        job = list(views), Path(folder).absolute(), list(formats), [Path(font).absolute() for font in fonts]
+        job = list(views), Path(folder), list(formats), list(map(Path, fonts))
         with self._lock:
             worker = self._worker if self._worker and self._worker.poll() is None else self._start()
             assert worker.stdin and worker.stdout
             try:
-                pickle.dump(job, worker.stdin, pickle.HIGHEST_PROTOCOL)
+                _send(job, worker.stdin)
                 worker.stdin.flush()
                 failure = pickle.load(worker.stdout)
             except (OSError, EOFError, pickle.UnpicklingError):
@@ -110,6 +111,16 @@ class DrawingProcess:
     def _last_words(self) -> str:
         lines = self._log.read_text(errors="replace").strip().splitlines() if self._log.exists() else []
         return lines[-1] if lines else "it was killed, perhaps for lack of memory."
+
+
+def _send(job: object, pipe: IO[bytes]) -> None:
+    """Every path in it, such as that of the catalogues, becomes absolute: the worker has another folder."""
+    pickler = pickle.Pickler(pipe, pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {
+        **copyreg.dispatch_table,
+        type(Path()): lambda path: (Path, (str(path.absolute()),)),
+    }
+    pickler.dump(job)
 
 
 def _import_path() -> list[str]:
