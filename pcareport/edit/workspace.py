@@ -5,7 +5,7 @@ import contextvars
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -132,13 +132,11 @@ class Workspace:
             return
         self.preview, self.error, self._analysed, self.fresh_pictures = preview, None, plan, 0
         self.worked = self.draft.content
-        # A column that the plan ignores is no longer summarised, and keeps the summary that it had.
-        found = preview.results.analysis.table.summaries
-        self.summaries |= {
-            name: one
-            for name, one in found.items()
-            if one.bins or one.commonest or name not in self.summaries
-        }
+        # A column that the plan ignores is no longer summarised, and keeps the values that it showed.
+        for name, new in preview.results.analysis.table.summaries.items():
+            old = self.summaries.get(name, new)
+            is_hidden = (old.bins or old.commonest) and not (new.bins or new.commonest)
+            self.summaries[name] = replace(old, filled=new.filled) if is_hidden else new
         for at, view in enumerate(views := preview.views):
             await self._announce()
             drawn = await self._run(picture, view)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shlex
 import shutil
 import tomllib
@@ -70,6 +71,7 @@ def test_from_a_workbook_to_a_word_file_that_the_printed_command_repeats(
     page.get_by_label("Your file").set_input_files(source / "lab.xlsx")
     settled(page)
     assert axe(page) == []
+    assert page.locator(".scrolls").evaluate("list => list.scrollWidth <= list.clientWidth")
 
     question = page.get_by_role("group").filter(has_text="99")
     question.get_by_role("button", name="Yes").click()
@@ -88,6 +90,7 @@ def test_from_a_workbook_to_a_word_file_that_the_printed_command_repeats(
     expect(page.locator("#picked strong")).to_have_text(row)
     press(page, "Leave this row out")
     expect(page.locator("#rows-title")).to_contain_text("89 are")
+    expect(page.locator("[data-id=sample] .gaps")).to_be_empty()
 
     page.get_by_label("Name of PC1").fill("Smallness")
     expect(summary(page)).to_contain_text("Smallness")
@@ -199,7 +202,9 @@ def test_the_users_text_stays_text(opened, page, examples, tmp_path):
     for text in (MARKUP, f"1 {MARKUP}", f"2 {MARKUP}"):
         expect(summary(page)).to_contain_text(text)
     settled(page)
-    assert page.locator("img, main a").count() == 0
+    assert page.locator("img").count() == 0
+    links = page.locator("a").evaluate_all("links => links.map(link => link.getAttribute('href'))")
+    assert [link for link in links if not re.fullmatch(r"figure/\d/\w+\.\w+", link or "")] == []
 
 
 def test_a_plan_that_was_edited_elsewhere_is_not_replaced(opened, page, iris, tmp_path):
