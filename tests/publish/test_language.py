@@ -35,6 +35,10 @@ WORDS = """root => {
 }"""
 NAMES = {"PC", "cos", "PDF", "Word", "och"}  # The last joins a Swedish list.
 QUARTO = {"Figur", "Tabell"}
+QUARTO_SITE = {
+    *("Sök", "Inget", "resultat", "Rensa", "Avbryt", "Verkställ", "Kopiera", "länk", "för", "att", "söka"),
+    *("Filter", "Sorterat", "efter", "Standard", "Titel", "Högt", "högt", "till", "Lågt", "lågt"),
+}
 
 
 def latin(text):
@@ -99,15 +103,12 @@ def test_no_control_of_a_published_page_bypasses_the_catalogue(site, new_page):
 def test_the_site_has_its_language_and_each_page_its_own(site, serve, page):
     page.goto(serve(site))
     assert page.locator("html").get_attribute("lang") == "sv"
-    assert not latin(page.locator(".list").evaluate(WORDS))
-    for part in (".navbar-title", "#title-block-header", "footer"):
-        assert not latin(page.locator(part).evaluate(WORDS))
     order = page.locator(".quarto-listing-sort").text_content()
     assert disguised("Rows") in order and "Sorterat efter" in order
     page.locator("#quarto-search button").click()
     page.keyboard.type("ωωωωω")
     page.get_by_text("Inget resultat").locator("visible=true").wait_for()
-    print("LEFT", sorted(bypassing(page)))
+    assert not bypassing(page) - QUARTO_SITE
     records = json.loads((site / "search.json").read_bytes())
     assert not latin(" ".join(record["section"] for record in records))
     assert "← All reports" in (site / "reports" / "old" / "report.html").read_text("utf-8")
