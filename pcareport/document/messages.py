@@ -18,7 +18,7 @@ from pcareport.support.finding import Finding, Level
 _ADVICE = ("transform_suggested", "rotation_suggested")
 
 
-def terminal_lines(results: Subject) -> list[tuple[Level, str]]:
+def terminal_lines(results: Subject, *, in_english: bool = True) -> list[tuple[Level, str]]:
     """Every decision made in reading the table, every warning and every question."""
     analysis = results.content.analysis
     told = [
@@ -27,10 +27,13 @@ def terminal_lines(results: Subject) -> list[tuple[Level, str]]:
         if one.level == "warning" or one in analysis.table.findings or one.code in _ADVICE
     ]
     with explained_template_errors(analysis.options.templates):
-        context = Context(results, in_english=True)
+        context = Context(results, in_english=in_english)
         roles = _plain(context, context.macros("phrases.j2").roles_in_brief())
         lines = [("info", roles), *((one.level, _plain(context, context.advise(one))) for one in told)]
-    return [*lines, *(("warning", text) for text in plain_questions(results, ENGLISH))]
+    return [
+        *lines,
+        *(("warning", text) for text in plain_questions(results, ENGLISH if in_english else None)),
+    ]
 
 
 def reading_sentences(finding: Finding) -> str:

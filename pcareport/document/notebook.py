@@ -5,10 +5,8 @@ from html import escape
 
 import pandas as pd
 
-from pcareport.document.context import Context, Subject
-from pcareport.document.markup import plain_text
-from pcareport.document.messages import _ADVICE, plain_questions, plain_summary
-from pcareport.document.overrides import explained_template_errors
+from pcareport.document.context import Subject
+from pcareport.document.messages import plain_summary, terminal_lines
 from pcareport.language import Language
 
 
@@ -19,7 +17,7 @@ def notebook_view(results: Subject, image: str, caption: str, tables: Sequence[p
         f'<div lang="{language.code}"><p><strong>{escape(_title(results))}</strong></p>'
         + "".join(f"<p>{escape(text)}</p>" for text in plain_summary(results).split("\n\n"))
         + f"<p>{image}</p><p><small>{escape(caption)}</small></p>"
-        + "".join(f"<p>{escape(text)}</p>" for text in _notices(results))
+        + "".join(f"<p>{escape(text)}</p>" for _, text in terminal_lines(results, in_english=False))
         + "".join(_table(table, language) for table in tables)
         + "</div>"
     )
@@ -42,20 +40,6 @@ def _title(results: Subject) -> str:
         % {"count": whole(variables)},
         "count": whole(retained),
     }
-
-
-def _notices(results: Subject) -> list[str]:
-    """What the terminal tells in English."""
-    analysis = results.content.analysis
-    told = [
-        one
-        for one in results.content.findings
-        if one.level == "warning" or one in analysis.table.findings or one.code in _ADVICE
-    ]
-    with explained_template_errors(analysis.options.templates):
-        context = Context(results)
-        texts = [context.macros("notebook.j2").roles(), *map(context.advise, told)]
-        return [*(plain_text(context.resolved(text)) for text in texts), *plain_questions(results)]
 
 
 def _table(table: pd.DataFrame, language: Language) -> str:

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from gettext import GNUTranslations
@@ -33,7 +34,11 @@ class Translated(Language):
 
     def date(self, year: int, month: int, day: int | None = None) -> str:
         date = datetime.date(year, month, day or 1)
-        return dates.format_date(date, "long", self.locale) if day else _month_of_year(date, self.locale)
+        if day is None:
+            return _month_of_year(date, self.locale)
+        # Translators: As the day of a date, where French has 1er.
+        first = self.pgettext("the first of a month", "1") if day == 1 else str(day)
+        return re.sub(rf"\b{day}\b", lambda _: first, dates.format_date(date, "long", self.locale), count=1)
 
 
 def translated(code: str, files: Sequence[Path]) -> Language:
