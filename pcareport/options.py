@@ -325,6 +325,8 @@ PLANNED = tuple(
     or (spec.panel != "Report" and spec.kind != "path" and name not in ("scheduler", "time", "unit"))
 )
 """The options that a plan may hold: none is a path or an address. Time and unit are keys of its own."""
+NOT_IN_FIGURES = ("to", "title", "author", "date", "logo", "accent", "brand", "sections", "notes")
+NOT_IN_ANALYSIS = (*NOT_IN_FIGURES, "labels")
 
 
 def flag(name: str) -> str:

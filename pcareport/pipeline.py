@@ -13,14 +13,16 @@ from pcareport.findings.component_names import misfits
 from pcareport.findings.verdicts import judge
 from pcareport.language import load_language
 from pcareport.model import load_model
-from pcareport.options import Options
-from pcareport.plan.reader import open_table, open_with_recipe
+from pcareport.options import NOT_IN_ANALYSIS, Options
+from pcareport.plan.reader import open_table, open_with_recipe, stated_plan
+from pcareport.plan.resolver import planned_options
 from pcareport.plan.source import Matrix, Source, Table
 from pcareport.plan.thresholds import MOST_QUESTIONS
 from pcareport.presentation.content import Content
 from pcareport.presentation.display import plan_display
 from pcareport.presentation.labels import read_labels
 from pcareport.results import Results
+from pcareport.stats.analysis import Analysis
 from pcareport.stats.anonymity import counting_people
 from pcareport.stats.batch import place_batch
 from pcareport.stats.diagnosis import diagnose
@@ -34,8 +36,13 @@ logger = logging.getLogger(__name__)
 
 
 def analyze(data: Any, options: Options) -> Results:
-    load_language(options.lang, options.templates)  # An unknown one is refused before the work.
-    labels = read_labels(options.labels)
+    return interpret(compute(data, options))
+
+
+def compute(data: Any, options: Options) -> Analysis:
+    # A fault in either is refused before the work.
+    load_language(options.lang, options.templates)
+    read_labels(options.labels)
     baseline = load_model(options.baseline).fitted if options.baseline else None
     if baseline:
         options = _as_in(baseline, options)
@@ -52,11 +59,27 @@ def analyze(data: Any, options: Options) -> Results:
             analysis = diagnose(source, summary, fit, options, baseline)
         if options.anonymous and not isinstance(source, Matrix):
             analysis = counting_people(analysis, source)
-    if baseline:
-        analysis = replace(
-            analysis, table=replace(analysis.table, plan=analysis.table.plan.worded_as(baseline.plan))
-        )
-    labels = labels.over(analysis.table.plan)
+    return analysis
+
+
+def reworded(analysis: Analysis, options: Options) -> Analysis:
+    """What `compute` would give for options and a plan that differ from its own only in words."""
+    taken = {name: getattr(options, name) for name in (*NOT_IN_ANALYSIS, "plan", "given", "planned")}
+    options, stated = replace(analysis.options, **taken), stated_plan(options.plan)
+    plan = replace(analysis.table.plan.reworded(stated), options=planned_options(options))
+    rows = analysis.row_side
+    if rows and analysis.variable_side:  # Otherwise the model is the baseline's.
+        rows = replace(rows, model=replace(rows.model, plan=plan))
+    table = replace(analysis.table, plan=plan, stated=stated)
+    return replace(analysis, options=options, table=table, row_side=rows)
+
+
+def interpret(analysis: Analysis) -> Results:
+    options = analysis.options
+    if drift := analysis.drift:
+        plan = analysis.table.plan.worded_as(drift.baseline.plan)
+        analysis = replace(analysis, table=replace(analysis.table, plan=plan))
+    labels = read_labels(options.labels).over(analysis.table.plan)
     questions = (*(one for _, one in misfits(analysis)), *analysis.table.questions)[:MOST_QUESTIONS]
     findings = judge(analysis)
     if options.anonymous:

@@ -10,7 +10,7 @@ from plotnine import geom_tile
 
 import pcareport
 from pcareport.document.compose import fragment
-from pcareport.publish.report import write_report
+from pcareport.publish.report import write_numbers, write_source
 from tests.simulated import analyze, blocks, evidence
 
 PEOPLE = [f"Person{letter}" for letter in "ABCDEFGH"]
@@ -24,7 +24,8 @@ def visits(sizes):
 
 
 def written(results, folder):
-    write_report(results, folder)
+    write_source(results, folder)
+    write_numbers(results, folder)
     files = [*folder.glob("*.*"), *folder.glob("tables/*")]
     return "\n".join([results._repr_html_(), *(file.read_text(encoding="utf-8") for file in files)])
 

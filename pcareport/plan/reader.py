@@ -54,7 +54,7 @@ def open_with_recipe(data: Any, recipe: Recipe, options: Options, *, every_row: 
 def _open(
     stack: ExitStack, data: Any, options: Options, recipe: Recipe | None, *, every_row: bool
 ) -> Source | Matrix:
-    asked, plan = options, _read_plan(options.plan)
+    asked, plan = options, stated_plan(options.plan)
     is_path = isinstance(data, str | os.PathLike)
     on_dask = is_dask_frame(data) or (options.scheduler is not None and is_path and os.fspath(data) != STDIN)
     if options.scheduler is not None and not on_dask:
@@ -92,7 +92,7 @@ def _open(
     return build_source(Request(raw, options, asked, plan, recipe, every_row), passes, name, file, digest)
 
 
-def _read_plan(path: Path | None) -> Plan:
+def stated_plan(path: Path | None) -> Plan:
     if path is None:
         return Plan()
     # The validator takes a tenth of a second to load, and most runs have no plan.

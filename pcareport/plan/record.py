@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 VERSION = 1
+TABLE_WORDS = ("about", "rows_are", "limits")
+COLUMN_WORDS = ("label", "unit", "times")
+"""These and the components' names change no number. A ratio's words come and go with the ratio."""
 
 Role = Literal["active", "group", "id", "supplementary", "weight", "ignored"]
 Kind = Literal["number", "category", "frequency"]
@@ -105,6 +108,19 @@ class Plan:
         }
         table = self.table.over(TablePlan(rows_are=other.table.rows_are))
         return replace(self, table=table, columns=columns, components=self.components or other.components)
+
+    def reworded(self, stated: "Plan") -> "Plan":
+        """With the words of a plan that states the same choices as the one that this was resolved from."""
+
+        def words(entry: ColumnPlan) -> dict[str, Any]:
+            return {} if entry.per else {key: getattr(entry, key) for key in COLUMN_WORDS}
+
+        table = replace(self.table, **{key: getattr(stated.table, key) for key in TABLE_WORDS})
+        columns = {
+            name: replace(one, **words(stated.columns[name])) if name in stated.columns else one
+            for name, one in self.columns.items()
+        }
+        return replace(self, table=table, columns=columns, components=stated.components)
 
     def component(self, position: int) -> ComponentPlan:
         """Counted from 0. PC1 and RC1 both mean the first of those reported."""

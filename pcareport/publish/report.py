@@ -4,7 +4,8 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from html import escape
@@ -18,10 +19,11 @@ from pcareport.figures.export.process import DrawingProcess
 from pcareport.options import FORMATS, Options
 from pcareport.publish.edited_plan import PLAN, is_edited, keep_as_edited, with_edited_plan
 from pcareport.publish.folder import OutputFolder, check_writable
+from pcareport.publish.reuse import KeptAnalysis, copy_unedited
 from pcareport.publish.script import add_language
-from pcareport.publish.stamp import stamp
+from pcareport.publish.stamp import analysis_stamp, figure_stamp, stamp
 from pcareport.quarto.program import find_quarto
-from pcareport.quarto.typesetting import typeset
+from pcareport.quarto.typesetting import typesetting
 from pcareport.read.paths import BATCH_MODEL, REPORT_MANIFEST, dataset_name, fingerprint, is_stored
 from pcareport.support.manifest import Manifest
 from pcareport.support.progress import report_progress
@@ -84,6 +86,7 @@ class About:
     """The folder's files that the run left alone, because it was compared with one of them."""
     has_outliers: bool = False
     lang: str = "en"
+    figure_stamp: str = ""
 
     @classmethod
     def of(cls, manifest: Manifest) -> "About | None":
@@ -95,8 +98,8 @@ class About:
 
 def render(data: Any, options: Options, out: Path | None = None, *, force: bool = False) -> Report:
     """Write the report into `out`, by default reports/NAME. Nothing there changes unless all of it works."""
-    with DrawingProcess() as drawing:
-        return render_with(drawing, data, options, out, force=force)
+    with DrawingProcess() as drawing, rendering(drawing, data, options, out, force=force) as report:
+        return report
 
 
 def render_keeping(
@@ -110,25 +113,37 @@ def render_keeping(
     return report
 
 
-def render_with(
+@contextmanager
+def rendering(
     drawing: DrawingProcess, data: Any, options: Options, out: Path | None, *, force: bool
-) -> Report:
+) -> Iterator[Report]:
+    """Only Quarto works during the block. The report is in its folder once that ends without an error."""
     folder = OutputFolder(default_folder(data) if out is None else Path(out).expanduser(), REPORT_MANIFEST)
     options = options if isinstance(data, Analysed) else with_edited_plan(options, folder.path)
     finished = {name: f"report.{name}" for name in options.to}
     check_writable(folder.path)
+    earlier = folder.manifest()
     if not force:
-        folder.refuse_to_overwrite(folder.manifest(), ["report.qmd", *finished.values()])
-    # Taken first: if the file changes during the run, the next run must not skip it.
-    taken = _stamp(data, options) if is_stored(data) else None
+        folder.refuse_to_overwrite(earlier, ["report.qmd", *finished.values()])
+    taken, of_figures, kept = "", "", None
+    if is_stored(data):  # Taken first: if the file changes during the run, the next run must not skip it.
+        source = Path(data).name, fingerprint(data), options
+        taken, of_figures = stamp(*source), figure_stamp(*source)
+        kept = KeptAnalysis(folder.path, analysis_stamp(*source))
+    has_figures = bool(of_figures) and earlier.about.get("figure_stamp") == of_figures and not force
+    if not has_figures:
+        drawing.warm_up()
 
-    # The drawing is loading its libraries meanwhile.
     from pcareport import pipeline
     from pcareport.document.messages import headline
 
-    results = (
-        data.results.presented(options) if isinstance(data, Analysed) else pipeline.analyze(data, options)
-    )
+    computed = None
+    if isinstance(data, Analysed):
+        results = data.results.presented(options)
+    elif kept and not force and (analysis := kept.load()):
+        results = pipeline.interpret(pipeline.reworded(analysis, options))
+    else:
+        results = pipeline.interpret(computed := pipeline.compute(data, options))
     about = About(
         origin=_origin(data, folder.path) if is_stored(data) else _columns_digest(results) if out else None,
         sha256=results.analysis.table.sha256,
@@ -143,6 +158,7 @@ def render_with(
         anonymous=options.anonymous,
         lang=results.content.language.code,
         baselines=_own_baselines(options.baseline, folder.path),
+        figure_stamp=of_figures,
     )
     review = partial(_review, folder.path, about, force)
     review(folder.manifest())
@@ -151,39 +167,51 @@ def render_with(
 
     with scratch_folder() as built:
         report_progress("Writing the report")
-        figures = write_report(results, built)
-        if is_edited(folder.path):
-            (built / PLAN).unlink()
-        if "model.json" in about.baselines and (built / "model.json").exists():
-            (built / "model.json").rename(built / BATCH_MODEL)
-            logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
+        figures, images = write_source(results, built), image_formats("docx" in options.to)
         (built / "figures").mkdir(exist_ok=True)
-        views = [results.view(name) for name in figures]
         copy_fonts(fonts, built / "extra-fonts")
 
-        def draw() -> None:
+        def is_taken_over(figure: str) -> bool:
+            names = (f"figures/{figure}.{image}" for image in images)
+            return has_figures and copy_unedited(names, earlier, folder.path, built)
+
+        def write_the_rest() -> None:
+            write_numbers(results, built)
+            if is_edited(folder.path):
+                (built / PLAN).unlink()
+            if "model.json" in about.baselines and (built / "model.json").exists():
+                (built / "model.json").rename(built / BATCH_MODEL)
+                logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
+            # Data or a plan that changed during the analysis no longer has the stamp that was taken.
+            if kept and computed and kept.stamp == analysis_stamp(source[0], fingerprint(data), options):
+                kept.keep(computed)
             report_progress("Drawing the figures")
-            drawing.draw(views, built / "figures", image_formats("docx" in options.to), fonts)
+            views = [results.view(name) for name in figures if not is_taken_over(name)]
+            drawing.draw(views, built / "figures", images, fonts)
+
+        with typesetting(quarto, built, options.to, write_the_rest, figures):
             report_progress("Typesetting with Quarto")
-
-        typeset(quarto, built, options.to, draw, figures)
+            yield Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
         folder.replace(built, asdict(about), force=force, review=review, private=partial(_private, about))
-    return Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
 
 
-def write_report(results: "Results", folder: Path) -> list[str]:
-    """Write all of a report's folder but the figures and the typeset files. Returns the figures to draw."""
+def write_source(results: "Results", folder: Path) -> list[str]:
+    """Write what Quarto reads, but for the figures. Returns those."""
     from pcareport.document.compose import write_document
-    from pcareport.publish.csv_tables import write_tables
 
     figures = write_document(results, folder)
     add_language(folder / "theme" / "interactive.js", results.content.language)
+    return figures
+
+
+def write_numbers(results: "Results", folder: Path) -> None:
+    from pcareport.publish.csv_tables import write_tables
+
     (folder / "results.json").write_text(results.to_json(), encoding="utf-8", newline="\n")
     (folder / PLAN).write_text(results.plan, encoding="utf-8", newline="\n")
     if results.analysis.row_side and results.analysis.variable_side:
         (folder / "model.json").write_text(results.model.to_json(), encoding="utf-8", newline="\n")
     write_tables(results, folder / "tables")
-    return figures
 
 
 def unchanged(data: str | Path, options: Options, out: Path) -> About | None:
@@ -194,7 +222,8 @@ def unchanged(data: str | Path, options: Options, out: Path) -> About | None:
     current = (
         about is not None
         and is_stored(data)
-        and (about.origin, about.stamp) == (_origin(data, out), _stamp(data, options))
+        and (about.origin, about.stamp)
+        == (_origin(data, out), stamp(Path(data).name, fingerprint(data), options))
         and all(f"report.{name}" in manifest.files for name in options.to)
         and folder.is_intact(manifest)
     )
@@ -220,10 +249,6 @@ def _address(path: Path) -> str:
 def _notes_text(options: Options) -> str:
     notes = options.notes.glob("*.md") if options.notes else ()
     return "".join(note.read_text("utf-8", "ignore") for note in notes if note.is_file())
-
-
-def _stamp(data: str | Path, options: Options) -> str:
-    return stamp(Path(data).name, fingerprint(data), options)
 
 
 def _columns_digest(results: "Results") -> str:

@@ -209,6 +209,7 @@ def _build(
     from pcareport.figures.export.process import DrawingProcess
 
     with DrawingProcess() as drawing:
+        drawing.warm_up()
         from pcareport import pipeline
         from pcareport.document.compose import fragment
         from pcareport.figures.export.fonts import copy_fonts, extra_fonts

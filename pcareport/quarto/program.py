@@ -9,8 +9,8 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,10 +68,14 @@ class Quarto:
         with supervised(command, env=environment, stdin=None, stderr=None) as process:
             return process.wait()
 
-    def render(
-        self, jobs: Mapping[Path, Sequence[str]], meanwhile: Callable[[], None] = lambda: None
-    ) -> None:
-        """Run `quarto render ARGUMENTS` in each folder, all at once. `meanwhile` is not on the clock."""
+    def render(self, jobs: Mapping[Path, Sequence[str]]) -> None:
+        """Run `quarto render ARGUMENTS` in each folder, all at once."""
+        with self.rendering(jobs):
+            pass
+
+    @contextmanager
+    def rendering(self, jobs: Mapping[Path, Sequence[str]]) -> Iterator[None]:
+        """As `render`, which the end of the block waits for. The block is not on the clock."""
         limit = _time_limit()
         with scratch_folder() as scratch, ExitStack() as stack:
             environment = self._isolated_environment(scratch)
@@ -83,7 +87,7 @@ class Quarto:
                 running[log] = stack.enter_context(
                     supervised(command, cwd=folder, env=environment, stdout=output)
                 )
-            meanwhile()
+            yield
             deadline = time.monotonic() + limit
             for log, process in running.items():
                 try:

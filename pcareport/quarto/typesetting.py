@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -24,35 +25,34 @@ while not os.path.exists("drawn"):
 """
 
 
-def typeset(
+@contextmanager
+def typesetting(
     quarto: Quarto,
     folder: Path,
     formats: Sequence[str],
     draw: Callable[[], None] = lambda: None,
     figures: Sequence[str] = (),
-) -> None:
-    """Write report.FORMAT into `folder`. `draw` makes the `figures` while Quarto works on the text.
+) -> Iterator[None]:
+    """Write report.FORMAT into `folder`, by the block's end. `draw` makes the `figures` before its start.
 
-    The formats run at once, each in a copy, as they would collide.
+    Quarto works on the text meanwhile. The formats run at once, each in a copy, as they would collide.
     """
     with scratch_folder() as scratch:
         jobs = {scratch / to: ["report.qmd", "--to", "typst" if to == "pdf" else to] for to in formats}
         for copy in jobs:
-            shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("tables"))
+            shutil.copytree(folder, copy)
             shutil.copytree(templates_dir() / "typesetting", copy, dirs_exist_ok=True)
             (copy / "wait.json").write_text(json.dumps(_waiting_command()), encoding="utf-8")
         if "html" in formats:
             write_stand_ins(figures, scratch / "html" / "figures")
             (scratch / "html" / "drawn").touch()
-
-        def supply_figures() -> None:
+        with quarto.rendering(jobs):
             draw()
             for copy in jobs.keys() - {scratch / "html"}:
                 if (folder / "figures").is_dir():
                     shutil.copytree(folder / "figures", copy / "figures", dirs_exist_ok=True)
                 (copy / "drawn").touch()
-
-        quarto.render(jobs, supply_figures)
+            yield
         if "html" in formats:
             replace_stand_ins(figures, folder / "figures", scratch / "html" / "report.html")
         for to in formats:

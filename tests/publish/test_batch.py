@@ -90,3 +90,13 @@ def test_the_stamp_follows_the_content_of_named_files(tmp_path):
         (tmp_path / "summary.md").write_text(text)
         stamps.add(stamp.stamp("a.csv", "same", Options(notes=tmp_path)))
     assert len(stamps) == 2
+
+
+def test_a_job_may_use_the_model_of_the_one_before_it(cli, quarto, examples, tmp_path):
+    shutil.copy(examples / "iris.csv", tmp_path)
+    (tmp_path / "pcareport.toml").write_text(
+        '[[datasets]]\ndata = "iris.csv"\n'
+        '[[datasets]]\ndata = "iris.csv"\nname = "again"\nbaseline = "reports/iris/model.json"\n'
+    )
+    done = cli("render", "--sections", "summary", "--to", "html", cwd=tmp_path)
+    assert results(done) == [("iris.csv", "written")] * 2

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import pcareport
-from pcareport.publish.report import write_report
+from pcareport.publish.report import write_source
 from tests.simulated import analyze, blocks, saved_model
 
 QUICK = {"to": "html", "sections": "summary"}
@@ -52,18 +52,18 @@ def test_images_are_copied_under_their_real_format_and_bad_ones_refused(tmp_path
     out.mkdir()
     Image.new("RGB", (8, 8)).save(logo, "JPEG")
     (tmp_path / "summary.md").write_text("![Site](logo.png)")
-    write_report(analyze(blocks(30, [3]), logo=logo, notes=tmp_path), out)
+    write_source(analyze(blocks(30, [3]), logo=logo, notes=tmp_path), out)
     assert (out / "theme" / "logo.jpg").is_file()
     assert "![Site](figures/note-summary-0.jpg)" in (out / "report.qmd").read_text(encoding="utf-8")
     assert (out / "figures" / "note-summary-0.jpg").is_file()
     logo.write_text("not an image")
     with pytest.raises(pcareport.InputError, match="not a readable"):
-        write_report(analyze(blocks(30, [3]), logo=logo), out)
+        write_source(analyze(blocks(30, [3]), logo=logo), out)
 
 
 def test_sections_with_nothing_in_them_are_refused(tmp_path):
     with pytest.raises(pcareport.InputError, match="nothing for --sections changes"):
-        write_report(analyze(blocks(30, [3]), sections="changes"), tmp_path)
+        write_source(analyze(blocks(30, [3]), sections="changes"), tmp_path)
 
 
 def test_an_anonymous_report_holds_no_excluded_id_and_no_extreme_value(tmp_path):
@@ -71,7 +71,7 @@ def test_an_anonymous_report_holds_no_excluded_id_and_no_extreme_value(tmp_path)
     frame.iloc[3, 1] = 19.87654
     pd.DataFrame(frame.T).to_csv(tmp_path / "wide.csv", index_label="gene")
     (out := tmp_path / "out").mkdir()
-    write_report(
+    write_source(
         pcareport.analyze(tmp_path / "wide.csv", transpose=True, anonymous=True, exclude="Patient7"), out
     )
     for file in [*out.glob("*.*"), *out.glob("tables/*")]:

@@ -8,10 +8,15 @@ import pytest
 from pcareport.errors import InputError, PcaReportError
 from pcareport.quarto.program import Quarto, find_quarto
 from pcareport.quarto.stand_ins import replace_stand_ins
-from pcareport.quarto.typesetting import typeset
+from pcareport.quarto.typesetting import typesetting
 
 PAGE = "---\nformat:\n  html:\n    theme: none\n    embed-resources: true\n---\n\n"
 PLAIN = "---\nformat:\n  html:\n    theme: none\n---\n\nSome text.\n"
+
+
+def typeset(*arguments, **more):
+    with typesetting(*arguments, **more):
+        pass
 
 
 def program(path, script):

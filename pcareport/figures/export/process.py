@@ -40,11 +40,14 @@ class DrawingProcess:
         self._worker: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
-        self._start()
         return self
 
     def __exit__(self, *error: object) -> None:
         self._stop()
+
+    def warm_up(self) -> "subprocess.Popen[bytes]":
+        """Have it load its libraries now, unless it has."""
+        return self._worker if self._worker and self._worker.poll() is None else self._start()
 
     def draw(
         self,
@@ -58,7 +61,7 @@ class DrawingProcess:
             return
         job = list(views), Path(folder), list(formats), list(map(Path, fonts))
         with self._lock:
-            worker = self._worker if self._worker and self._worker.poll() is None else self._start()
+            worker = self.warm_up()
             assert worker.stdin and worker.stdout
             try:
                 _send(job, worker.stdin)

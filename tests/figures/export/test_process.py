@@ -169,6 +169,7 @@ def test_a_daemon_in_a_hostile_folder_draws_the_same_and_loads_no_plotting(iris_
 def test_leaving_stops_the_process_and_a_dead_one_is_replaced(case, tmp_path):
     before = set(psutil.Process().children())
     with DrawingProcess() as drawing:
+        drawing.warm_up()
         (first,) = set(psutil.Process().children()) - before
         first.kill()
         assert gone([first])
