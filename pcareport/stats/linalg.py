@@ -1,6 +1,8 @@
 """Small linear-algebra steps that several diagnostics share."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +12,8 @@ from pcareport.support.arrays import Floats, Ints
 
 _CELLS_IN_CACHE = 100_000
 _ROUNDED_MEAN = 1e-9
+_LANCZOS_SIDE, _LANCZOS_COUNT, _LANCZOS_RESTARTS = 600, 20, 100
+_WITHIN_RANK = 1e-9
 
 
 def row_blocks(values: Floats) -> Iterator[slice]:
@@ -45,15 +49,49 @@ def cross_correlations(first: Floats, second: Floats, weights: Floats | None = N
     return np.clip(left.T @ right, -1, 1)
 
 
-def principal(centred: Floats, count: int) -> tuple[Floats, Floats]:
-    """All variances, falling, and the first `count` axes, from the smaller side of the table."""
+@dataclass(frozen=True)
+class Principal:
+    """The first components of a table."""
+
+    variances: Floats
+    vectors: Floats
+    products: Floats
+    """The covariances, or for a wide table the products of its rows, which have the same eigenvalues."""
+    eigenvectors: Floats
+    """Of `products`."""
+
+    @property
+    def total(self) -> float:
+        return float(np.trace(self.products))
+
+    def rest(self, unit: float) -> Floats:
+        """The sums of the other components' variances in that unit, of their squares and of their cubes."""
+        others = (self.products - (self.eigenvectors * self.variances) @ self.eigenvectors.T) / unit
+        square = others @ others.T
+        return np.array([np.trace(others), np.trace(square), np.vdot(square, others)])
+
+
+def principal(centred: Floats, count: int) -> Principal:
     rows, columns = centred.shape
     wide = columns > rows
-    squares, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
-    squares, vectors = np.maximum(squares[::-1], 0), vectors[:, ::-1][:, :count]
-    if wide:
-        vectors = np.linalg.qr(centred.T @ vectors)[0]
-    return squares / (rows - 1), vectors
+    products = centred @ centred.T if wide else centred.T @ centred
+    products /= rows - 1
+    variances, vectors = _leading(products, count)
+    return Principal(variances, np.linalg.qr(centred.T @ vectors)[0] if wide else vectors, products, vectors)
+
+
+def _leading(products: Floats, count: int) -> tuple[Floats, Floats]:
+    if len(products) >= _LANCZOS_SIDE and 0 < count <= _LANCZOS_COUNT and products.any():
+        from scipy.sparse.linalg import ArpackError, eigsh  # Slow to import, and seldom needed.
+
+        with suppress(ArpackError):
+            start = np.random.default_rng(0).normal(size=len(products))
+            variances, vectors = eigsh(products, count, which="LA", v0=start, maxiter=_LANCZOS_RESTARTS)
+            # Past the table's rank, its axes would not repeat from run to run.
+            if variances[0] > _WITHIN_RANK * variances[-1]:
+                return variances[::-1], vectors[:, ::-1]
+    variances, vectors = np.linalg.eigh(products)
+    return variances[::-1][:count].clip(0), vectors[:, ::-1][:, :count]
 
 
 def spectrum(table: Floats) -> Floats:

@@ -39,4 +39,4 @@ def test_a_sentence_spells_out_only_the_first_examples(count, has_more):
     copies = [findings.CopiedColumn(f"x{at}", "y") for at in range(count)]
     sentences = reading_sentences(findings.CopiedColumns(copies, count))
     assert sentences.count("is an exact copy of y") == 3
-    assert ("more copies" in sentences) == has_more
+    assert ("There are more" in sentences) == has_more

@@ -86,9 +86,9 @@ def test_chosen_figures_have_their_own_files_and_true_captions(examples, tmp_pat
     usual = expand(call(data, figure="scores"), analyses.append)
     files = [Path(re.search(r"\(([^()]+\.svg)\)", text)[1]) for text in (chosen, other, usual)]
     assert len({file.read_bytes() for file in files}) == 3
-    assert "PC1 against PC3, coloured by *Petal.Width*." in html.unescape(chosen)
+    assert "PC1 against PC3. The colour follows *Petal.Width*." in html.unescape(chosen)
     assert not re.search("ellipse|named|PC2", chosen)
-    assert "PC3 against PC2, by *Species*. An ellipse" in html.unescape(other)
+    assert re.search(r"PC3 against PC2\. .*\*Species\*\. An ellipse", html.unescape(other))
     with pytest.raises(InputError, match="is for a figure"):
         expand(call(data, section="scores", label="3"), analyses.append)
 

@@ -157,7 +157,7 @@ def test_drift_in_the_shares_of_levels(tmp_path):
         pytest.approx((batch.q3 == "tea").mean()),
     )
     assert (found.new_levels[0].labels, found.gaps) == (["kefir"], [])
-    assert "15% of the rows have a label of q5 that the baseline lacks" in prose(results)
+    assert "In 15% of the rows, q5 has a label that the baseline lacks" in prose(results)
 
 
 def test_chunks_and_dask_give_the_same_analysis(tmp_path, monkeypatch):

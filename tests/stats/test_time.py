@@ -153,7 +153,7 @@ def test_two_dates_make_no_smooth_trend():
     frame = frame + 0.3 * simulated.noise(120, 4, 1) + 1.5 * later[:, None]
     written = text(simulated.analyze(frame.assign(id=np.arange(120) // 2 + 1, year=1985 + 10 * later)))
     assert "from its lowest average in 1985 to its highest in 1995" in written
-    assert "on prewhitened series and on the units’ means" in written
+    assert "also made on the units’ means" in written
 
 
 def test_a_short_wide_series_has_more_components_than_are_tested():

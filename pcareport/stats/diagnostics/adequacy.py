@@ -30,16 +30,18 @@ def measure_adequacy(complete: Moments | None, efficiency: float = 1) -> Adequac
     if complete is None or (rows := complete.count * efficiency) <= len(complete.mean):
         return None
     correlation, variables = complete.correlation, len(complete.mean)
-    values, vectors = np.linalg.eigh(correlation)
-    if values[0] < _SINGULAR:
+    try:
+        pivots, inverse = np.diag(np.linalg.cholesky(correlation)), np.linalg.inv(correlation)
+    except np.linalg.LinAlgError:
         return None
-    inverse = (vectors / values) @ vectors.T
+    if not 0 < np.trace(inverse) < 1 / _SINGULAR:
+        return None
     partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
     pairs = ~np.eye(variables, dtype=bool)
     plain, beyond = (correlation**2 * pairs).sum(axis=1), (partial**2 * pairs).sum(axis=1)
     if not plain.any():
         return None
-    chi_square = max(-(rows - 1 - (2 * variables + 5) / 6) * np.log(values).sum(), 0)
+    chi_square = max(-(rows - 1 - (2 * variables + 5) / 6) * 2 * np.log(pivots).sum(), 0)
     degrees = variables * (variables - 1) // 2
     p_value = special.chdtrc(degrees, chi_square)
     kmo = float(plain.sum() / (plain + beyond).sum())

@@ -179,8 +179,8 @@ class _Table:
     def _decompose(self, values: Floats) -> None:
         unit = standardised(values).T / np.sqrt(len(values) - 1)
         self._z = reweighted(unit, ~np.isnan(values.T), self._row_weights, self._encoding).T * self._weights
-        variances, self._vectors = principal(self._z, min(self._z.shape))
-        self._variances = variances * (len(values) - 1)
+        found = principal(self._z, min(self._z.shape))
+        self._variances, self._vectors = found.variances * (len(values) - 1), found.vectors
 
     def is_one_variable(self, at: int) -> bool:
         return bool(

@@ -16,8 +16,9 @@ from pcareport.stats.threads import in_batches
 from pcareport.support.arrays import Floats, Mask
 
 _BUDGET = 3e7
-_FEWEST, _GLANCE = 39, 8
-_FAR_BEYOND = 50  # Standard deviations of the null, past which more shuffles of a large table change nothing.
+_FEWEST = 39
+# Shuffles of a large table, and the standard deviations of the null past which more would change nothing.
+_GLANCES = ((4, 1000), (8, 50))
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,12 @@ def shuffle(
         return measured
 
     observed = measure(reweighted(table, seen, weights, encoding))
-    measured = in_batches(draw, _GLANCE if count == _FEWEST else count, table.size, rng)
-    largest = np.array([[one[0][-1], one[1][-1]] for one in (observed, *measured)])
-    is_decided = (largest[0] - largest[1:].mean(axis=0) > _FAR_BEYOND * spread_of(largest[1:])).all()
-    if len(measured) < count and not is_decided:
-        measured += in_batches(draw, count - len(measured), table.size, rng)
+    measured: list[tuple[Floats, Floats, float]] = []
+    for wanted, far_beyond in (*(_GLANCES if count == _FEWEST else ()), (count, 0)):
+        measured += in_batches(draw, wanted - len(measured), table.size, rng)
+        largest = np.array([[one[0][-1], one[1][-1]] for one in (observed, *measured)])
+        if (largest[0] - largest[1:].mean(axis=0) > far_beyond * spread_of(largest[1:])).all():
+            break
     scaled, unscaled, pairs = zip(observed, *measured, strict=True)
 
     def falling(spectra: Sequence[Floats]) -> Floats:

@@ -14,6 +14,7 @@ from pcareport.support.arrays import Floats, Ints
 
 _ROUNDING = 1e-13
 _LIKE_UNITS = 10
+_ACCURATE = 1e-6  # Of the largest eigenvalue, for another to keep ten digits.
 _NEAR_TIE = 1e-6
 
 
@@ -166,21 +167,24 @@ def _scale(encoding: Encoding, center: Floats, sd: Floats) -> Floats:
 def from_moments(moments: Moments, recipe: Recipe, scaled: bool) -> Axes:
     encoding, names = Encoding.of(recipe), recipe.term_names
     moments = encoding.restored(moments)
-    is_direct = scaled or moments.sd.max() < _LIKE_UNITS * moments.sd.min()
-    weights = nonzero(moments.sd) / (
-        _scale(encoding, moments.mean, moments.sd) if scaled or not is_direct else 1
-    )
-    variances, vectors = np.linalg.eigh(moments.correlation * weights * weights[:, None])
-    variances, vectors = _without_rounding(variances[::-1]), vectors[:, ::-1]
-    if not is_direct:
-        # Decomposing the covariances directly would lose the small components when the units differ widely.
+    weights = nonzero(moments.sd) / _scale(encoding, moments.mean, moments.sd) if scaled else moments.sd
+    count = min(round(moments.count) - 1, encoding.dimensions)
+    variances, vectors = _falling(moments.correlation * weights * weights[:, None])
+    like_units = scaled or moments.sd.max() < _LIKE_UNITS * moments.sd.min()
+    if not like_units and not variances[count - 1] > _ACCURATE * variances[0]:
+        # Decomposing the covariances directly loses the small components when the units differ widely.
+        variances, vectors = _falling(moments.correlation)
         rank = np.count_nonzero(variances)
         _, singular, rows = np.linalg.svd(np.sqrt(variances)[:, None] * vectors.T * moments.sd)
         variances, vectors = np.where(np.arange(len(singular)) < rank, singular**2, 0), rows.T
-    count = min(round(moments.count) - 1, encoding.dimensions)
     return Axes(
         scaled, moments.mean, moments.sd, variances[:count], oriented(vectors[:, :count], names), encoding
     )
+
+
+def _falling(matrix: Floats) -> tuple[Floats, Floats]:
+    variances, vectors = np.linalg.eigh(matrix)
+    return _without_rounding(variances[::-1]), vectors[:, ::-1]
 
 
 def from_rows(
@@ -212,7 +216,7 @@ def _wide(centred: Floats) -> tuple[Floats, Floats]:
     rows = len(centred)
     squares, left = np.linalg.eigh(centred @ centred.T)
     squares, left = squares[:0:-1], left[:, :0:-1]
-    if squares[-1] > 1e-6 * squares[0]:
+    if squares[-1] > _ACCURATE * squares[0]:
         return squares / (rows - 1), centred.T @ (left / np.sqrt(squares))
     # Squaring has cost the small components their accuracy, so pay for the direct decomposition.
     right, singular, _ = np.linalg.svd(centred.T, full_matrices=False)

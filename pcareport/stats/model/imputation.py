@@ -100,10 +100,12 @@ def fit_imputer(
     filled, roots = imputer.fill(values), 1 if weights is None else np.sqrt(weights / weights.mean())[:, None]
     for _ in range(_MOST_ROUNDS):
         center = np.average(filled, axis=0, weights=weights)
-        variances, vectors = principal(_within_reach((filled - center) / scale, encoding) * roots, rank)
+        found = principal(_within_reach((filled - center) / scale, encoding) * roots, rank)
         # Filled cells leave no residual, so the noise is spread over the observed ones.
-        noise = max(variances[rank:].sum() / (dimensions - rank) / (1 - gaps.mean()), _LEAST_NOISE)
-        loadings = vectors * np.sqrt(np.maximum(variances[:rank] - noise, 0))
+        noise = max(
+            (found.total - found.variances.sum()) / (dimensions - rank) / (1 - gaps.mean()), _LEAST_NOISE
+        )
+        loadings = found.vectors * np.sqrt(np.maximum(found.variances - noise, 0))
         imputer = Imputer(center, sd, loadings, float(noise), low, high, encoding)
         before, filled = filled, imputer.fill(values)
         if not gaps.any() or np.sqrt(np.mean(((filled - before) / scale)[gaps] ** 2)) < _SETTLED:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from pcareport import rules
-from pcareport.stats.linalg import nonzero, principal, skewness, spectrum, standardised
+from pcareport.stats.linalg import Principal, nonzero, principal, skewness, spectrum, standardised
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
 from pcareport.stats.model.tail import Tail, fit_tail
@@ -152,13 +152,12 @@ def _bent(linear: RobustScaler, values: Floats, side: Floats) -> RobustScaler:
 def _fit(
     z: Floats, core: Mask, dimensions: int, level: float, units: _Units | None
 ) -> tuple[Subspace, float, float]:
-    inside = core
+    fit = _Fit.to(z, core, dimensions, units)
     for take_back in _TAKE_BACK_LEVELS:
-        fit = _Fit.to(z, inside, dimensions, units)
         score_limit, orthogonal_limit = fit.limits(take_back)
         inside = core | ((fit.score <= score_limit) & (fit.orthogonal <= orthogonal_limit))
-    if not np.array_equal(inside, fit.inside):
-        fit = _Fit.to(z, inside, dimensions, units)
+        if not np.array_equal(inside, fit.inside):
+            fit = _Fit.to(z, inside, dimensions, units)
     return fit.subspace, *fit.limits(level)
 
 
@@ -175,7 +174,8 @@ def _core(z: Floats, coarse: Mask, strata: list[Ints], dimensions: int, rng: np.
         inside = _least(_outlyingness(graded, rng), strata)
         for _ in range(2):
             fit = _Fit.to(graded, inside, dimensions)
-            per_dimension = max(fit.residual.sum() / (graded.shape[1] - dimensions), fit.floor**2)
+            residual = fit.principal.total - fit.principal.variances.sum()
+            per_dimension = max(residual / (graded.shape[1] - dimensions), fit.floor**2)
             inside = _least(fit.score**2 + fit.orthogonal**2 / per_dimension, strata)
     return inside
 
@@ -206,8 +206,8 @@ def _least(distance: Floats, strata: list[Ints]) -> Mask:
 def _whitening(centred: Floats, vectors: Floats, units: _Units) -> Floats:
     """Gives the Mahalanobis distance from the space of `vectors`. Found in standard units, for accuracy."""
     divisor = units.spread * np.sqrt(units.ridge)
-    variances, axes = principal(centred / divisor, len(divisor))
-    root = axes / np.sqrt(variances + 1) / divisor[:, None]
+    found = principal(centred / divisor, len(divisor))
+    root = found.vectors / np.sqrt(found.variances + 1) / divisor[:, None]
     across = np.linalg.qr(root.T @ vectors, mode="complete")[0][:, vectors.shape[1] :]
     whitening: Floats = root @ across
     return whitening
@@ -217,8 +217,7 @@ def _whitening(centred: Floats, vectors: Floats, units: _Units) -> Floats:
 class _Fit:
     subspace: Subspace
     inside: Mask
-    residual: Floats
-    """The variances of the components left out."""
+    principal: Principal
     score: Floats
     orthogonal: Floats
     floor: float
@@ -230,11 +229,12 @@ class _Fit:
     def to(cls, z: Floats, inside: Mask, dimensions: int, units: _Units | None = None) -> "_Fit":
         """With the variables' `units`, the distance off the space is Mahalanobis's."""
         count = int(inside.sum())
-        mean = z[inside].mean(axis=0)
-        variances, vectors = principal(z[inside] - mean, dimensions)
-        floor = 1e-6 * float(np.sqrt(variances.sum()) or 1)
-        whitening = None if units is None else _whitening(z[inside] - mean, vectors, units)
-        subspace = Subspace(mean, np.maximum(variances[:dimensions], floor**2), vectors, whitening)
+        centred = z[inside]
+        centred -= (mean := centred.mean(axis=0))
+        found = principal(centred, dimensions)
+        floor = 1e-6 * float(np.sqrt(found.total) or 1)
+        whitening = None if units is None else _whitening(centred, found.vectors, units)
+        subspace = Subspace(mean, np.maximum(found.variances, floor**2), found.vectors, whitening)
         score, orthogonal = subspace.distances(z)
         # A fit leans towards its own rows. Judge them as if each had been left out, like any other row.
         fitted = score**2 if units is None else score**2 + orthogonal**2
@@ -245,7 +245,7 @@ class _Fit:
         degrees = z.shape[1] - dimensions
         if units is not None and np.ptp(units.ridge):  # A level counts for less than a whole dimension.
             degrees = min(int(np.ceil((orthogonal[inside] ** 2).mean())) + 1, degrees)
-        return cls(subspace, inside, variances[dimensions:], score, orthogonal, floor, degrees)
+        return cls(subspace, inside, found, score, orthogonal, floor, degrees)
 
     def limits(self, level: float) -> tuple[float, float]:
         """The distances that a clean row exceeds with probability `level` each."""
@@ -267,10 +267,10 @@ class _Fit:
             off = max(float(by_spread), hotelling(self.degrees))
             return allowance * hotelling(dimensions), off * (1 + (2 * (allowance - 1)) ** 2)
         # Its far tail is too light when a few left-out components dominate. Pearson's three moments are not.
-        first, second, third = ((self.residual / self.floor**2) ** power for power in (1, 2, 3))
+        first, second, third = self.principal.rest(self.floor**2)
         by_moments = 0.0
-        if first.sum() > 1:
-            degrees = second.sum() ** 3 / third.sum() ** 2
-            excess = (special.chdtri(degrees, level) - degrees) * np.sqrt(second.sum() / degrees)
-            by_moments = self.floor * np.sqrt(first.sum() + excess)
+        if first > 1:
+            degrees = second**3 / third**2
+            excess = (special.chdtri(degrees, level) - degrees) * np.sqrt(second / degrees)
+            by_moments = self.floor * np.sqrt(first + excess)
         return allowance * hotelling(dimensions), allowance * float(max(by_spread, by_moments, self.floor))

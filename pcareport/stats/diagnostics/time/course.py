@@ -37,7 +37,7 @@ def trace(timeline: Timeline, scores: Floats, axes: Axes, counts: tuple[int, ...
     ]
     if dependence and counts and counts[0]:
         weights = axes.sd / axes.scale
-        patterns = principal(standardised(dependence.white) * weights, counts[0])[1]
+        patterns = principal(standardised(dependence.white) * weights, counts[0]).vectors
         in_changes = np.linalg.norm(
             patterns.T @ unit_columns(axes.eigenvectors[:, : scores.shape[1]]), axis=0
         )

@@ -34,4 +34,4 @@ def surrogate_p_value(
 def _largest(white: Floats) -> float:
     """Relative to what noise gives, since the filters leave different numbers of rows."""
     rows, variables = white.shape
-    return float(principal(standardised(white), 1)[0][0] / (1 + np.sqrt(variables / rows)) ** 2)
+    return float(principal(standardised(white), 1).variances[0] / (1 + np.sqrt(variables / rows)) ** 2)

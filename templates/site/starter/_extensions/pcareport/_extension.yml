@@ -1,5 +1,5 @@
 title: pcareport
-version: 1.1.0
+version: 1.2.0
 quarto-required: ">=1.9.0"
 contributes:
   shortcodes:
