@@ -1,6 +1,7 @@
 # Its presence also stops a _quarto.yml further up from taking over the render and running its scripts.
 project:
   type: default
+validate-yaml: false
 filters:
   - { at: pre-ast, path: hold-rows.lua }
   - { at: pre-finalize, path: restore-rows.lua }

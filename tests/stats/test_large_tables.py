@@ -61,7 +61,7 @@ def test_chunk_size_changes_no_verdict(frame, monkeypatch):
     assert cut.outliers.index.tolist() == whole.outliers.index.tolist()
 
 
-@pytest.mark.parametrize(("strength", "count", "shuffles"), [(0, 0, 39), (0.055, 1, 39), (1, 1, 8)])
+@pytest.mark.parametrize(("strength", "count", "shuffles"), [(0, 0, 39), (0.055, 1, 39), (1, 1, 4)])
 def test_a_large_table_gets_all_its_shuffles_unless_a_few_decide(strength, count, shuffles):
     rng = np.random.default_rng(1)
     values = strength * rng.normal(size=(150, 1)) * rng.normal(size=3000) + rng.normal(size=(150, 3000))

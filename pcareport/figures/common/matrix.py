@@ -36,7 +36,7 @@ from pcareport.support.arrays import Floats
 
 _FEWEST_FOR_DENSITY, _MOST_CURVES = 5, 16
 _MOST_TITLES = 1500
-_MOST_DRAWN = 75_000
+_MOST_DRAWN = 30_000
 _MOST_CELLS = 20_000_000
 _FACETS = ("y_variable", "x_variable")
 

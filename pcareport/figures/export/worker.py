@@ -23,6 +23,7 @@ from pcareport.presentation.view import View
 # macOS has fork, but its system libraries do not survive one.
 _FORKS = hasattr(os, "fork") and sys.platform != "darwin"
 _MOST_CHILDREN = 6
+_NICENESS = 3  # Quarto runs beside the children and cannot share out its work, so it gets a core first.
 
 Draw = Callable[[View], str | None]
 
@@ -114,6 +115,7 @@ def _in_parallel(draw: Draw, views: Sequence[View], count: int, parent: int) -> 
 def _work(draw: Draw, views: Sequence[View], queue: int, reporting: int, worker: int) -> NoReturn:
     status = 1
     try:
+        os.nice(_NICENESS)
         while os.getppid() == worker and (place := os.read(queue, 1)):
             if failure := draw(views[place[0]]):
                 os.write(reporting, failure.encode(errors="replace")[:500] + b"\0")

@@ -24,12 +24,13 @@ from pcareport.stats.linalg import nonzero, principal, spectrum, standardised
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.imputation import fit_imputer
+from pcareport.stats.threads import in_batches
 from pcareport.support.arrays import Floats, Ints, Mask
 
 # Draws, and the standard deviations of the null from the limit past which more would change nothing.
 _STAGES = ((3, 25.0), (7, 5.0), (39, 0.0))
 _SURE, _WIDE_GAP = 5.0, 0.1  # A large table's null never varies by such a share of its limit.
-_LARGE_TABLE = 500_000
+_LARGE_TABLE = 100_000
 _FACTORING_ROUNDS = 30
 _MOST_SLIGHT = 6
 _MOST_PASSED_OVER = 3
@@ -220,7 +221,7 @@ class _Table:
             roots = _row_spreads(residuals)
         residuals /= roots
 
-        def draw() -> Floats:
+        def draw(rng: np.random.Generator) -> Floats:
             # A filled value has hardly a residual, so variables that lack the same rows must go on doing so.
             noise = self._encoding.permuted(residuals, rng, seen if has_gaps else None) * roots
             noise -= noise @ factors @ factors.T
@@ -228,9 +229,13 @@ class _Table:
             drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)
             return spectrum(drawn)
 
+        def several(count: int, rng: np.random.Generator) -> list[Floats]:
+            return [draw(rng) for _ in range(count)]
+
         draws: list[Floats] = []
         for wanted, decided in _STAGES[z.size < _LARGE_TABLE :]:
-            draws += [draw() for _ in range(wanted - len(draws))]
+            more = wanted - len(draws)
+            draws += several(more, rng) if z.size < _LARGE_TABLE else in_batches(several, more, z.size, rng)
             mean, spread = np.mean(draws, axis=0), spread_of(np.array(draws))
             margin = -special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
             high = np.maximum(mean + margin, rules.LEAST_EXCESS * np.median(draws, axis=0))

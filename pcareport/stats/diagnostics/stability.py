@@ -98,7 +98,7 @@ def bootstrap(
             variances[ranks] / (((weights * sd) ** 2).sum() or 1),
             np.clip(image @ turn[:, partners] * signs / spreads, -1, 1).astype(np.float32),
             fitted.T @ small @ fitted,
-            (weights * (basis @ turn[:, partners[0]]) * signs[0]).astype(np.float32),
+            weights * (basis @ turn[:, partners[0]]) * signs[0],
         )
 
     def draw(size: int, rng: np.random.Generator) -> list[tuple[Floats, ...]]:
