@@ -11,13 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcareport.document.messages import reading_sentences
 from pcareport.errors import InputError
-from pcareport.findings.anonymity import anonymised
 from pcareport.options import Options
 from pcareport.plan.reader import open_with_recipe
 from pcareport.plan.rescaling import Rescaling
-from pcareport.plan.source import Chunk, Recipe, Source
+from pcareport.plan.source import Chunk, Recipe, Source, Table
 from pcareport.read.paths import REPORT_MANIFEST
 from pcareport.stats.diagnostics.ranking import quintiles
 from pcareport.stats.diagnostics.scoring import describe_outliers
@@ -95,10 +93,18 @@ class Model:
 @contextmanager
 def opened_for_scoring(data: Any, recipe: Recipe, options: Options) -> Iterator[Source]:
     with open_with_recipe(data, recipe, options, every_row=True) as source:
-        found = source.table.findings
-        for finding in anonymised(found, source.table) if options.anonymous else found:
-            logger.log(finding.log_level, "%s", reading_sentences(finding))
+        if any(logger.isEnabledFor(finding.log_level) for finding in source.table.findings):
+            _tell(source.table, options.anonymous)
         yield source
+
+
+def _tell(table: Table, anonymous: bool) -> None:
+    # The templates and the findings take longer to load than most batches take to score.
+    from pcareport.document.messages import reading_sentences
+    from pcareport.findings.anonymity import anonymised
+
+    for finding in anonymised(table.findings, table) if anonymous else table.findings:
+        logger.log(finding.log_level, "%s", reading_sentences(finding))
 
 
 def rebuilt_rows(axes: Axes, recipe: Recipe, correlation: Correlation | None, scores: Floats) -> pd.DataFrame:

@@ -55,6 +55,10 @@ class View:
     sheet: Sheet | None = None
     """None in a report."""
 
+    def __deepcopy__(self, _: object) -> "View":
+        """Scales refer to it, and plotnine copies them for every panel. It never changes."""
+        return self
+
     @property
     def room(self) -> float:
         """How much text fits across it, as a share of what does in a report."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from pcareport.errors import InputError
 from pcareport.model import load_model
 from pcareport.options import Options
-from pcareport.publish.csv_tables import save_csv, write_csv
+from pcareport.publish.csv_files import save_csv, write_csv
 from pcareport.publish.folder import backup_path, check_writable, inherit_access, replacing
 from pcareport.read.paths import identities, is_report_output
 from pcareport.support.scratch import staging_folder

@@ -9,7 +9,8 @@ import pytest
 
 import pcareport
 from pcareport.options import Options
-from pcareport.publish.csv_tables import save_csv, write_tables
+from pcareport.publish.csv_files import save_csv
+from pcareport.publish.csv_tables import write_tables
 from pcareport.publish.folder import OutputFolder
 from pcareport.publish.scores import write_scores
 from pcareport.support import scratch
