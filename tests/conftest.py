@@ -20,6 +20,9 @@ from pcareport.quarto.program import find_quarto
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "docs" / "examples"
 
+# Otherwise each of hundreds of processes would compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 def _unavailable(reason):
     if os.environ.get("CI"):

@@ -21,14 +21,22 @@ class Margins:
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None) -> "Margins":
-        seen = ~np.isnan(values)
-        count, each = seen.sum(axis=0), 1.0 if weights is None else weights[:, None]
-        weight = count * 1.0 if weights is None else weights @ seen
         low = np.fmin.reduce(values, axis=0, initial=np.inf)
         high = np.fmax.reduce(values, axis=0, initial=-np.inf)
-        origin = np.where(count > 0, low, 0)
-        mean = origin + np.nansum((values - origin) * each, axis=0) / np.where(count > 0, weight, 1)
-        return cls(count, weight, mean, np.nansum((values - mean) ** 2 * each, axis=0), low, high)
+        gaps = np.isnan(values)
+        has_gaps, origin = gaps.any(), np.where(low <= high, low, 0)
+        count = len(values) - (gaps.sum(axis=0) if has_gaps else np.zeros(len(low), int))
+        weight = count * 1.0 if weights is None else weights @ ~gaps
+
+        def total(cells: Floats) -> Floats:
+            if has_gaps:
+                cells[gaps] = 0
+            return np.asarray((cells if weights is None else cells * weights[:, None]).sum(axis=0))
+
+        centred = np.subtract(values, origin, dtype=float)
+        shift = total(centred) / np.where(count > 0, weight, 1)
+        centred -= shift
+        return cls(count, weight, origin + shift, total(np.square(centred, out=centred)), low, high)
 
     def merge(self, other: "Margins") -> "Margins":
         weight = self.weight + other.weight

@@ -46,8 +46,11 @@ class Moments:
             return self if self.count else other
         count = self.count + other.count
         shift = other.mean - self.mean
-        between = np.outer(shift, shift) * (self.count * other.count / count)
-        return Moments(count, self.mean + shift * (other.count / count), self.cross + other.cross + between)
+        apart = shift * np.sqrt(self.count * other.count / count)
+        cross = np.outer(apart, apart)
+        cross += self.cross
+        cross += other.cross
+        return Moments(count, self.mean + shift * (other.count / count), cross)
 
     def widened(self, squares: Floats) -> "Moments":
         """With more variation in each variable that no other shares."""

@@ -31,6 +31,7 @@ from pcareport.support.arrays import Floats, Ints, Mask
 _STAGES = ((3, 25.0), (7, 5.0), (39, 0.0))
 _SURE, _WIDE_GAP = 5.0, 0.1  # A large table's null never varies by such a share of its limit.
 _LARGE_TABLE = 100_000
+_HUGE_TABLE = 1_000_000  # Its null varies so little that the last stage would only refine a close call.
 _FACTORING_ROUNDS = 30
 _MOST_SLIGHT = 6
 _MOST_PASSED_OVER = 3
@@ -233,7 +234,7 @@ class _Table:
             return [draw(rng) for _ in range(count)]
 
         draws: list[Floats] = []
-        for wanted, decided in _STAGES[z.size < _LARGE_TABLE :]:
+        for wanted, decided in _STAGES[z.size < _LARGE_TABLE : -1 if z.size >= _HUGE_TABLE else None]:
             more = wanted - len(draws)
             draws += several(more, rng) if z.size < _LARGE_TABLE else in_batches(several, more, z.size, rng)
             mean, spread = np.mean(draws, axis=0), spread_of(np.array(draws))
