@@ -1,4 +1,4 @@
-"""Measures the error rate of each verdict on simulated tables, and prints the table in docs/methods.md.
+"""Measures the error rate of each verdict on simulated tables, and prints docs/error-rates.md.
 
     uv run python benchmarks/calibration.py [--seed N] [--scale FACTOR] [WORD ...]
 
@@ -39,6 +39,18 @@ from pcareport.stats.batch import place_batch
 from pcareport.stats.summary import summarise
 
 TRIALS = {}
+PAGE = """# Error rates
+
+Each line simulates tables with a known answer. It gives how often the [rule](methods.md) reached that
+verdict, or how often an interval covered the truth. The tables are seeded and mostly normal, so real data can
+do worse. With 100 tables, a rate of 5% has a standard error of two points. This command writes the page:
+
+```sh
+uv run python benchmarks/calibration.py --seed {seed} --scale {scale:g} > docs/error-rates.md
+```
+
+| Trial | Tables | Rate | Target |
+|---|--:|--:|---|"""
 
 
 def trial(name, repeats, low=0.0, high=1.0):
@@ -984,7 +996,7 @@ def main():
     parser.add_argument("words", nargs="*")
     arguments = parser.parse_args()
     missed = 0
-    print("| Trial | Tables | Rate | Target |\n|---|--:|--:|---|")
+    print(PAGE.format(seed=arguments.seed, scale=arguments.scale))
     with ProcessPoolExecutor(os.cpu_count()) as pool:
         for name, (_, repeats, low, high) in TRIALS.items():
             if arguments.words and not any(word.casefold() in name.casefold() for word in arguments.words):

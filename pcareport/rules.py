@@ -1,4 +1,4 @@
-"""Every threshold behind a verdict, once. docs/methods.md gives the error rates that they lead to.
+"""Every threshold behind a verdict, once. docs/error-rates.md gives the error rates that they lead to.
 
 Those without a source are this project's conventions.
 """

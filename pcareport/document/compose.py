@@ -31,7 +31,7 @@ from pcareport.presentation.view import View
 
 _OF_A_SMALL_BATCH = ("summary", "changes", "data")
 _OF_THE_APPENDIX = ("relationships", "scores", "scaling", "checks", "method")
-_HEADING = re.compile(r"## (.*) \{(#[^ }]+).*")
+_HEADING = re.compile(r"## (.*) \{#([^ }]+).*")
 _DEFAULT_ACCENT = "#1f4e79"
 
 
@@ -155,17 +155,15 @@ def _sections(context: Context, wanted: Sequence[str], notes: dict[str, str]) ->
     if context.variables["outline"].is_small_batch:
         ordered, context.details = [name for name in ordered if name in _OF_A_SMALL_BATCH], None
     context.variables["has_appendix"] = context.details is not None
-    written = {}
+    written, anchors = {}, dict[str, Markdown]()
     for name in ordered:
         text = context.render(f"sections/{name}.qmd.j2").strip()
         if name == "appendix" and context.details:
-            text += "\n\n" + context.render("details.qmd.j2", details=context.details)
+            text += "\n\n" + context.render("details.qmd.j2", details=context.details, anchors=anchors)
         text = f"{text}\n\n{notes.get(name, '')}" if text else ""
         if context.details is not None and name in _OF_THE_APPENDIX and (heading := _HEADING.match(text)):
-            context.details[Markdown(heading[1])] = [
-                Markdown(f"[]{{{heading[2]}}}"),
-                Markdown(text[heading.end() :]),
-            ]
+            context.details[Markdown(heading[1])] = [Markdown(text[heading.end() :])]
+            anchors[heading[1]] = Markdown(heading[2])
         elif text:
             written[name] = Markdown(text)
     return written

@@ -19,9 +19,9 @@ from pcareport.figures.export.process import DrawingProcess
 from pcareport.options import FORMATS, Options
 from pcareport.publish.edited_plan import PLAN, is_edited, keep_as_edited, with_edited_plan
 from pcareport.publish.folder import OutputFolder, check_writable
-from pcareport.publish.reuse import KeptAnalysis, copy_unedited
+from pcareport.publish.reuse import analyze_once, copy_unedited
 from pcareport.publish.script import add_language
-from pcareport.publish.stamp import analysis_stamp, figure_stamp, stamp
+from pcareport.publish.stamp import figure_stamp, stamp
 from pcareport.quarto.program import find_quarto
 from pcareport.quarto.typesetting import typesetting
 from pcareport.read.paths import BATCH_MODEL, REPORT_MANIFEST, dataset_name, fingerprint, is_stored
@@ -125,11 +125,10 @@ def rendering(
     earlier = folder.manifest()
     if not force:
         folder.refuse_to_overwrite(earlier, ["report.qmd", *finished.values()])
-    taken, of_figures, kept = "", "", None
+    taken = of_figures = ""
     if is_stored(data):  # Taken first: if the file changes during the run, the next run must not skip it.
         source = Path(data).name, fingerprint(data), options
         taken, of_figures = stamp(*source), figure_stamp(*source)
-        kept = KeptAnalysis(folder.path, analysis_stamp(*source))
     has_figures = bool(of_figures) and earlier.about.get("figure_stamp") == of_figures and not force
     if not has_figures:
         drawing.warm_up()
@@ -137,13 +136,12 @@ def rendering(
     from pcareport import pipeline
     from pcareport.document.messages import headline
 
-    computed = None
     if isinstance(data, Analysed):
         results = data.results.presented(options)
-    elif kept and not force and (analysis := kept.load()):
-        results = pipeline.interpret(pipeline.reworded(analysis, options))
+    elif is_stored(data):
+        results = analyze_once(data, options, folder.path, afresh=force)
     else:
-        results = pipeline.interpret(computed := pipeline.compute(data, options))
+        results = pipeline.analyze(data, options)
     about = About(
         origin=_origin(data, folder.path) if is_stored(data) else _columns_digest(results) if out else None,
         sha256=results.analysis.table.sha256,
@@ -182,9 +180,6 @@ def rendering(
             if "model.json" in about.baselines and (built / "model.json").exists():
                 (built / "model.json").rename(built / BATCH_MODEL)
                 logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
-            # Data or a plan that changed during the analysis no longer has the stamp that was taken.
-            if kept and computed and kept.stamp == analysis_stamp(source[0], fingerprint(data), options):
-                kept.keep(computed)
             report_progress("Drawing the figures")
             views = [results.view(name) for name in figures if not is_taken_over(name)]
             drawing.draw(views, built / "figures", images, fonts)

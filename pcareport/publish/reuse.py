@@ -13,7 +13,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pcareport.read.paths import digest
+from pcareport.options import Options
+from pcareport.publish.stamp import analysis_stamp
+from pcareport.read.paths import digest, fingerprint
 from pcareport.support.manifest import Manifest
 from pcareport.support.resources import cache_dir
 from pcareport.support.scratch import staging_folder
@@ -21,6 +23,7 @@ from pcareport.support.scratch import staging_folder
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+    from pcareport.results import Results
     from pcareport.stats.analysis import Analysis
 
 logger = logging.getLogger(__name__)
@@ -28,6 +31,22 @@ logger = logging.getLogger(__name__)
 _MOST_BYTES = 500_000_000
 _LONGEST_SECONDS = 7 * 86_400
 _NONCE_BYTES = 12
+
+
+def analyze_once(data: str | Path, options: Options, folder: Path, *, afresh: bool = False) -> "Results":
+    """The results for a stored table, from the last analysis for `folder` if only words have changed."""
+    from pcareport import pipeline
+
+    def stamp() -> str:
+        return analysis_stamp(Path(data).name, fingerprint(data), options)
+
+    kept = KeptAnalysis(folder, stamp())
+    if not afresh and (analysis := kept.load()):
+        return pipeline.interpret(pipeline.reworded(analysis, options))
+    analysis = pipeline.compute(data, options)
+    if stamp() == kept.stamp:  # Not so if a file changed meanwhile.
+        kept.keep(analysis)
+    return pipeline.interpret(analysis)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from pcareport.errors import InputError, suggest
 from pcareport.language import has_language, load_language
 from pcareport.options import SECTIONS, SPECS, Options, by_name
 from pcareport.publish.figure_use import ANONYMOUS, CACHE, record_use, remove_unused
+from pcareport.publish.reuse import analyze_once
 from pcareport.publish.stamp import stamp
 from pcareport.publish.typed_text import FOR_FIGURES, listed, take_choices, typed
 from pcareport.read.paths import fingerprint
@@ -194,6 +195,11 @@ def _is_drawn(stems: list[str], folder: Path, image: str) -> bool:
     return all((folder / f"{stem}.{image}").is_file() for stem in stems)
 
 
+def _has_one_call(page: Path) -> bool:
+    source = Path(page.name)
+    return source.is_file() and len(re.findall(rb"\{\{<\s*pca\b", source.read_bytes())) == 1
+
+
 def _build(
     data: str,
     options: Options,
@@ -205,25 +211,25 @@ def _build(
     page: Path,
     tell: Tell,
 ) -> dict[str, Any]:
-    """Analyse, and add each part's Markdown to the cache: unlike Results, text is safe to load again."""
+    """Add each part's Markdown and figures to the cache, which later calls read without loading pandas."""
     from pcareport.figures.export.process import DrawingProcess
 
     with DrawingProcess() as drawing:
         drawing.warm_up()
-        from pcareport import pipeline
         from pcareport.document.compose import fragment
         from pcareport.figures.export.fonts import copy_fonts, extra_fonts
 
-        results = pipeline.analyze(data, options)
+        results = analyze_once(data, options, folder)
         piece = partial(
             fragment, results, prefix=_PREFIX, figure_dir=folder.as_posix(), image=image, data=data
         )
         made = {_key(part, choices): piece([part] if part else [], choices=choices) for part in parts}
-        if not cached["fragments"]:
+        if not cached["fragments"] and not _has_one_call(page):
             # The others are only in case a later call wants them.
             for part in (_WHOLE, *SECTIONS, *(f"fig-{name}" for name in results.display.figures)):
                 with suppress(InputError):
                     made[_key(part, {})] = piece([part] if part else [])
+        if not cached["fragments"]:
             tell(results)
             shutil.rmtree(folder)
             folder.mkdir()

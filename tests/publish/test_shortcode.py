@@ -2,6 +2,7 @@ import html
 import re
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,16 @@ def test_calls_share_one_analysis_until_the_data_changes(examples, tmp_path, mon
         expand(call("iris.csv", section="biplt"), analyses.append)
     data.write_text("".join(data.read_text().splitlines(keepends=True)[:101]))
     assert expand(call("iris.csv", section="components"), analyses.append) != first
+
+
+def test_a_lone_call_draws_only_its_own_figure(examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(examples / "iris.csv", tmp_path)
+    for drawn in (["scree"], ["scree", "circle"]):
+        Path("a.qmd").write_text(f"{{{{< pca iris.csv figure={drawn[-1]} >}}}}\n")
+        expand(replace(call("iris.csv", figure=drawn[-1]), page="a.qmd"), print)
+        assert {path.stem for path in tmp_path.rglob("*.svg")} == set(drawn)
+        monkeypatch.delattr("pcareport.pipeline.compute", raising=False)
 
 
 def test_init_overwrites_nothing(cli, tmp_path):
