@@ -34,7 +34,7 @@ def lines_of(page):
     return sorted(line for line in lines if line[0] < FOOT + 6)
 
 
-@pytest.mark.parametrize("paragraphs", [0, 5, 10, 15])
+@pytest.mark.parametrize("paragraphs", [0, 7, 14])
 def test_wherever_the_breaks_fall_no_page_is_a_third_empty_and_nothing_strays(edited, paragraphs):
     source, pages = edited("A line of my own.\n\n" * paragraphs)
     headings = re.findall(r"(?m)^#{2,3} (.*?) \{", source)

@@ -63,7 +63,7 @@ def started_in(scratch):
 
 def stop_during(program, number, project, scratch):
     scratch.mkdir()
-    command = [sys.executable, "-m", "pcareport", *RENDER, "--title", "New"]
+    command = [sys.executable, "-m", "pcareport", *RENDER, "--no-scale"]
     with subprocess.Popen(command, cwd=project, env=os.environ | {"TMPDIR": str(scratch)}) as run:
         wait_for(lambda: [p for p in started_in(scratch) if p.pid != run.pid and program in p.info["name"]])
         run.send_signal(number)
