@@ -12,7 +12,10 @@
 #let is-blank(one) = one.func() in (parbreak, [ ].func())
 #let is-picture(one) = one.func() == figure and one.at("kind", default: none) == "quarto-float-fig"
 #let is-restyled(one) = one.has("styles") and one.child.at("children", default: ()).any(it => it.func() == parbreak)
-#let is-lead-in(one) = one.func() == heading or one.at("text", default: "").ends-with(":")
+#let last-text(one) = if one.func() == strong { last-text(one.body) } else if one.at("children", default: ()) != () {
+  last-text(one.children.last())
+} else { one.at("text", default: "") }
+#let is-lead-in(one) = one.func() == heading or last-text(one).ends-with(":")
 
 // Paragraphs, tables and figures, each with the headings and the lead-in that must stay with it.
 #let parts-of(children) = {

@@ -54,6 +54,11 @@ def test_wherever_the_breaks_fall_no_page_is_a_third_empty_and_nothing_strays(ed
     assert outline(printed, captions.__contains__) == outline(written, lambda line: line.startswith("!["))
 
 
+def test_a_bold_lead_in_stays_with_its_list(edited):
+    _, pages = edited(f"**These follow:**\n\n- {'One of many words. ' * 40}\n\n" * 12)
+    assert not [page[-1] for page in pages if page[-1][1].endswith(":")]
+
+
 @pytest.mark.parametrize("text", ["{{< pagebreak >}}", "```{=typst}\n#set page(columns: 1)\n```"])
 def test_an_edited_report_may_break_its_own_pages(edited, text):
     _, pages = edited(f"First.\n\n{text}")

@@ -55,7 +55,7 @@ def find_polychoric_dimension(
             break
         kept += 1
     strongest = float(upper_limit(np.abs(np.triu(shuffled, 1)).max(axis=(1, 2))))
-    return Dimension(rows, count, tested, low, high, p, beyond_chance, kept, horn, False, False), strongest
+    return Dimension(rows, count, tested, low, high, p, beyond_chance, kept, horn, False), strongest
 
 
 def _spectra(matrices: Floats) -> Floats:

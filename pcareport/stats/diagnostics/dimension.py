@@ -54,8 +54,6 @@ class Dimension:
     """The last component that is above the noise and large enough to matter."""
     horn: int
     """What parallel analysis alone keeps."""
-    more_but_slight: bool
-    """Whether further components beat the noise, but are too small to keep."""
     closed: bool
     """Whether the rows have a fixed total, which the simulated rows were given too."""
 
@@ -64,7 +62,7 @@ class Dimension:
         """Without rows to test: the components that are larger than the average variable."""
         limit = np.full(len(axes.variances), axes.variances.mean() * rules.KAISER_EIGENVALUE)
         count = int((axes.variances > limit * (1 + _ROUNDING)).sum())
-        return cls(0, 0, axes.variances, limit, limit, limit * np.nan, limit < 0, count, count, False, False)
+        return cls(0, 0, axes.variances, limit, limit, limit * np.nan, limit < 0, count, count, False)
 
     @property
     def above(self) -> Mask:
@@ -165,7 +163,6 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
         beyond_chance,
         count,
         horn,
-        cut,
         bool(shuffles.closure and shuffles.closure.forbidden.size),
     )
 
