@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from filelock import FileLock
 
 from pcareport.errors import PcaReportError
 from pcareport.quarto.program import find_quarto
@@ -76,10 +77,14 @@ def cli():
 @pytest.fixture(scope="session")
 def example_reports(quarto, cli, examples, tmp_path_factory):
     """A folder with iris/ in all three formats, and penguins/ in HTML and PDF. Shared: only read it."""
-    folder = tmp_path_factory.mktemp("examples")
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "examples"
+    folder.mkdir(exist_ok=True)
     fixed = {"SOURCE_DATE_EPOCH": "1700000000"}
-    cli("render", examples / "iris.csv", "--to", "html,pdf,docx", cwd=folder, env=fixed)
-    cli("render", examples / "penguins.csv", cwd=folder, env=fixed)
+    with FileLock(folder / "lock"):  # The first worker renders them for all.
+        for name, formats in (("iris", "html,pdf,docx"), ("penguins", "html,pdf")):
+            if not (folder / "reports" / name).exists():
+                cli("render", examples / f"{name}.csv", "--to", formats, cwd=folder, env=fixed)
     return folder / "reports"
 
 

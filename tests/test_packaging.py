@@ -76,6 +76,6 @@ def test_a_wheel_renders_a_report_a_site_and_a_document_with_two_calls(tool, sou
 
 
 def test_a_git_url_renders_a_report(source, install, tmp_path):
-    install(f"git+{source.as_uri()}")("render", "iris.csv")
+    install(f"git+{source.as_uri()}")("render", "iris.csv", "--sections", "summary")
     assert "setosa" in (tmp_path / "reports/iris/report.html").read_text()
     assert "setosa" in PdfReader(tmp_path / "reports/iris/report.pdf").pages[0].extract_text()

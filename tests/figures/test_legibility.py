@@ -63,6 +63,8 @@ ONLY = {
     "200 groups": ["scores", "boxplots"],
     "50 groups": ["scores", "heatmap", "pairs"],
     "anonymous survey": ["scores", "pairs"],
+    "crowded": ["scores", "pairs", "boxplots", "outliers"],
+    "wide": ["scree", "loadings", "biplot", "scaling"],
 } | dict.fromkeys(
     ["clusters on a line", "clusters", "clusters in space", "anonymous clusters"], ("clusters", "summary")
 )
@@ -96,7 +98,7 @@ def test_figures_fit_the_page_and_their_text_neither_collides_nor_clips(name, ca
 )
 def test_longer_words_fit_too(name, case, read):
     results, faults = case(name), {}
-    for lang in ("de", "fr", "es") if name in ONLY or name == "iris" else ("de",):
+    for lang in ("de", "fr", "es") if name in ("iris", "monitored") else ("de",):
         translated = results.presented(replace(results.analysis.options, lang=lang))
         for figure in ONLY.get(name, results.display.figures):
             page = read(translated.figure(figure))

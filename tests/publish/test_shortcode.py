@@ -167,7 +167,7 @@ def test_a_website_gets_working_references_and_only_the_figures_in_use(cli, docu
 
 @pytest.mark.parametrize("rendered", [["posts/a.qmd"], [], ["--no-clean"]])
 def test_a_page_that_turns_anonymous_leaves_no_old_figure(cli, document, rendered):
-    (document / "_quarto.yml").write_text("project:\n  type: website\n  render: [posts/*.qmd]\n")
+    (document / "_quarto.yml").write_text("project:\n  type: website\n  render: [posts/*.qmd]\ntheme: none\n")
     (posts := document / "posts").mkdir()
     shutil.copy(document / "iris.csv", posts)
     (posts / "a.qmd").write_text(
