@@ -21,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from tables import counts_file, table_file
+from tables import census_file, counts_file, spectra_file, table_file
 
 PCAREPORT = shutil.which("pcareport", path=Path(sys.executable).parent)
 IRIS = Path(__file__).parents[1] / "reports" / "data" / "iris.csv"
@@ -70,8 +70,39 @@ def cases(folder, peer, scanpy):
             render(shape, "html"),
         )
 
+    def again(shape):
+        """Into a folder that lasts, under the number of its own process."""
+        retitled = 'exec "$0" render "$1" -o "$2" --to html --title $$'
+        command = ["sh", "-c", retitled, PCAREPORT, data(shape), folder / "again"]
+        return command, "The first render", render(shape, "html")
+
+    found["HTML again with a new title, 100,000 × 50"] = lambda: again((100_000, 50))
+    found["Word report, iris"] = lambda: (render(None, "docx"), "HTML", render(None, "html"))
+    for name, file in (("936 × 457 census counts", census_file), ("300 × 1,000 spectra", spectra_file)):
+        found[f"HTML report, {name}"] = lambda file=file: (
+            [PCAREPORT, "render", file(folder), "-o", OUT, "--to", "html"],
+            "",
+            None,
+        )
+
+    def iris_copies():
+        return [shutil.copy(IRIS, folder / f"iris{number}.csv") for number in range(10)]
+
+    def ten_reports():
+        run([PCAREPORT, "render", *iris_copies(), "-o", folder / "reports", "--to", "html"])
+        return folder / "reports"
+
+    found["`site`, ten reports"] = lambda: ([PCAREPORT, "site", ten_reports(), "-o", OUT], "", None)
+    found["`project`, iris"] = lambda: ([PCAREPORT, "project", ten_reports() / "iris0", IRIS], "", None)
+    starter = 'cd "$1" && "$0" init && "$0" quarto render pca.qmd --to html'
+    found["`init` and the shortcode's whole report, iris"] = lambda: (
+        ["sh", "-c", starter, PCAREPORT, OUT],
+        "",
+        None,
+    )
+
     def ten_tables():
-        copies = [shutil.copy(IRIS, folder / f"iris{number}.csv") for number in range(10)]
+        copies = iris_copies()
         each = peer and [
             "sh",
             "-c",

@@ -1,4 +1,4 @@
-"""Seeded tables of any size for the speed benchmark: five components, noise and a group of three."""
+"""Seeded tables for the speed benchmark."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ STRENGTHS = (2.0, 1.6, 1.3, 1.0, 0.8)
 
 
 def table_file(folder, rows, columns, suffix):
-    """Written once, a batch at a time, and kept for later runs."""
+    """Five components, noise and a group of three. Written once, a batch at a time, and kept."""
     path = folder / f"{rows}x{columns}.{suffix}"
     if not path.exists():
         batches = _batches(rows, columns)
@@ -21,6 +21,34 @@ def table_file(folder, rows, columns, suffix):
             for batch in batches:
                 writer.write_table(batch)
         unfinished.rename(path)
+    return path
+
+
+def census_file(folder, areas=936, columns=457):
+    """Blocks of counts that grow with the population, each with its total and a median that has gaps."""
+    rng, table = np.random.default_rng(1), {"area": [f"Area {at}" for at in range(areas)]}
+    people, factors = rng.lognormal(10, 1.2, (areas, 1)), rng.normal(size=(areas, 6))
+    while (block := len(table)) <= columns:
+        size = rng.integers(3, 12)
+        odds = np.exp(rng.normal(factors @ rng.normal(0, 0.35, (6, size)) + rng.normal(0, 1.3, size), 0.3))
+        counts = rng.poisson(odds / odds.sum(axis=1, keepdims=True) * people * rng.uniform(0.02, 1))
+        medians = rng.lognormal(10 + 0.3 * factors[:, 0], 0.2).round()
+        table |= {f"B{block}_{at}": column for at, column in enumerate(counts.T)}
+        table[f"B{block}_total"] = counts.sum(axis=1)
+        table[f"B{block}_median"] = pa.array(medians, mask=rng.random(areas) < 0.04)
+    csv.write_csv(pa.table(table).select(range(columns + 1)), path := folder / "census.csv")
+    return path
+
+
+def spectra_file(folder, samples=300, bands=1000):
+    """Twelve peaks, with a baseline and a scatter for each sample."""
+    rng = np.random.default_rng(1)
+    centres, widths = rng.random((12, 1)), rng.uniform(0.02, 0.2, (12, 1))
+    peaks = np.exp(-(((np.linspace(0, 1, bands) - centres) / widths) ** 2))
+    curves = rng.lognormal(0, 0.3, (samples, 12)) @ peaks * rng.lognormal(0, 0.1, (samples, 1))
+    curves = rng.normal(curves + rng.normal(0, 0.1, (samples, 1)), 0.002).round(5)
+    names = [str(900 + 2 * band) for band in range(bands)]
+    csv.write_csv(pa.table(list(curves.T), names), path := folder / "spectra.csv")
     return path
 
 
