@@ -53,6 +53,18 @@ def test_the_allowance_for_skew_hides_no_gross_error(tmp_path):
     assert "as far from the mean as any in the baseline" in prose(results)
 
 
+@pytest.mark.parametrize("transform", [None, "log"])
+def test_a_logarithm_hides_no_gross_error(tmp_path, transform):
+    rng = np.random.default_rng(3)
+    reference, batch = (table(rng, rows, "skewed") ** 2 for rows in (300, 3000))
+    fitted = pcareport.analyze(reference, transform=transform)
+    assert abs(fitted.statistics.loc["v2", "mean"] - np.log(reference["v2"]).mean()) < 1e-9
+    baseline = saved(fitted, tmp_path)
+    assert not pcareport.analyze(batch, baseline=baseline).has_outliers
+    batch.loc[0, "v2"] = 200 * reference["v2"].std()
+    assert pcareport.analyze(batch, baseline=baseline).finding("rows_beyond_limits").alarm == "gross_value"
+
+
 def test_a_baseline_s_own_faults_excuse_no_others(tmp_path):
     rng = np.random.default_rng(4)
     reference, batch = table(rng, 300), table(rng, 100)
