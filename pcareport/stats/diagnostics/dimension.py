@@ -233,7 +233,9 @@ class _Table:
         draws: list[Floats] = []
         for wanted, decided in _STAGES[z.size < _LARGE_TABLE : -1 if z.size >= _HUGE_TABLE else None]:
             more = wanted - len(draws)
-            draws += several(more, rng) if z.size < _LARGE_TABLE else in_batches(several, more, z.size, rng)
+            # Each thread holds several copies of the table.
+            is_shared_out = _LARGE_TABLE <= z.size < _HUGE_TABLE
+            draws += in_batches(several, more, z.size, rng) if is_shared_out else several(more, rng)
             mean, spread = np.mean(draws, axis=0), spread_of(np.array(draws))
             margin = -special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
             high = np.maximum(mean + margin, rules.LEAST_EXCESS * np.median(draws, axis=0))
