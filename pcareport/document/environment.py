@@ -108,7 +108,6 @@ def _environment(folders: tuple[Path, ...], language: Language) -> Environment:
         "yaml": yaml_text,
         "quoted": shell.quote,
         "pc": lambda number, prefix="PC": f"{prefix}{number}",
-        "entry_of": lambda key, mapping: mapping[key],
         "joined": lambda texts, separator: separator.join(filter(None, texts)),
         "plural": lambda some, one, many: one if _size(some) == 1 else many,
         "each": lambda items, macro, *more: [markup.paragraph(macro(item, *more)) for item in items],
