@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 
 from pcareport.plan.rescaling import Rescaler
 from pcareport.plan.source import Chunk, T, Table
-from pcareport.plan.transforms import Chain
+from pcareport.plan.transforms import Chain, row_totals
 from pcareport.read.cells.block import Block, flags
 from pcareport.read.cells.clock import Clock
 from pcareport.read.cells.dates import hashed, joint_key
@@ -19,8 +20,10 @@ from pcareport.read.cells.decoder import Decoder
 from pcareport.read.cells.gaps import blanked
 from pcareport.read.cells.levels import Levels
 from pcareport.read.conditions import Condition, satisfying
-from pcareport.read.fold import Merge, Passes, Summarise, merged
+from pcareport.read.fold import Merge, Passes, Summarise, in_order, merged
 from pcareport.support.arrays import Floats, Ints, Mask
+
+_MOST_JOINED = 10
 
 
 @dataclass(frozen=True)
@@ -135,6 +138,11 @@ class Chunker:
     """Where there are such, the order of all the variables."""
     weight: tuple[int, float] | None = None
     """The column of weights, and what they are divided by."""
+    totalled: bool = False
+
+    @cached_property
+    def _places(self) -> tuple[Ints, Ints | None]:
+        return np.array(self.inputs, int), None if self.kept is None else np.array(self.kept, int)
 
     @property
     def measurements(self) -> list[int]:
@@ -158,8 +166,8 @@ class Chunker:
     def then(self, summarise: Callable[[Chunk], T], block: Block) -> T | None:
         if not len(block := block.take(self.rows(block)) if self.rows else block):
             return None
-        values = self.transform(block.select(self.inputs), block.rows)
-        values = values if self.kept is None else values[:, self.kept]
+        inputs, kept = self._places
+        values = self.transform(written := block.select(inputs), block.rows, kept)
         values = self._with_indicators(values, block) if self.indicated else values
         codes = np.empty((len(block), len(self.categories)), np.int32)
         for at, (column, levels) in enumerate(self.categories.items()):
@@ -170,7 +178,8 @@ class Chunker:
             self.when(block),
             self.names(block),
         )
-        return summarise(Chunk(block.rows, values, numbers, codes, when, ids, weights, self.people(block)))
+        people, totals = self.people(block), _totals(written) if self.totalled else None
+        return summarise(Chunk(block.rows, values, numbers, codes, when, ids, weights, people, totals))
 
     def people(self, block: Block) -> Floats | None:
         return None if self.person is None else hashed(block.labels(self.person))
@@ -191,6 +200,16 @@ class Chunker:
         return np.column_stack([self.clock(block), units])
 
 
+def _batches(chunks: Iterator[Chunk], size: int) -> Iterator[list[Chunk]]:
+    """Of copies, since a view would hold on to its whole block."""
+    return iter(lambda: [chunk.take(np.arange(len(chunk))) for chunk in islice(chunks, size)], [])
+
+
+def _totals(values: Floats) -> Floats:
+    totals = row_totals(values)
+    return row_totals(np.nan_to_num(values)) if np.isnan(totals).any() else totals
+
+
 @dataclass(frozen=True)
 class ChunkedSource:
     table: Table
@@ -206,6 +225,14 @@ class ChunkedSource:
         return replace(self, chunker=replace(self.chunker, transform=Chain(), kept=None))
 
     def fold(self, summarise: Callable[[Chunk], T], merge: Merge[T], step: str) -> T:
+        # A few of very many columns leave chunks of so few rows that merging would be most of the work.
+        chunker = self.chunker
+        width = sum(chunker.widths) + len(chunker.numbers) + len(chunker.categories) + 1
+        if (together := min(len(self.table.columns) // width, _MOST_JOINED)) > 2 and not self.remote:
+            batches = _batches(self.chunks(step), together)
+            joined = (partial(lambda some: summarise(Chunk.join(*some)), some) for some in batches)
+            return reduce(merge, in_order(joined))
+
         # Boxed, because a summary may itself be None.
         def merge_boxes(first: list[T], second: list[T]) -> list[T]:
             return [merge(first[0], second[0])]
@@ -214,9 +241,9 @@ class ChunkedSource:
         boxes = self.blocks.summaries(boxed, merge_boxes, step)
         return reduce(merge, (box[0] for box in boxes))
 
-    def chunks(self) -> Iterator[Chunk]:
+    def chunks(self, step: str = "Reading rows") -> Iterator[Chunk]:
         listed = partial(self.chunker.then, lambda chunk: [chunk])
-        for chunks in self.blocks.summaries(listed, list.__add__, "Reading rows"):
+        for chunks in self.blocks.summaries(listed, list.__add__, step):
             yield from chunks
 
     def index(self, rows: Ints) -> Any:

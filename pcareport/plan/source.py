@@ -1,6 +1,6 @@
 """What the reader hands to the statistics: a described table whose rows come in re-readable chunks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Protocol, TypeVar
@@ -20,6 +20,7 @@ from pcareport.support.reasons import Reason
 
 T = TypeVar("T")
 Sort = Literal["ratings", "spectra", "abundances", "reads"]
+COUNTS = ("abundances", "reads")
 NAMING = (
     Reason.NAMED_IN_ID,
     Reason.NAMED_IN_GROUP,
@@ -257,33 +258,20 @@ class Chunk:
     weights: Floats | None = None
     people: Floats | None = None
     """A number for each row's unit, NaN where missing. Only in an anonymous run that knows its units."""
+    totals: Floats | None = None
+    """Of each row as it was written, in a table of counts."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, which: Ints | Mask) -> "Chunk":
         at = np.flatnonzero(which) if which.dtype == bool else which
-        arrays = self.rows[at], self.values[at], self.numbers[at], self.codes[at], self.when[at]
-        ids = None if self.ids is None else self.ids.take(at)
-        weights = None if self.weights is None else self.weights[at]
-        return Chunk(*arrays, ids, weights, None if self.people is None else self.people[at])
+        return Chunk(**{name: _taken(own, at) for name, own in vars(self).items()})
 
     def join(self, *others: "Chunk") -> "Chunk":
         if not others:
             return self
-        *arrays, ids, weights, people = zip(*(vars(one).values() for one in (self, *others)), strict=True)
-        rows, values, numbers, codes, when = map(np.concatenate, arrays)
-        names = None if self.ids is None else pa.concat_arrays(ids)
-        return Chunk(
-            rows,
-            values,
-            numbers,
-            codes,
-            when,
-            names,
-            None if self.weights is None else np.concatenate(weights),
-            None if self.people is None else np.concatenate(people),
-        )
+        return Chunk(*map(_joined, zip(*(vars(one).values() for one in (self, *others)), strict=True)))
 
     def names(self) -> list[str | int]:
         """Each row's id, else its number."""
@@ -291,6 +279,15 @@ class Chunk:
         if self.ids is None:
             return list(numbers)
         return [name or number for name, number in zip(self.ids.to_pylist(), numbers, strict=True)]
+
+
+def _taken(array: Any, at: Ints | Mask) -> Any:
+    return None if array is None else array.take(at) if isinstance(array, pa.Array) else array[at]
+
+
+def _joined(arrays: Sequence[Any]) -> Any:
+    join = pa.concat_arrays if isinstance(arrays[0], pa.Array) else np.concatenate
+    return None if arrays[0] is None else join(arrays)
 
 
 @dataclass(frozen=True)

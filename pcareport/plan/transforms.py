@@ -13,6 +13,9 @@ from pcareport.read.margins import Margins
 from pcareport.support.arrays import Floats, Ints
 
 _DEGREE = 2
+_EVERY = slice(None)
+
+Kept = Ints | slice
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Transform:
     scales_rows: bool = False
     """Whether each row is divided by its own spread or slope."""
     sums_rows: bool = False
-    """Whether each row is divided by its own total."""
+    """Whether each row is first divided by its own total."""
     filters: bool = False
     """Whether it mixes neighbouring columns, which makes even their noise alike."""
     differences: bool = False
@@ -44,12 +47,19 @@ class Transform:
     fitted: Floats | None = None
     """What `learn` made of the rows of a fit, and must apply unchanged to new rows."""
 
-    def __call__(self, values: Floats, rows: Ints) -> Floats:
+    def __call__(self, values: Floats, rows: Ints, kept: Kept = _EVERY) -> Floats:
         if self.scales_rows and len(flat := np.flatnonzero(np.ptp(values, axis=1) == 0)):
             raise self._cannot_scale(rows[flat[0]], "the same value in every column")
-        if self.sums_rows and len(empty := np.flatnonzero(values.sum(axis=1) == 0)):
+        if not self.sums_rows:
+            more = (one for one in (self.setting, self.fitted) if one is not None)
+            return self.function(values, *more)[:, kept]
+        if len(empty := np.flatnonzero((totals := row_totals(values)) == 0)):
             raise self._cannot_scale(rows[empty[0]], "nothing but zeros")
-        return self.function(values, *(one for one in (self.setting, self.fitted) if one is not None))
+        return self.function(values[:, kept] / totals[:, None])
+
+    @property
+    def reads_all(self) -> bool:
+        return self.row_wise or self.learn is not None
 
     def _cannot_scale(self, row: int, cause: str) -> InputError:
         return InputError(
@@ -97,12 +107,20 @@ class Chain:
     def rescaler(self) -> Rescaler:
         return Rescaler(self.rescalings, self.columns)
 
-    def __call__(self, values: Floats, rows: Ints) -> Floats:
-        values = self.rescaler(values)
-        for at, step in enumerate(self.steps if values.size else ()):
+    def __call__(self, values: Floats, rows: Ints, kept: Ints | None = None) -> Floats:
+        """The columns that are not `kept` go as soon as no later step needs them."""
+        values, names = self.rescaler(values), self.columns
+        steps = self.steps if values.size else ()
+        last = max((at for at, step in enumerate(steps) if step.reads_all), default=None)
+        if kept is not None and last is None:
+            values, names = values[:, kept], [names[at] for at in kept]
+        for at, step in enumerate(steps):
             if at and np.isfinite(step.floor):  # Only the first one's domain is known from the profile.
-                step.check_domain(self.columns, np.fmin.reduce(values), self.steps[at - 1].name)
-            values = step(values, rows)
+                step.check_domain(names, np.fmin.reduce(values), steps[at - 1].name)
+            if kept is not None and at == last:
+                values, names = step(values, rows, kept), [names[at] for at in kept]
+            else:
+                values = step(values, rows)
         return values
 
     def undo(self, values: Floats) -> Floats:
@@ -142,7 +160,7 @@ class Chain:
     @property
     def reads_all(self) -> bool:
         """Whether its rows and columns must be settled before it is applied."""
-        return any(step.row_wise or step.learn for step in self.steps)
+        return any(step.reads_all for step in self.steps)
 
     @property
     def differences(self) -> bool:
@@ -173,12 +191,11 @@ def _centred_rows(values: Floats) -> Floats:
     return np.asarray(values - values.mean(axis=1, keepdims=True))
 
 
-def _per_million(values: Floats) -> Floats:
-    return 1e6 * _shares(values)
-
-
-def _hellinger(values: Floats) -> Floats:
-    return np.sqrt(_shares(values))
+def row_totals(values: Floats) -> Floats:
+    """Column by column, so that a row sums in the same order in any chunk."""
+    if len(values) == 1:  # NumPy would sum a lone row in pairs.
+        return values.cumsum(axis=1)[:, -1]
+    return np.asarray(np.asfortranarray(values).sum(axis=1))
 
 
 def _root_of_sd(margins: Margins) -> Floats:
@@ -192,11 +209,6 @@ def _centred_log_ratio(values: Floats, pseudo_count: float) -> Floats:
 def _standard_normal_variate(values: Floats) -> Floats:
     centred = _centred_rows(values)
     return np.asarray(centred / centred.std(axis=1, ddof=1, keepdims=True))
-
-
-def _shares(values: Floats) -> Floats:
-    values = np.ascontiguousarray(values)
-    return np.asarray(values / values.sum(axis=1, keepdims=True))
 
 
 def _scatter_corrected(values: Floats, reference: Floats) -> Floats:
@@ -220,9 +232,9 @@ _ALL = (
     Transform("log", np.log, inverse=np.exp, floor=0, logarithmic=True, for_zeros="--transform log1p"),
     Transform("log1p", np.log1p, inverse=np.expm1, floor=-1, logarithmic=True),
     _OF_COUNTS("sqrt", np.sqrt, inverse=np.square),
-    _OF_COUNTS("total", _shares, row_wise=True, sums_rows=True),
-    _OF_COUNTS("cpm", _per_million, row_wise=True, sums_rows=True),
-    _OF_COUNTS("hellinger", _hellinger, row_wise=True, sums_rows=True),
+    _OF_COUNTS("total", np.asarray, row_wise=True, sums_rows=True),
+    _OF_COUNTS("cpm", partial(np.multiply, 1e6), row_wise=True, sums_rows=True),
+    _OF_COUNTS("hellinger", np.sqrt, row_wise=True, sums_rows=True),
     Transform(
         "clr",
         _centred_log_ratio,

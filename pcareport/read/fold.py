@@ -30,7 +30,7 @@ _CACHE_BYTES = 500_000_000
 _THREADS = min(os.cpu_count() or 1, 4)
 
 
-def _in_order(jobs: Iterator[Callable[[], T]]) -> Iterator[T]:
+def in_order(jobs: Iterator[Callable[[], T]]) -> Iterator[T]:
     """Run the jobs on threads, only a little ahead of the consumer."""
     first = deque(islice(jobs, 2))
     if len(first) < 2:
@@ -107,7 +107,7 @@ class Passes:
             fold = partial(_fold_blocks, decoder, summarise, merge)
             results = enumerate(self.cluster.map([partial(fold, at) for at in starts[:-1]], self._parts))
         else:
-            results = _in_order(self._jobs(decoder, summarise, known, starts))
+            results = in_order(self._jobs(decoder, summarise, known, starts))
         sizes: list[list[int]] = [[] for _ in self._parts]
         done = 0
         report_progress(step, 0, self._rows or None)
@@ -127,7 +127,7 @@ class Passes:
             fold = partial(_fold_cells, summarise, merge)
             return merged(self.cluster.map([fold] * len(self._parts), self._parts), merge)
         pieces = (piece for part in self._parts for piece in part())
-        return merged(_in_order(partial(lambda piece: summarise(piece()), piece) for piece in pieces), merge)
+        return merged(in_order(partial(lambda piece: summarise(piece()), piece) for piece in pieces), merge)
 
     def index(self, positions: Ints) -> Any:
         """The frame's own index at these ascending positions, once a pass has counted each part's rows."""

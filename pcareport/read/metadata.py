@@ -22,7 +22,7 @@ from pcareport.read.fold import Passes
 from pcareport.read.formats.dispatch import read_files
 from pcareport.read.hints import hint
 from pcareport.read.paths import data_files
-from pcareport.read.raw_table import Cells, RawTable, as_text
+from pcareport.read.raw_table import Cells, RawTable, as_text, followed_by
 from pcareport.support.arrays import Mask
 from pcareport.support.finding import Finding
 
@@ -38,7 +38,7 @@ def _spelt(column: Any, as_r: bool) -> pa.Array:
 
 def _join(key: int, ids: pa.Array, as_r: bool, columns: list[pa.Array], cells: Cells) -> Cells:
     rows = pc.index_in(_spelt(cells[key], as_r), _spelt(ids, as_r), skip_nulls=True)
-    return cells + [column.take(rows) for column in columns]
+    return followed_by(cells, [column.take(rows) for column in columns])
 
 
 @dataclass(frozen=True)

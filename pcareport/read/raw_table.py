@@ -1,7 +1,7 @@
 """A table as its format gave it: named columns whose cells are not yet interpreted."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from functools import cached_property, partial
 from typing import Any
@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pcareport.support.arrays import Floats
 from pcareport.support.finding import Finding
 
 # Tests lower this to cut small tables into many chunks.
 _CHUNK_CELLS = 2_000_000
 
-Cells = list[Any]
+Cells = Sequence[Any]
 """Some rows, column by column: Arrow arrays, or NumPy arrays of numbers."""
 Piece = Callable[[], Cells]
 Part = Callable[[], Iterator[Piece]]
@@ -25,12 +26,41 @@ As far as the format allows, the work waits until a piece is called.
 """
 
 
-class MatrixCells(list[Any]):
+@dataclass(frozen=True)
+class MatrixCells(Sequence[Any]):
     """Cells with a run of columns that are one matrix of numbers, and so can be decoded in one step."""
 
-    def __init__(self, matrix: Any, before: Sequence[Any] = (), after: Sequence[Any] = ()) -> None:
-        super().__init__([*before, *matrix, *after])
-        self.matrix, self.run = matrix, range(len(before), len(before) + len(matrix))
+    matrix: Any
+    """Rows by columns: a NumPy array, or one of SciPy's sparse ones."""
+    before: Cells = ()
+    after: Cells = ()
+
+    @property
+    def run(self) -> range:
+        return range(len(self.before), len(self.before) + self.matrix.shape[1])
+
+    def __len__(self) -> int:
+        return self.run.stop + len(self.after)
+
+    def __getitem__(self, at: Any) -> Any:
+        if (at := range(len(self))[at]) in self.run:
+            return self._columns[at - self.run.start]
+        return self.before[at] if at < self.run.start else self.after[at - self.run.stop]
+
+    def copy_to(self, columns: Floats) -> None:
+        if isinstance(self.matrix, np.ndarray):
+            columns[:] = self.matrix.T
+        else:
+            self.matrix.astype(float).toarray(out=columns.T)
+
+    @cached_property
+    def _columns(self) -> Floats:
+        self.copy_to(columns := np.empty(self.matrix.shape[::-1]))
+        return columns
+
+
+def followed_by(cells: Cells, more: Cells) -> Cells:
+    return replace(cells, after=[*cells.after, *more]) if isinstance(cells, MatrixCells) else [*cells, *more]
 
 
 @dataclass(frozen=True)

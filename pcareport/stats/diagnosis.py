@@ -7,7 +7,7 @@ import pandas as pd
 
 from pcareport import rules
 from pcareport.options import Options
-from pcareport.plan.source import Source, Table
+from pcareport.plan.source import COUNTS, Source, Table
 from pcareport.stats.analysis import Analysis, Rows, shown_of
 from pcareport.stats.diagnostics.adequacy import Adequacy, measure_adequacy
 from pcareport.stats.diagnostics.association import associate
@@ -125,7 +125,7 @@ def _rows(
         source.table, sample, fit.filled, readable, fit.model, shown, fit.dependence, fit.estimate
     )
     has_levels = fit.model.recipe.chain.differences and not fit.model.recipe.categories
-    is_counts = source.table.sort in ("abundances", "reads")
+    is_counts = source.table.sort in COUNTS
     fewest = rules.FEWEST_ANONYMOUS_ROWS if options.anonymous else 1
     rows = Rows(
         model=fit.model,
@@ -149,8 +149,8 @@ def _rows(
         clusters=None if source.table.stands_for_more else _clusters(fit, placed, seed),
         arch=arch_share(scores),
         curves=draw_curves(source, sample) if ordered else None,
-        totals=measure_totals(source, sample, fit.model.axes.scores(fit.model.as_scored(fit.filled), 1)[:, 0])
-        if is_counts
+        totals=measure_totals(sample.totals, fit.model.axes.scores(fit.model.as_scored(fit.filled), 1)[:, 0])
+        if sample.totals is not None
         else None,
         environment=fit_environment(source.table, tested, scores, generator(seed, "environment"))
         if is_counts
@@ -270,7 +270,7 @@ def _refits(
         refits.append(refitter.on_rows("complete_rows", complete, generator(seed, "complete rows")))
     # Counts and curves have transforms of their own, and a series' test is on its changes.
     is_plain = not (
-        refitter.table.sort in ("spectra", "abundances", "reads")
+        refitter.table.sort in ("spectra", *COUNTS)
         or fit.dependence
         or fit.estimate
         or fit.model.recipe.categories

@@ -129,8 +129,9 @@ class _Search:
             return None
         rest = rows.sum(axis=1, keepdims=True) - rows
         for divisor in (1, len(columns) - 1):
-            at = int(np.abs(rows - rest / divisor).max(axis=0).argmin())
-            if total := self._as_total(columns[at], columns[:at] + columns[at + 1 :]):
+            at = int((misfits := np.abs(rows - rest / divisor).max(axis=0)).argmin())
+            others = columns[:at] + columns[at + 1 :]
+            if misfits[at] < rows[:, at].std() and (total := self._as_total(columns[at], others)):
                 return total
         return None
 

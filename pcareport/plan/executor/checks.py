@@ -166,13 +166,14 @@ def duplicate_rows(request: Request, state: Selected) -> Iterator[Finding]:
     if state.chunker.indicated:  # Rows of categories agree all the time.
         return
     summarise = partial(Chunker(state.chunker.inputs, rows=state.chunker.rows).then, Fingerprints.of)
-    seen = None
+    seen, most = None, min(th.DUPLICATE_ROWS, th.DUPLICATE_CELLS // len(state.chunker.inputs))
     for part in state.cleaned.blocks.summaries(summarise, Fingerprints.merge, "Reading the data"):
         if part is not None:
             seen = seen.merge(part) if seen else part
-            if len(seen.rows) >= th.DUPLICATE_ROWS:
+            if len(seen.rows) >= most:
                 break
     assert seen is not None, "there are rows in use"
+    seen = seen.first(most)
     later, earlier = seen.repeats()
     if len(later):
         pairs = list(map(findings.RepeatedRow, later[:SHOWN].tolist(), earlier[:SHOWN].tolist()))

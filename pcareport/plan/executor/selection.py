@@ -20,6 +20,7 @@ from pcareport.plan.record import Scale
 from pcareport.plan.request import Request
 from pcareport.plan.rescaling import Rescaling
 from pcareport.plan.resolver import Resolved
+from pcareport.plan.source import COUNTS
 from pcareport.plan.transforms import Chain, chain_named
 from pcareport.read import limits
 from pcareport.read.cells.block import Block
@@ -43,9 +44,8 @@ def as_planned(request: Request, resolved: Resolved) -> Selected:
     )
     steps += ["diff"] * bool(resolved.plan.table.changes)
     transform = request.recipe.chain if request.recipe else chain_named(",".join(steps) or None)
-    return Selected(
-        resolved, Roles.of(evidence.draft), evidence.profile, replace(timed(evidence), transform=transform)
-    )
+    chunker = replace(timed(evidence), transform=transform, totalled=resolved.sort in COUNTS)
+    return Selected(resolved, Roles.of(evidence.draft), evidence.profile, chunker)
 
 
 def rescalings(request: Request, state: Selected, columns: list[int]) -> dict[str, Rescaling]:

@@ -76,7 +76,7 @@ class Block:
             {at: pa.concat_arrays([block.verbatim[at] for block in blocks]) for at in blocks[0].verbatim},
         )
 
-    def select(self, columns: Sequence[int]) -> Floats:
+    def select(self, columns: Sequence[int] | Ints) -> Floats:
         """Neighbouring columns come as a view."""
         if len(columns) and np.array_equal(columns, np.arange(columns[0], columns[0] + len(columns))):
             return self.numbers[:, columns[0] : columns[0] + len(columns)]

@@ -68,14 +68,14 @@ class Decoder:
 
     def __call__(self, cells: Cells) -> Block:
         cells = self.extend(cells) if self.extend else cells
-        rows = len(cells[0])
+        rows = cells.matrix.shape[0] if isinstance(cells, MatrixCells) else len(cells[0])
         numbers = np.empty((len(cells), rows))
         found, spelt, padded = _Words(rows), False, list[int]()
         groups: dict[_Style, list[int]] = {}
         run = range(0)
         if isinstance(cells, MatrixCells) and not self.ticks:
             run = cells.run
-            numbers[run.start : run.stop] = cells.matrix
+            cells.copy_to(numbers[run.start : run.stop])
         for at in (*range(run.start), *range(run.stop, len(cells))):
             column = cells[at]
             if at in self.ticks:

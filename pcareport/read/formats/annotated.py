@@ -6,7 +6,7 @@ from typing import Any
 
 from pcareport.errors import InputError
 from pcareport.read import limits
-from pcareport.read.formats.arrays import NUMBER_KINDS, SlicedPart, by_rows, dense_columns
+from pcareport.read.formats.arrays import NUMBER_KINDS, SlicedPart, by_rows, unmasked
 from pcareport.read.formats.pandas_frames import pandas_columns
 from pcareport.read.raw_table import Cells, MatrixCells, RawTable
 from pcareport.support.names import unused_name
@@ -57,4 +57,4 @@ def read_annotated(data: Annotated) -> RawTable:
 
 def _cells(matrix: Any, obs: Cells, labels: int, rows: slice) -> Cells:
     beside = [column[rows] for column in obs]
-    return MatrixCells(dense_columns(matrix[rows]), beside[:labels], beside[labels:])
+    return MatrixCells(unmasked(matrix[rows]), beside[:labels], beside[labels:])

@@ -51,11 +51,11 @@ def by_rows(matrix: Any) -> Any:
     return matrix.tocsr() if is_sparse(matrix) else matrix
 
 
-def dense_columns(rows: Any) -> Any:
-    """Columns by rows, with NaN for what is masked."""
+def unmasked(rows: Any) -> Any:
+    """With NaN for what is masked."""
     if is_sparse(rows):
-        return rows.astype(float).toarray(order="F").T
-    return np.asarray(np.ma.filled(rows.astype(float, copy=False), np.nan)).T
+        return rows
+    return np.asarray(np.ma.filled(rows.astype(float), np.nan) if np.ma.isMaskedArray(rows) else rows)
 
 
 def read_array(array: Any) -> RawTable:
@@ -84,13 +84,13 @@ def _cells(array: Any, rows: slice) -> Cells:
     if some.ndim == 1:
         return [_column(some[name]) for name in some.dtype.names]
     if some.dtype.kind in NUMBER_KINDS:
-        return MatrixCells(dense_columns(some))
+        return MatrixCells(unmasked(some))
     return list(map(_column, (some if np.ma.isMaskedArray(some) else np.asarray(some)).T))
 
 
 def _column(column: Any) -> Any:
     is_numbers = column.dtype.kind in NUMBER_KINDS and column.ndim == 1
-    return dense_columns(column) if is_numbers else column_of(column.tolist())
+    return unmasked(column).astype(float) if is_numbers else column_of(column.tolist())
 
 
 def _mapped(path: Path) -> Any:

@@ -64,7 +64,7 @@ class _SpreadPart:
         return (partial(self._cells, piece) for piece in self._part())
 
     def _cells(self, piece: Piece) -> Cells:
-        cells: Cells = []
+        cells = []
         for column, length in zip(piece(), self._lengths, strict=True):
             cells += list(_numbers(column, length)) if length else [column]
         return cells

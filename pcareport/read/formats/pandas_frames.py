@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from pcareport.read.formats import lists
-from pcareport.read.raw_table import Cells, HeldPart, RawTable, as_text, chunk_rows, column_of, held_table
+from pcareport.read.raw_table import HeldPart, RawTable, as_text, chunk_rows, column_of, held_table
 
 
 def read_pandas(frame: Any) -> RawTable:
@@ -36,7 +36,7 @@ def _as_lists(series: Any) -> Any:
         return None
 
 
-def pandas_columns(frame: Any) -> tuple[RawTable, Cells]:
+def pandas_columns(frame: Any) -> tuple[RawTable, list[Any]]:
     """The table, and its whole columns."""
     # A nameless index of integers holds only old row positions.
     index = frame.index
@@ -44,7 +44,7 @@ def pandas_columns(frame: Any) -> tuple[RawTable, Cells]:
     levels = [level for level in levels if level.name is not None or level.dtype.kind not in "iu"]
     names = ["index" if level.name is None else _name(level.name) for level in levels]
     dtypes = [*(level.dtype for level in levels), *frame.dtypes]
-    cells: Cells = [_column(level) for level in levels]
+    cells = [_column(level) for level in levels]
     if all(dtype == np.float64 for dtype in dtypes[len(levels) :]):
         cells += list(frame.to_numpy().T)
     else:

@@ -1,6 +1,6 @@
 """What only the rows before their transforms can show: the spectra as measured, and the totals of counts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -37,12 +37,8 @@ def draw_curves(source: Source, sample: Chunk) -> Curves:
     return Curves(some.rows, raw, some.values)
 
 
-def measure_totals(source: Source, sample: Chunk, first: Floats) -> RowTotals | None:
-    """`first` is the first component, for the rows of the sample."""
-    totals = np.nansum(sample.values, axis=1)
-    if not source.table.recipe.is_as_written:
-        read = read_raw(source, sample.rows, summed=True)
-        totals = read.values[np.searchsorted(read.rows, sample.rows), 0]
+def measure_totals(totals: Floats, first: Floats) -> RowTotals | None:
+    """`first` is the first component, for the same rows."""
     is_counted = totals > 0
     if is_counted.sum() < 4 or not np.ptp(totals[is_counted]) or not np.ptp(first[is_counted]):
         return None
@@ -52,14 +48,13 @@ def measure_totals(source: Source, sample: Chunk, first: Floats) -> RowTotals | 
     return RowTotals(float(max(correlations, key=abs)), float(totals.max() / totals.min()))
 
 
-def read_raw(source: Source, rows: Ints | None, summed: bool = False) -> Chunk:
+def read_raw(source: Source, rows: Ints | None) -> Chunk:
     """Those rows, or all, in order."""
-    return Chunk.join(*source.untransformed.fold(partial(_among, rows, summed), list.__add__, "Reading rows"))
+    return Chunk.join(*source.untransformed.fold(partial(_among, rows), list.__add__, "Reading rows"))
 
 
-def _among(rows: Ints | None, summed: bool, chunk: Chunk) -> list[Chunk]:
-    some = chunk if rows is None else chunk.take(np.isin(chunk.rows, rows))
-    return [replace(some, values=np.nansum(some.values, axis=1, keepdims=True)) if summed else some]
+def _among(rows: Ints | None, chunk: Chunk) -> list[Chunk]:
+    return [chunk if rows is None else chunk.take(np.isin(chunk.rows, rows))]
 
 
 def shape_shares(solution: Axes, count: int) -> Floats:
