@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.findings.common import MOST_NAMED, variables_named
@@ -104,7 +104,7 @@ def _uneven(analysis: Analysis, gaps: Mask) -> Uneven | None:
         own, size = gaps[rows].sum(axis=0), int(rows.sum())
         share, elsewhere = own / size, (totals - own) / max(len(rows) - size, 1)
         is_far = share >= np.maximum(rules.UNEVEN_GAPS, rules.UNEVEN_GAPS_RATIO * elsewhere)
-        chance = np.where(is_far, special.bdtrc(own - 1, size, totals / len(rows)), 1)
+        chance = np.where(is_far, scipy.special.bdtrc(own - 1, size, totals / len(rows)), 1)
         at = int(chance.argmin())
         if chance[at] * len(levels) * np.count_nonzero(totals) <= rules.TEST_LEVEL:
             found.append(

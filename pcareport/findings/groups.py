@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.findings.common import numbered
@@ -78,7 +78,7 @@ def overlap_grade(overlap: Overlap) -> PairGrade:
     """apart, little, partly, mixed, or uncertain when the rows are too few to tell."""
     grade = rules.grade(overlap.share, rules.OVERLAP_GRADES)
     if grade == "mixed":
-        least = overlap.share + special.ndtri(rules.TEST_LEVEL) * overlap.error
+        least = overlap.share + scipy.special.ndtri(rules.TEST_LEVEL) * overlap.error
         means_agree = rules.grade(overlap.by_means, rules.OVERLAP_GRADES) == "mixed"
         is_sure = least >= rules.LEAST_MIXED and (means_agree or overlap.error <= rules.SURE_OVERLAP)
         return grade if is_sure else "uncertain"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.findings.common import MOST_NAMED
@@ -75,7 +75,7 @@ def judge_outliers(analysis: Analysis) -> Iterator[Finding]:
         yield TooFewRowsToScreen(rows, rules.FEWEST_ROWS_TO_SCREEN)
     elif not scored.outlier_count:
         # Among many values, one that far out is no surprise.
-        usual = -special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / analysis.rows.margins.count.sum())
+        usual = -scipy.special.ndtri(rules.FALSE_OUTLIER_LEVEL / 2 / analysis.rows.margins.count.sum())
         yield NoOutliers(**vars(_far_value(analysis, max(rules.FAR_VALUE, usual))))
     else:
         sizes = analysis.rows.group_sizes

@@ -1,6 +1,7 @@
 """Which variables describe one component. Their size decides."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -108,7 +109,12 @@ def _stem(name: str) -> str:
 def _are_bare_numbers(analysis: Analysis) -> bool:
     """As an embedding's dimensions are, whose names tell a reader nothing."""
     names = analysis.terms
-    if len(names) <= rules.MANY_VARIABLES or analysis.structure.ordered or len(set(map(_stem, names))) > 1:
+    return len(names) > rules.MANY_VARIABLES and not analysis.structure.ordered and _only_count(tuple(names))
+
+
+@lru_cache(maxsize=1)
+def _only_count(names: tuple[str, ...]) -> bool:
+    if len(set(map(_stem, names))) > 1:
         return False
     numbers = [int(re.findall(r"\d+", name)[-1]) for name in names]
     return max(numbers) - min(numbers) < 2 * len(names)

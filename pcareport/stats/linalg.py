@@ -1,25 +1,21 @@
 """Small linear-algebra steps that several diagnostics share."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from pcareport.support.arrays import Floats, Ints
 
 _CELLS_IN_CACHE = 100_000
 _ROUNDED_MEAN = 1e-9
-_LANCZOS_SIDE, _LANCZOS_COUNT, _LANCZOS_RESTARTS = 400, 20, 100
-_WITHIN_RANK = 1e-9
 
 
-def row_blocks(values: Floats) -> Iterator[slice]:
+def row_blocks(values: Floats, fewest: int = 32) -> Iterator[slice]:
     """Slices small enough that the temporaries of a block stay in the processor's cache."""
     rows, columns = values.shape
-    step = max(_CELLS_IN_CACHE // columns, min(columns, 512))
+    step = max(_CELLS_IN_CACHE // columns, fewest)
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
@@ -30,16 +26,21 @@ def nonzero(spread: Floats) -> Floats:
 
 def standardised(values: Floats) -> Floats:
     """Columns with mean 0 and variance 1, and 0 in the gaps."""
-    seen = ~np.isnan(values)
-    mean = np.where(seen, values, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
-    centred = np.where(seen, values - mean, 0)
+    mean = values.sum(axis=0) / max(len(values), 1)
+    if np.isnan(mean).any():
+        seen = ~np.isnan(values)
+        mean = np.where(seen, values, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+        centred = np.where(seen, values - mean, 0)
+    else:
+        centred = values - mean
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / max(len(values) - 1, 1))
     # The rounding of a constant's mean would be blown up into a variable.
     tiny = np.flatnonzero(spread < _ROUNDED_MEAN * np.abs(mean))
     centred[:, tiny] *= np.fmin.reduce(values[:, tiny], initial=np.inf) < np.fmax.reduce(
         values[:, tiny], initial=-np.inf
     )
-    return centred / nonzero(spread)
+    centred /= nonzero(spread)
+    return centred
 
 
 def cross_correlations(first: Floats, second: Floats, weights: Floats | None = None) -> Floats:
@@ -47,57 +48,6 @@ def cross_correlations(first: Floats, second: Floats, weights: Floats | None = N
     root = 1.0 if weights is None else np.sqrt(weights)[:, None]
     left, right = (unit_columns((one - np.average(one, 0, weights)) * root) for one in (first, second))
     return np.clip(left.T @ right, -1, 1)
-
-
-@dataclass(frozen=True)
-class Principal:
-    """The first components of a table."""
-
-    variances: Floats
-    vectors: Floats
-    products: Floats
-    """The covariances, or for a wide table the products of its rows, which have the same eigenvalues."""
-    eigenvectors: Floats
-    """Of `products`."""
-
-    @property
-    def total(self) -> float:
-        return float(np.trace(self.products))
-
-    def rest(self, unit: float) -> Floats:
-        """The sums of the other components' variances in that unit, of their squares and of their cubes."""
-        others = (self.products - (self.eigenvectors * self.variances) @ self.eigenvectors.T) / unit
-        square = others @ others.T
-        return np.array([np.trace(others), np.trace(square), np.vdot(square, others)])
-
-
-def principal(centred: Floats, count: int) -> Principal:
-    rows, columns = centred.shape
-    wide = columns > rows
-    products = centred @ centred.T if wide else centred.T @ centred
-    products /= rows - 1
-    variances, vectors = _leading(products, count)
-    return Principal(variances, np.linalg.qr(centred.T @ vectors)[0] if wide else vectors, products, vectors)
-
-
-def _leading(products: Floats, count: int) -> tuple[Floats, Floats]:
-    if len(products) >= _LANCZOS_SIDE and 0 < count <= _LANCZOS_COUNT and products.any():
-        from scipy.sparse.linalg import ArpackError, eigsh  # Slow to import, and seldom needed.
-
-        with suppress(ArpackError):
-            start = np.random.default_rng(0).normal(size=len(products))
-            variances, vectors = eigsh(products, count, which="LA", v0=start, maxiter=_LANCZOS_RESTARTS)
-            # Past the table's rank, its axes would not repeat from run to run.
-            if variances[0] > _WITHIN_RANK * variances[-1]:
-                return variances[::-1], vectors[:, ::-1]
-    variances, vectors = np.linalg.eigh(products)
-    return variances[::-1][:count].clip(0), vectors[:, ::-1][:, :count]
-
-
-def spectrum(table: Floats) -> Floats:
-    """The squared singular values alone, falling, which cost half as much as with their axes."""
-    products = table @ table.T if len(table) <= table.shape[1] else table.T @ table
-    return np.linalg.eigvalsh(products)[::-1].clip(0)
 
 
 def match(similarity: Floats) -> tuple[Ints, Floats]:
@@ -124,10 +74,11 @@ def unit_columns(matrix: Floats) -> Floats:
 
 def skewness(values: Floats) -> Floats:
     z = standardised(values)
-    third: Floats = (z * z * z).mean(axis=0)
-    return third
+    return np.asarray(np.einsum("ij,ij,ij->j", z, z, z) / len(z))
 
 
 def f_test(explained: ArrayLike, used: ArrayLike, free: ArrayLike) -> Floats:
     """The p-value of a share of variance that `used` degrees of freedom explain, with `free` left over."""
-    return np.asarray(special.betainc(np.divide(free, 2), np.divide(used, 2), 1 - np.clip(explained, 0, 1)))
+    return np.asarray(
+        scipy.special.betainc(np.divide(free, 2), np.divide(used, 2), 1 - np.clip(explained, 0, 1))
+    )

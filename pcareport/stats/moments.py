@@ -27,7 +27,7 @@ class Moments:
         origin = values[0]
         parts = (
             cls._of_block(values[at] - origin, None if weights is None else weights[at])
-            for at in row_blocks(values)
+            for at in row_blocks(values, fewest=8 * columns)  # With fewer, merging would be most of the work.
         )
         near_zero = reduce(cls.merge, parts)
         return cls(near_zero.count, near_zero.mean + origin, near_zero.cross)

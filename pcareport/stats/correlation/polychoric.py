@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport.stats.linalg import nonzero
 from pcareport.support.arrays import Floats
@@ -52,7 +52,7 @@ class Polychoric:
         margins = self._margins(tally)
         first, second = np.triu_indices(len(margins), 1)
         below = margins.cumsum(axis=1)
-        thresholds = special.ndtri(below[:, :-1] / nonzero(below[:, -1:])).clip(-_FAR, _FAR)
+        thresholds = scipy.special.ndtri(below[:, :-1] / nonzero(below[:, -1:])).clip(-_FAR, _FAR)
         # Owen's formula divides by a threshold.
         return tally.reshape(margins.shape * 2)[first, :, second], np.where(thresholds, thresholds, 1e-12)
 
@@ -91,14 +91,14 @@ def _likeliest(tables: Floats, across: Floats, up: Floats) -> Floats:
 def _cells(across: Floats, up: Floats, correlations: Floats) -> tuple[Floats, Floats]:
     """Each cell's chance under a bivariate normal (Owen 1956), and its derivative by the correlation."""
     h, k, r = across[:, :, None], up[:, None, :], correlations[:, None, None]
-    root, below_h, below_k = np.sqrt(1 - r**2), special.ndtr(h), special.ndtr(k)
+    root, below_h, below_k = np.sqrt(1 - r**2), scipy.special.ndtr(h), scipy.special.ndtr(k)
     shape = (len(r), across.shape[1] + 2, up.shape[1] + 2)
     below, density = np.zeros(shape), np.zeros(shape)
     below[:, 1:-1, -1:], below[:, -1:, 1:-1], below[:, -1, -1] = below_h, below_k, 1
     below[:, 1:-1, 1:-1] = (
         (below_h + below_k - (h * k < 0)) / 2
-        - special.owens_t(h, (k / h - r) / root)
-        - special.owens_t(k, (h / k - r) / root)
+        - scipy.special.owens_t(h, (k / h - r) / root)
+        - scipy.special.owens_t(k, (h / k - r) / root)
         if correlations.any()
         else below_h * below_k
     )

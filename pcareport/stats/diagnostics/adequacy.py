@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport.stats.linalg import nonzero
 from pcareport.stats.moments import Moments
@@ -43,7 +43,7 @@ def measure_adequacy(complete: Moments | None, efficiency: float = 1) -> Adequac
         return None
     chi_square = max(-(rows - 1 - (2 * variables + 5) / 6) * 2 * np.log(pivots).sum(), 0)
     degrees = variables * (variables - 1) // 2
-    p_value = special.chdtrc(degrees, chi_square)
+    p_value = scipy.special.chdtrc(degrees, chi_square)
     kmo = float(plain.sum() / (plain + beyond).sum())
     return Adequacy(
         round(complete.count),

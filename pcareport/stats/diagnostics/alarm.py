@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.read.margins import Margins
@@ -47,8 +47,8 @@ def _has_gross_value(baseline: FittedModel, margins: Margins, rows: int) -> bool
     if chain.reads_all or chain.differences:
         return False
     # A very long tail reaches that far by itself, so the value must also be unlikely as it is analysed.
-    unlikely = np.abs(ends - mean) > -special.ndtri(rules.ALARM_LEVEL / rows / len(mean)) * sd
-    usual = (mean + sd * special.ndtri(_QUANTILES)[:, None]).clip(*seen)
+    unlikely = np.abs(ends - mean) > -scipy.special.ndtri(rules.ALARM_LEVEL / rows / len(mean)) * sd
+    usual = (mean + sd * scipy.special.ndtri(_QUANTILES)[:, None]).clip(*seen)
     numbers = ~baseline.axes.encoding.is_level
     ends, seen, usual = (chain.undo(one[:, numbers]) for one in (ends, seen, usual))
     return bool((_are_gross(ends, seen, usual.mean(axis=0), usual.std(axis=0)) & unlikely[:, numbers]).any())

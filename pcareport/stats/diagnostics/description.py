@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.read.margins import Margins
@@ -107,11 +107,13 @@ def relate(
     if encoding.blocks:
         # Chance gives more to a pair with more levels, so only those beyond it compete.
         degrees = own.degrees[first], own.degrees[second]
-        limits = np.sqrt(special.chdtri(np.multiply(*degrees), 2 * level) / np.minimum(*degrees) / (rows - 1))
+        limits = np.sqrt(
+            scipy.special.chdtri(np.multiply(*degrees), 2 * level) / np.minimum(*degrees) / (rows - 1)
+        )
         strongest = (np.abs(pairs).round(9) + (np.abs(pairs) > limits)).argmax()
         by_chance = min(float(limits[strongest]), 1)
     elif by_chance is None:
-        t = special.stdtrit(len(filled) - 2, level)
+        t = scipy.special.stdtrit(len(filled) - 2, level)
         by_chance = float(-t / np.sqrt(len(filled) - 2 + t**2))
     return Relationships(
         tabulated,

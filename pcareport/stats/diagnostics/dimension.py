@@ -8,19 +8,21 @@ from the Next Eigenvalue Sufficiency Test (Achim 2017).
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.read.margins import Margins
+from pcareport.stats import eigen
 from pcareport.stats.diagnostics.closure import Closure
 from pcareport.stats.diagnostics.parallel_analysis import (
     Shuffles,
+    in_units,
     p_values,
     reweighted,
     spread_of,
     upper_limit,
 )
-from pcareport.stats.linalg import nonzero, principal, spectrum, standardised
+from pcareport.stats.linalg import nonzero, standardised
 from pcareport.stats.model.axes import Axes
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.imputation import fit_imputer
@@ -36,6 +38,8 @@ _FACTORING_ROUNDS = 30
 _MOST_SLIGHT = 6
 _MOST_PASSED_OVER = 3
 _ROUNDING = 1e-11
+_FIRST_AXES = 12
+_AHEAD = 4
 
 
 @dataclass(frozen=True)
@@ -113,7 +117,10 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
     unit = 1 if sd is None else sd.max() ** 2
     # A variable with large units is a component of its own, and must not hide the patterns behind it.
     may_hide = sd is not None and shuffles.scaled[:, 0].argmax() == 0
-    table, last = _Table(shuffles, weights), max(min(len(tested), values.shape[1]) - 1, 1)
+    table, last = (
+        _Table(shuffles, weights, tested / (unit or 1)),
+        max(min(len(tested), values.shape[1]) - 1, 1),
+    )
     # A few exact relations leave fewer dimensions, and the last of those is no more a pattern than any last.
     if values.shape[1] / 2 < (rank := int((shuffles.scaled[0] > _ROUNDING).sum())) <= last:
         last = max(rank - 1, 1)
@@ -170,24 +177,34 @@ def find_dimension(shuffles: Shuffles, sd: Floats | None, rng: np.random.Generat
 class _Table:
     """The tested rows, with each variable's length equal to its weight."""
 
-    def __init__(self, shuffles: Shuffles, weights: Floats) -> None:
+    def __init__(self, shuffles: Shuffles, weights: Floats, variances: Floats) -> None:
         self._values, self._weights, self._encoding = shuffles.values, weights, shuffles.encoding
-        self._row_weights = shuffles.weights
-        self._decompose(shuffles.values)
+        self._row_weights, self._variances = shuffles.weights, variances
+        self._z, self._products = shuffles.table.T, shuffles.products
+        if (weights != 1).any():
+            self._z, self._products = self._z * weights, in_units(shuffles.table, shuffles.products, weights)
+        self._vectors: Floats = np.empty((len(weights), 0))
 
-    def _decompose(self, values: Floats) -> None:
+    def _refill(self, values: Floats) -> None:
         unit = standardised(values).T / np.sqrt(len(values) - 1)
         self._z = reweighted(unit, ~np.isnan(values.T), self._row_weights, self._encoding).T * self._weights
-        found = principal(self._z, min(self._z.shape))
-        self._variances, self._vectors = found.variances * (len(values) - 1), found.vectors
+        self._products, self._vectors = eigen.gram(self._z.T), self._vectors[:, :0]
+        self._variances = eigen.spectrum(self._products)[: len(self._variances)]
+
+    def _axes(self, count: int) -> Floats:
+        if self._vectors.shape[1] < min(count, len(self._products)):
+            wanted = _FIRST_AXES if count <= _FIRST_AXES else len(self._products)
+            self._vectors = eigen.axes_of(self._z, eigen.leading(self._products, wanted)[1])
+        return self._vectors[:, :count]
 
     def is_one_variable(self, at: int) -> bool:
-        return bool(
-            self._encoding.by_variable(self._vectors[:, at] ** 2).max() >= rules.SINGLE_VARIABLE_SHARE
-        )
+        shares = self._encoding.by_variable(self._axes(at + 1)[:, at] ** 2)
+        return bool(shares.max() >= rules.SINGLE_VARIABLE_SHARE)
 
     def is_slight(self, at: int) -> bool:
-        correlations = np.abs(self._vectors[:, at]) * np.sqrt(self._variances[at]) / nonzero(self._weights)
+        correlations = (
+            np.abs(self._axes(at + 1)[:, at]) * np.sqrt(self._variances[at]) / nonzero(self._weights)
+        )
         is_small = self._variances[at] < rules.SLIGHT_SHARE * self._variances.sum()
         return bool(is_small and np.sort(correlations)[-2] < rules.SALIENT_CORRELATION)
 
@@ -197,20 +214,24 @@ class _Table:
         if has_gaps := not seen.all():
             # Filled from the components that are taken as real, the gaps can add no other.
             plain = Encoding.of_numbers(len(self._weights))
-            self._decompose(
+            self._refill(
                 fit_imputer(
                     self._values, Margins.of(self._values, self._row_weights), kept, plain, self._row_weights
                 ).fill(self._values)
             )
-        z, vectors = self._z, self._vectors
-        # A category's columns are turned until the patterns leave them uncorrelated, like separate variables.
-        for block in self._encoding.blocks:
-            turn = np.linalg.svd(vectors[block, :kept] * np.sqrt(self._variances[:kept]))[0]
-            z[:, block], vectors[block] = z[:, block] @ turn, turn.T @ vectors[block]
+        z, vectors, products = self._z, self._axes(kept + 2), self._products
+        if self._encoding.blocks:
+            # A category's columns are turned until the patterns leave them uncorrelated, as if separate.
+            z, vectors = z.copy(), vectors.copy()
+            for block in self._encoding.blocks:
+                turn = np.linalg.svd(vectors[block, :kept] * np.sqrt(self._variances[:kept]))[0]
+                z[:, block], vectors[block] = z[:, block] @ turn, turn.T @ vectors[block]
+            products = eigen.gram(z.T)
         leading = vectors[:, :kept]
-        loadings, unique = _principal_axes(z, vectors[:, : kept + 2], kept)
-        factors = np.linalg.qr(z @ loadings)[0]
-        common, residuals = loadings @ factors.T, np.ascontiguousarray((z - z @ leading @ leading.T).T)
+        loadings, unique = _principal_axes(z, products, vectors, kept)
+        factors: Floats = np.linalg.qr(z @ loadings)[0]
+        common: Floats = loadings @ factors.T
+        residuals: Floats = z.T - leading @ (z @ leading).T
 
         roots = 1 if self._row_weights is None else np.sqrt(self._row_weights)
         if len(residuals) >= rules.ROW_SPREAD_VARIABLES:
@@ -219,41 +240,51 @@ class _Table:
             roots = _row_spreads(residuals)
         residuals /= roots
 
-        def draw(rng: np.random.Generator) -> Floats:
+        is_large = min(z.shape) >= eigen.LARGE_SIDE
+        if (
+            is_large
+            and self._variances[: kept + _AHEAD][-1] > eigen.SINGLE_PRECISION_RANGE * self._variances[0]
+        ):
+            common, residuals, factors = (one.astype(np.float32) for one in (common, residuals, factors))
+
+        def draw(rng: np.random.Generator, count: int | None) -> Floats:
             # A filled value has hardly a residual, so variables that lack the same rows must go on doing so.
-            noise = self._encoding.permuted(residuals, rng, seen if has_gaps else None) * roots
+            noise = self._encoding.permuted(residuals, rng, seen if has_gaps else None)
+            noise *= np.asarray(roots, noise.dtype)
             noise -= noise @ factors @ factors.T
-            noise /= nonzero(np.linalg.norm(noise, axis=1))[:, None]
-            drawn = common + np.sqrt(unique)[:, None] * (closure.impose(noise) if closure else noise)
-            return spectrum(drawn)
+            noise /= nonzero(np.sqrt(np.einsum("ij,ij->i", noise, noise)))[:, None]
+            noise = closure.impose(noise) if closure else noise
+            noise *= np.sqrt(unique, dtype=noise.dtype)[:, None]
+            noise += common
+            return eigen.spectrum(eigen.gram(noise), count)[: len(self._variances)]
 
         def several(count: int, rng: np.random.Generator) -> list[Floats]:
-            return [draw(rng) for _ in range(count)]
+            return [draw(rng, kept + _AHEAD) for _ in range(count)]
 
-        draws: list[Floats] = []
+        draws = [draw(rng, None)] if is_large else []
         for wanted, decided in _STAGES[z.size < _LARGE_TABLE : -1 if z.size >= _HUGE_TABLE else None]:
             more = wanted - len(draws)
             # Each thread holds several copies of the table.
             is_shared_out = _LARGE_TABLE <= z.size < _HUGE_TABLE
             draws += in_batches(several, more, z.size, rng) if is_shared_out else several(more, rng)
-            mean, spread = np.mean(draws, axis=0), spread_of(np.array(draws))
-            margin = -special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
-            high = np.maximum(mean + margin, rules.LEAST_EXCESS * np.median(draws, axis=0))
+            null = eigen.completed(draws)
+            mean, spread = null.mean(axis=0), spread_of(null)
+            margin = -scipy.special.stdtrit(wanted - 1, rules.NOISE_LEVEL) * spread
+            high = np.maximum(mean + margin, rules.LEAST_EXCESS * np.median(null, axis=0))
             gap = abs(self._variances[kept] - high[kept])
             if gap > (min(decided, _SURE) if gap > _WIDE_GAP * high[kept] else decided) * spread[kept]:
                 break
         # Measured from the limit, so that 5% is reached exactly there.
-        p = special.stdtr(len(draws) - 1, (high - margin - self._variances) / nonzero(spread))
-        plain = special.stdtr(len(draws) - 1, (mean - self._variances) / nonzero(spread))
+        p = scipy.special.stdtr(len(draws) - 1, (high - margin - self._variances) / nonzero(spread))
+        plain = scipy.special.stdtr(len(draws) - 1, (mean - self._variances) / nonzero(spread))
         return self._variances, (mean - margin).clip(0), high, p, plain
 
 
-def _principal_axes(z: Floats, basis: Floats, count: int) -> tuple[Floats, Floats]:
+def _principal_axes(z: Floats, products: Floats, basis: Floats, count: int) -> tuple[Floats, Floats]:
     """Principal axis factoring, by subspace iteration: the loadings, and each variable's own variance."""
     variances, unique = np.einsum("ij,ij->j", z, z), np.zeros(z.shape[1])
-    products = z.T @ z if len(z) > z.shape[1] else None
     for _ in range(_FACTORING_ROUNDS):
-        image = (z.T @ (z @ basis) if products is None else products @ basis) - unique[:, None] * basis
+        image = (z.T @ (z @ basis) if len(z) < z.shape[1] else products @ basis) - unique[:, None] * basis
         sizes, turn = (one[..., ::-1] for one in np.linalg.eigh(basis.T @ image))
         loadings = basis @ turn[:, :count] * np.sqrt(sizes[:count].clip(0))
         # The shift keeps negative eigenvalues from taking over the subspace.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.options import Options
@@ -87,7 +87,7 @@ def compare(
     level = rules.DRIFT_LEVEL / _TESTS_PER_VARIABLE / len(old.mean)
     before, after = np.maximum(old.observed, 2), np.maximum(new.observed, 2)
     # The larger batch knows the spread better, but a small batch's error has the heavier tails of its size.
-    critical = -special.stdtrit(np.minimum(before, after) - 1, level / 2)
+    critical = -scipy.special.stdtrit(np.minimum(before, after) - 1, level / 2)
     both = 1 / before + 1 / after
 
     unit = nonzero(old.sd)
@@ -139,7 +139,7 @@ def compare(
         _rose(old.gap_shares, gaps, old.rows_read or old.rows, table.rows_read, level),
         tuple(one for one in table.departures if _has_left(one, old.rows, level)),
         tuple(one for one in table.novelties if _has_left(one, old.rows, level, rules.DRIFT_LEVEL_SHARE)),
-        float(np.median((critical + special.ndtri(0.8)) * np.sqrt(both))),
+        float(np.median((critical + scipy.special.ndtri(0.8)) * np.sqrt(both))),
         np.linalg.norm(turned - old_loadings, axis=1),
         compared,
         float(np.degrees(np.arccos(min(cosine, 1)))),
@@ -229,7 +229,7 @@ def _has_left(
 
 
 def _log_choose(size: int, chosen: Floats) -> Floats:
-    ways: Floats = -np.log1p(size) - special.betaln(size - chosen + 1, chosen + 1)
+    ways: Floats = -np.log1p(size) - scipy.special.betaln(size - chosen + 1, chosen + 1)
     return ways
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.support.arrays import Floats, Ints
@@ -60,7 +60,7 @@ class GroupStatistics:
         pooled, difference = pooled.where(pooled > 0), pairs["mean"] - pairs["mean_other"]
         d, own, other = difference / pooled, pairs["error"] ** 2, pairs["error_other"] ** 2
         welch = (own + other) ** 2 / (own**2 / first + other**2 / second)
-        margin = special.stdtrit(welch, _TAIL) * np.sqrt(
+        margin = scipy.special.stdtrit(welch, _TAIL) * np.sqrt(
             (own + other) / pooled**2 + d**2 / (2 * (first + second))
         )
         found = pairs[["score", "group"]].assign(other=pairs["group_other"], difference=difference)
@@ -79,7 +79,7 @@ class GroupStatistics:
             linearised = np.sqrt((wwxx - 2 * mean * wwx + mean**2 * ww).clip(0) * effective / freedom) / w
             error = sd / np.sqrt(n) if self.are_frequencies else linearised
         error = error if self.are_independent else error * np.nan
-        margin = special.stdtrit(freedom, _TAIL) * error
+        margin = scipy.special.stdtrit(freedom, _TAIL) * error
         table = pd.MultiIndex.from_product([self.totals.names, self.levels], names=["score", "group"])
         return table.to_frame(index=False).assign(
             n=n, mean=mean, sd=sd, low=mean - margin, high=mean + margin, error=error, freedom=freedom

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.stats.diagnostics.refits import Refit
@@ -36,8 +36,8 @@ def rows_that_make(
         return None
     # The rest are the middle of their distribution, and so understate its spread.
     middle = len(rest) / len(scores)
-    spread = rest.std(ddof=1) / np.sqrt(special.chdtr(3, special.chdtri(1, 1 - middle)) / middle)
-    limit = -special.stdtrit(len(rest) - 1, rules.FALSE_OUTLIER_LEVEL / 2 / total_rows) * spread
+    spread = rest.std(ddof=1) / np.sqrt(scipy.special.chdtr(3, scipy.special.chdtri(1, 1 - middle)) / middle)
+    limit = -scipy.special.stdtrit(len(rest) - 1, rules.FALSE_OUTLIER_LEVEL / 2 / total_rows) * spread
     far = np.abs(scores[top] - rest.mean()) > limit
     top = top[far & (scores[top] ** 2 >= _LEAST_OF_LARGEST * scores[top[0]] ** 2)]
     shares = scores[top] ** 2 / (scored.score_squares[component] or 1)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.stats.linalg import f_test
@@ -43,7 +43,7 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
     most = int(np.clip(_ROWS_OF_ALL_GROUPS // len(codes), 10, _MOST_ROWS))
     members = {int(code): np.flatnonzero(groups == code)[:most] for code in codes}
     # Means are compared on normal scores, where a long tail cannot hide their difference.
-    normal = special.ndtri((pd.DataFrame(scores).rank().to_numpy() - 0.5) / len(scores))
+    normal = scipy.special.ndtri((pd.DataFrame(scores).rank().to_numpy() - 0.5) / len(scores))
     scores, normal = (one @ _whitening([one[at] for at in members.values()]) for one in (scores, normal))
     kin = -1 - np.arange(len(groups))
     for at in members.values():
@@ -75,7 +75,7 @@ def measure_overlaps(scores: Floats, groups: Ints, spells: Ints | None = None) -
     shares, errors, by_line, by_means, p_values = np.transpose(measured)
     # Among few rows the neighbours can miss a difference that the means show.
     differ = _discoveries(p_values, rules.MEANS_LEVEL)
-    real = differ | _discoveries(special.ndtr((shares - 0.5) / errors), rules.TEST_LEVEL / 2)
+    real = differ | _discoveries(scipy.special.ndtr((shares - 0.5) / errors), rules.TEST_LEVEL / 2)
     best = np.minimum(np.where(differ & (by_line < shares - errors / 2), by_line, shares), 0.5)
     rows = [len(members[first]) + len(members[second]) for first, second in pairs]
     return tuple(map(Overlap, pairs, best.tolist(), rows, real.tolist(), errors.tolist(), by_means.tolist()))
@@ -98,7 +98,7 @@ def _compare_means(first: Floats, second: Floats, size: int, other_size: int) ->
     spreads = np.array([(one @ direction).var(ddof=1) for one in (first, second)])
     distance = np.sqrt(max(gap @ gap / (spreads.mean() or 1) - len(gap) * noise, 0))
     t2, free = gap @ gap / (spreads @ [1 / size, 1 / other_size] or 1), min(size, other_size)
-    return float(special.ndtr(-distance / 2)), float(f_test(t2 / (t2 + free), len(gap), free))
+    return float(scipy.special.ndtr(-distance / 2)), float(f_test(t2 / (t2 + free), len(gap), free))
 
 
 def _whitening(groups: list[Floats]) -> Floats:

@@ -20,6 +20,8 @@ _BUDGET = 5e7
 _MOST_VARIABLES_DIRECT = 80
 _SPARE_AXES = 2
 _MOST_ESTIMATED = 200
+_MOST_STACKED, _STACKED_CELLS = 13, 150_000
+_SINGLE_ROUNDING = 1e-5
 _TAILS = [(1 - rules.CONFIDENCE) / 2, (1 + rules.CONFIDENCE) / 2]
 
 
@@ -57,11 +59,19 @@ class Resampling:
 
 
 @dataclass(frozen=True)
-class _Covariance:
-    """One resample's covariances of the standardised variables. A wide table's matrix is never formed."""
+class _Covariances:
+    """Of the standardised variables, for a stack of resamples. A wide table's matrices are never formed."""
 
     variances: Floats
     times: Callable[[Floats], Floats]
+
+    @classmethod
+    def of(cls, matrices: list[Floats]) -> "_Covariances":
+        stack = np.array(matrices)
+        return cls(np.diagonal(stack, axis1=1, axis2=2), stack.__matmul__)
+
+
+_Resample = Callable[[int, np.random.Generator], _Covariances]
 
 
 def bootstrap(
@@ -84,28 +94,32 @@ def bootstrap(
     resample = _estimating(data, data.estimate) if data.estimate else _resampler(data, axes)
     fitted_weights = axes.sd / axes.scale
 
-    def measure(covariance: _Covariance) -> tuple[Floats, ...]:
-        sd = np.sqrt(np.maximum(covariance.variances, 0))
-        weights = fitted_weights / nonzero(sd) if axes.scaled else fitted_weights
-        basis, image = _subspace(covariance, weights[:, None], vectors)
-        small = basis.T @ image
+    def measure(covariances: _Covariances) -> tuple[Floats, ...]:
+        sd = np.sqrt(np.maximum(covariances.variances, 0))
+        weights = fitted_weights / (nonzero(sd) if axes.scaled else np.ones_like(sd))
+        basis, image = _subspace(covariances, weights[:, :, None], vectors)
+        small = basis.mT @ image
         variances, turn = np.linalg.eigh(small)
-        variances, turn = np.maximum(variances[::-1][:tracked], 0), turn[:, ::-1][:, :tracked]
-        fitted = basis.T @ vectors
-        partners, signs = match(fitted[:, :count].T @ turn)
-        spreads = nonzero(weights * sd)[:, None] * nonzero(np.sqrt(variances[partners]))
+        variances, turn = np.maximum(variances[:, ::-1][:, :tracked], 0), turn[:, :, ::-1][:, :, :tracked]
+        fitted = basis.mT @ vectors
+        partners, signs = map(np.array, zip(*map(match, fitted[:, :, :count].mT @ turn), strict=True))
+        turn = np.take_along_axis(turn, partners[:, None], axis=2) * signs[:, None]
+        score_sd = nonzero(np.sqrt(np.take_along_axis(variances, partners, axis=1)))
+        correlations = image @ (turn / score_sd[:, None]) / nonzero(weights * sd)[:, :, None]
         return (
-            variances[ranks] / (((weights * sd) ** 2).sum() or 1),
-            np.clip(image @ turn[:, partners] * signs / spreads, -1, 1).astype(np.float32),
-            fitted.T @ small @ fitted,
-            weights * (basis @ turn[:, partners[0]]) * signs[0],
+            variances[:, ranks] / nonzero(((weights * sd) ** 2).sum(axis=1))[:, None],
+            correlations.astype(np.float32).clip(-1, 1),
+            fitted.mT @ small @ fitted,
+            weights * (basis @ turn[:, :, :1])[:, :, 0],
         )
 
     def draw(size: int, rng: np.random.Generator) -> list[tuple[Floats, ...]]:
-        return [measure(resample(rng)) for _ in range(size)]
+        held = variables * (variables if data.estimate else tracked)
+        stacks = np.array_split(range(size), -(-size // np.clip(_STACKED_CELLS // held, 1, _MOST_STACKED)))
+        return [measure(resample(len(stack), rng)) for stack in stacks]
 
     draws = in_batches(draw, resamples, data.filled.size, rng)
-    shares, correlations, on_fitted_axes, coefficients = map(np.array, zip(*draws, strict=True))
+    shares, correlations, on_fitted_axes, coefficients = map(np.concatenate, zip(*draws, strict=True))
 
     # A resample lacks the information that the gaps took away.
     widening = 1 / np.sqrt(np.maximum(1 - data.gaps.mean(axis=0), 0.05))
@@ -127,22 +141,20 @@ def bootstrap(
     )
 
 
-def _estimating(data: Resampling, estimate: Estimate) -> Callable[[np.random.Generator], _Covariance]:
+def _estimating(data: Resampling, estimate: Estimate) -> _Resample:
     rows, weights = len(data.filled), data.weights
     shrink = np.sqrt(rows / data.total_rows)
     offset = estimate.matrix - shrink * estimate.of(data.filled, weights)
 
-    def resample(rng: np.random.Generator) -> _Covariance:
+    def matrix(rng: np.random.Generator) -> Floats:
         chosen = rng.integers(rows, size=rows)
-        matrix = offset + shrink * estimate.of(
-            data.filled[chosen], None if weights is None else weights[chosen]
-        )
-        return _Covariance(np.diag(matrix), matrix.__matmul__)
+        found = estimate.of(data.filled[chosen], None if weights is None else weights[chosen])
+        return np.asarray(offset + shrink * found)
 
-    return resample
+    return lambda size, rng: _Covariances.of([matrix(rng) for _ in range(size)])
 
 
-def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], _Covariance]:
+def _resampler(data: Resampling, axes: Axes) -> _Resample:
     z = (data.filled - axes.center) / nonzero(axes.sd)
     rows, variables = z.shape
     doubt = data.uncertainty / nonzero(axes.sd)
@@ -154,63 +166,85 @@ def _resampler(data: Resampling, axes: Axes) -> Callable[[np.random.Generator], 
         scatter = np.diag(data.gaps.mean(axis=0) * doubt**2)
         offset = data.correlation - shrink * (np.cov(z, rowvar=False, aweights=data.weights) + scatter)
 
-    if axes.scaled and variables > _MOST_VARIABLES_DIRECT:  # Products with it are bound by memory.
-        z = z.astype(np.float32)
-
-    def resample(rng: np.random.Generator) -> _Covariance:
+    def choose(rng: np.random.Generator) -> tuple[Floats, float]:
+        """Each row's share of a resample, and the factor for its covariances."""
         chosen = np.asarray(data.draw(rng) if data.draw else rng.integers(rows, size=rows))
-        counts = np.bincount(chosen, minlength=rows)
-        drawn = np.flatnonzero(counts)
-        root = z[drawn]
-        # Filled values lie exactly on the pattern. Real ones would scatter around it.
-        hit = counts[gap_rows] > 0
+        shares = np.bincount(chosen, minlength=rows) * (1 if data.weights is None else data.weights)
+        return shares / shares.sum(), shrink * len(chosen) / (len(chosen) - 1)
+
+    def scattered(drawn: Mask, rng: np.random.Generator) -> Floats:
+        """Filled values lie exactly on the pattern. Real ones would scatter around it."""
+        some, hit = z[drawn], drawn[gap_rows]
         columns = gap_columns[hit]
-        root[np.searchsorted(drawn, gap_rows[hit]), columns] += doubt[columns] * rng.standard_normal(
-            len(columns)
-        )
-        shares = counts[drawn] if data.weights is None else counts[drawn] * data.weights[drawn]
-        shares = shares / shares.sum()
-        root -= shares.astype(root.dtype) @ root
-        root *= np.sqrt(shares * shrink * len(chosen) / (len(chosen) - 1), dtype=root.dtype)[:, None]
-        if variables <= _MOST_VARIABLES_DIRECT:
-            matrix = root.T @ root + (0 if offset is None else offset)
-            return _Covariance(np.diag(matrix), matrix.__matmul__)
-        variances = np.einsum("ij,ij->j", root, root) + (0 if offset is None else np.diag(offset))
-        return _Covariance(variances, partial(_product, root, offset))
+        some[drawn.cumsum()[gap_rows[hit]] - 1, columns] += doubt[columns] * rng.standard_normal(len(columns))
+        return some
 
-    return resample
+    def matrix(rng: np.random.Generator) -> Floats:
+        shares, factor = choose(rng)
+        root, shares = scattered(shares > 0, rng), shares[shares > 0]
+        root -= shares @ root
+        root *= np.sqrt(shares * factor)[:, None]
+        return root.T @ root + (0 if offset is None else offset)
+
+    if variables <= _MOST_VARIABLES_DIRECT:
+        return lambda size, rng: _Covariances.of([matrix(rng) for _ in range(size)])
+
+    if axes.scaled:  # Products with them are bound by memory.
+        z, offset = z.astype(np.float32), None if offset is None else offset.astype(np.float32)
+
+    def stack(size: int, rng: np.random.Generator) -> _Covariances:
+        """One pass over the rows serves them all, so they share the values that are drawn for the gaps."""
+        shares, factors = (np.array(own, z.dtype) for own in zip(*map(choose, [rng] * size), strict=True))
+        table = scattered(np.ones(rows, bool), rng) if len(gap_rows) else z
+        squares = shares @ table**2
+        variances = squares - (shares @ table) ** 2
+        variances = np.where(variances > _SINGLE_ROUNDING * squares, variances, 0) * factors[:, None]
+        variances = variances.astype(float) + (0 if offset is None else np.diag(offset))
+        return _Covariances(variances, partial(_products, table, shares, factors, offset))
+
+    return stack
 
 
-def _product(root: Floats, offset: Floats | None, vectors: Floats) -> Floats:
-    return ((root @ vectors.astype(root.dtype)).T @ root).T + (0 if offset is None else offset @ vectors)
+def _products(
+    table: Floats, shares: Floats, factors: Floats, offset: Floats | None, vectors: Floats
+) -> Floats:
+    size, variables, count = vectors.shape
+    flat = np.ascontiguousarray(vectors.mT, table.dtype).reshape(-1, variables)
+    scores = (flat @ table.T).reshape(size, count, -1)
+    scores -= scores @ shares[:, :, None]
+    scores *= (shares * factors[:, None])[:, None]
+    image = scores.reshape(len(flat), -1) @ table + (0 if offset is None else flat @ offset)
+    return np.asarray(image.reshape(size, count, variables).mT)
 
 
-def _subspace(covariance: _Covariance, weights: Floats, start: Floats) -> tuple[Floats, Floats]:
-    """An orthonormal basis that holds the leading axes, and the analysed matrix times that basis."""
+def _subspace(covariances: _Covariances, weights: Floats, start: Floats) -> tuple[Floats, Floats]:
+    """For each resample, an orthonormal basis that holds the leading axes, and its matrix times that."""
 
     def times(vectors: Floats) -> Floats:
-        return weights * covariance.times(weights * vectors)
+        return weights * covariances.times(weights * vectors)
 
-    if len(start) <= max(_MOST_VARIABLES_DIRECT, 3 * start.shape[1]):
-        identity = np.eye(len(start))
+    variables, count = start.shape
+    if variables <= max(_MOST_VARIABLES_DIRECT, 3 * count):
+        identity = np.eye(variables)[None]
         return identity, times(identity)
     # A resample's axes are near the fitted ones, so two block Lanczos steps from there reach them.
-    basis, image = start, times(start)
-    for _ in range(2):
-        block = image[:, -start.shape[1] :]
+    basis, image = np.empty((2, len(weights), 3 * count, variables)).mT
+    basis[:, :, :count], image[:, :, :count] = start, times(start)
+    for done in (count, 2 * count):
+        block, earlier = image[:, :, done - count : done], basis[:, :, :done]
         for _ in range(2):
-            block = _orthonormal(block - basis @ (basis.T @ block))
-        basis, image = np.hstack([basis, block]), np.hstack([image, times(block)])
+            block = _orthonormal(block - (block.mT @ earlier @ earlier.mT).mT)
+        basis[:, :, done : done + count], image[:, :, done : done + count] = block, times(block)
     return basis, image
 
 
-def _orthonormal(block: Floats) -> Floats:
+def _orthonormal(blocks: Floats) -> Floats:
     """Directions that rounding has swallowed come back as zero columns."""
-    block = block / nonzero(np.sqrt(np.einsum("ij,ij->j", block, block)))
-    squares, turn = np.linalg.eigh(block.T @ block)
-    lengths: Floats = np.where(squares > 1e-12, np.sqrt(np.abs(squares)), np.inf)
-    basis: Floats = block @ (turn / lengths)
-    return basis
+    products = blocks.mT @ blocks
+    norms = nonzero(np.sqrt(np.diagonal(products, axis1=1, axis2=2)))[:, :, None]
+    squares, turn = np.linalg.eigh(products / norms / norms.mT)
+    lengths = np.where(squares > 1e-12, np.sqrt(np.abs(squares)), np.inf)
+    return np.asarray(((turn / norms / lengths[:, None]).mT @ blocks.mT).mT)
 
 
 def _intervals(draws: Floats, estimate: Floats, widening: Floats) -> Floats:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from pcareport.read.margins import Margins
-from pcareport.stats.linalg import nonzero, principal
+from pcareport.stats.eigen import principal
+from pcareport.stats.linalg import nonzero
 from pcareport.stats.model.encoding import Encoding
 from pcareport.support.arrays import Floats
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.stats.linalg import nonzero
@@ -106,7 +106,7 @@ class OutlierLimits:
             root = np.hstack([space.vectors / np.sqrt(space.variances), space.whitening])
             return root, root, 0.0
         variables, dimensions = space.vectors.shape
-        level = special.chdtri(variables - dimensions, _USUAL_LEVEL) / self.orthogonal_limit**2
+        level = scipy.special.chdtri(variables - dimensions, _USUAL_LEVEL) / self.orthogonal_limit**2
         return space.vectors * (1 / space.variances - level), space.vectors, float(level)
 
     def _completed(self, centred: Floats, gaps: Mask) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcareport.plan.source import Table
 from pcareport.read.margins import Margins
-from pcareport.stats.linalg import standardised
+from pcareport.stats.linalg import row_blocks, standardised
 from pcareport.support.arrays import Floats, Ints
 
 
@@ -50,12 +50,15 @@ def describe_margins(table: Table, margins: Margins) -> Reference:
 
 def describe_batch(table: Table, margins: Margins, filled: Floats, loadings: Floats) -> Reference:
     z = standardised(filled)
-    rest = standardised((z @ loadings) @ loadings.T - z * (loadings**2).sum(axis=1))
-    products, squares = z * rest, z * z
-    link = products.sum(axis=0) / (len(z) - 1)
-    influence = products - link * (squares + rest * rest) / 2
-    inflation = influence.var(axis=0) / np.maximum(1 - link**2, 1e-6) ** 2
-    kurtosis = np.einsum("ij,ij->j", squares, squares) / len(z)
+    scores, (kurtosis, inflation) = z @ loadings, np.empty((2, z.shape[1]))
+    for at in row_blocks(z.T, fewest=16):
+        own, weights = np.asfortranarray(z[:, at]), loadings[at]
+        rest = standardised((weights @ scores.T).T - own * (weights**2).sum(axis=1))
+        products, squares = own * rest, own * own
+        link = products.sum(axis=0) / (len(z) - 1)
+        influence = products - link * (squares + rest * rest) / 2
+        inflation[at] = influence.var(axis=0) / np.maximum(1 - link**2, 1e-6) ** 2
+        kurtosis[at] = np.einsum("ij,ij->j", squares, squares) / len(z)
     return replace(
         describe_margins(table, margins), kurtosis=kurtosis, link_inflation=np.maximum(inflation, 1)
     )

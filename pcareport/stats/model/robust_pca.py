@@ -7,10 +7,11 @@ concentrate, then take back every row that fits.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
-from pcareport.stats.linalg import Principal, nonzero, principal, skewness, spectrum, standardised
+from pcareport.stats.eigen import LARGE_SIDE, Principal, gram, principal, spectrum
+from pcareport.stats.linalg import nonzero, skewness, standardised
 from pcareport.stats.model.encoding import Encoding
 from pcareport.stats.model.outlier_limits import OutlierLimits, RobustScaler, Subspace
 from pcareport.stats.model.tail import Tail, fit_tail
@@ -100,7 +101,8 @@ def fit_limits(
 def _dimensions(z: Floats) -> int:
     """Those above the Marchenko-Pastur edge of noise. Minor ones would let a few outliers in as a pattern."""
     rows, variables = z.shape
-    variances = spectrum(standardised(z.clip(-_TAME, _TAME))) / (rows - 1)
+    products = gram(standardised(z.clip(-_TAME, _TAME)), rough=min(z.shape) >= LARGE_SIDE)
+    variances = spectrum(products, _MOST_DIMENSIONS) / (rows - 1)
     large = int((variances > (1 + np.sqrt(variables / rows)) ** 2).sum())
     return min(max(large, 2), _MOST_DIMENSIONS, variables - 1, rows // 4)
 
@@ -256,12 +258,12 @@ class _Fit:
         def hotelling(size: int) -> float:
             free = count - size
             return float(
-                np.sqrt(special.fdtri(size, free, 1 - level) * size * (count**2 - 1) / (count * free))
+                np.sqrt(scipy.special.fdtri(size, free, 1 - level) * size * (count**2 - 1) / (count * free))
             )
 
         # Wilson and Hilferty's cube root makes the squared distance nearly normal.
         roots = self.orthogonal[self.inside] ** (2 / 3)
-        by_spread = (roots.mean() - roots.std(ddof=1) * special.stdtrit(count - 1, level)) ** 1.5
+        by_spread = (roots.mean() - roots.std(ddof=1) * scipy.special.stdtrit(count - 1, level)) ** 1.5
         if self.subspace.whitening is not None:
             # Hotelling's limit allows for the estimated spreads, so its own allowance fades faster.
             off = max(float(by_spread), hotelling(self.degrees))
@@ -271,6 +273,6 @@ class _Fit:
         by_moments = 0.0
         if first > 1:
             degrees = second**3 / third**2
-            excess = (special.chdtri(degrees, level) - degrees) * np.sqrt(second / degrees)
+            excess = (scipy.special.chdtri(degrees, level) - degrees) * np.sqrt(second / degrees)
             by_moments = self.floor * np.sqrt(first + excess)
         return allowance * hotelling(dimensions), allowance * float(max(by_spread, by_moments, self.floor))

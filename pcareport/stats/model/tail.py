@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.support.arrays import Floats
@@ -35,7 +35,7 @@ class Tail:
         """Whether too many of a batch's rows reach some distance. `severities` are the largest, falling."""
         # A share is known only as well as the baseline's rows can show it, so the count is negative binomial.
         seen = baseline_rows * self.chance(severities) + 1
-        p_values = special.betainc(np.arange(len(severities)) + 1, seen, rows / (rows + baseline_rows))
+        p_values = scipy.special.betainc(np.arange(len(severities)) + 1, seen, rows / (rows + baseline_rows))
         return bool((p_values[1:] < rules.CROWD_LEVEL).any())
 
 
@@ -73,6 +73,6 @@ def _chances(squares: Floats, count: int, doubted: int, beyond: Floats) -> Float
 
     likelihood = (1 + _SHAPES) * log_beyond(excess).sum(axis=0) - len(excess) * np.log(scales)
     likelihood += doubted * log_beyond(excess[:1])[0]
-    weights = special.softmax(likelihood - _SHAPES / _USUAL_SHAPE)
+    weights = scipy.special.softmax(likelihood - _SHAPES / _USUAL_SHAPE)
     chances = (np.exp(log_beyond((beyond - start).clip(0))) * weights).sum(axis=(1, 2))
     return np.asarray((chances * (len(excess) + doubted) / len(squares)).clip(_LEAST_CHANCE))

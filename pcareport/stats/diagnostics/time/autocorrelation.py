@@ -1,7 +1,7 @@
 """How far a row resembles those before it, and how many independent rows that leaves."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from pcareport import rules
 from pcareport.stats.diagnostics.time.series import Series
@@ -22,7 +22,7 @@ def autocorrelation(series: Series, values: Floats, lag: int, tests: int) -> tup
     pairs = (~gaps).sum(axis=0)
     # Lone high values, as in rare counts, meet by chance far more often than a normal limit allows.
     products = now.clip(-_FARTHEST, _FARTHEST) * before.clip(-_FARTHEST, _FARTHEST)
-    limit = -special.ndtri(rules.SERIAL_LEVEL / tests / 2)
+    limit = -scipy.special.ndtri(rules.SERIAL_LEVEL / tests / 2)
     is_spread = np.abs(products.sum(axis=0)) > 2 * np.sqrt((products**2).sum(axis=0))
     r = (np.einsum("ij,ij->j", now, before) / max(len(later) - 1, 1)).clip(-1, 1)
     is_real = np.abs(np.arctanh(r * (1 - 1e-12))) * np.sqrt((pairs - 3).clip(0)) > limit

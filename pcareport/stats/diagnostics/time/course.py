@@ -6,7 +6,8 @@ import numpy as np
 
 from pcareport.stats.diagnostics.time.dependence import Timeline
 from pcareport.stats.diagnostics.time.series import Cycle
-from pcareport.stats.linalg import principal, standardised, unit_columns
+from pcareport.stats.eigen import principal
+from pcareport.stats.linalg import standardised, unit_columns
 from pcareport.stats.model.axes import Axes
 from pcareport.support.arrays import Floats
 

@@ -8,7 +8,8 @@ import pandas as pd
 from pcareport.plan.source import Chunk, Source
 from pcareport.stats.diagnostics.raw_rows import read_raw
 from pcareport.stats.diagnostics.time.series import Series
-from pcareport.stats.linalg import spectrum, standardised
+from pcareport.stats.eigen import gram, spectrum
+from pcareport.stats.linalg import standardised
 from pcareport.stats.model.fitted import FittedModel
 from pcareport.support.arrays import Floats
 
@@ -29,7 +30,7 @@ def read_levels(source: Source, sample: Chunk, model: FittedModel) -> Levels:
     places = pd.Index(recipe.chain.columns).get_indexer(pd.Index(recipe.variables))
     values = recipe.chain(rows.values, rows.rows)[:, places]
     z = standardised(values)
-    variances = spectrum(z if model.axes.scaled else z * np.nanstd(values, axis=0))
+    variances = spectrum(gram(z if model.axes.scaled else z * np.nanstd(values, axis=0)))
     series = Series.of(rows.when if rows.when.size else np.column_stack([rows.rows, 0 * rows.rows]))
     z, follows = z[series.at], series.places[1:] > 0
     products = np.einsum("ij,ij->j", standardised(z[1:][follows]), standardised(z[:-1][follows]))

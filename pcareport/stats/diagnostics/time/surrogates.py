@@ -4,7 +4,8 @@ import numpy as np
 
 from pcareport.stats.diagnostics.time.series import Cycle, Series
 from pcareport.stats.diagnostics.time.whitening import whiten
-from pcareport.stats.linalg import principal, standardised
+from pcareport.stats.eigen import principal
+from pcareport.stats.linalg import standardised
 from pcareport.support.arrays import Floats
 
 _DRAWS = 39
