@@ -13,7 +13,7 @@ from pcareport.figures.common.axes import fitting_breaks, headings, in_order, nu
 from pcareport.figures.common.bars import row_pitch, stacked
 from pcareport.figures.common.colours import group_looks
 from pcareport.figures.common.names import literal, shorten_all
-from pcareport.figures.common.rows import far_out, hover_text, row_frame, where, with_columns
+from pcareport.figures.common.rows import far_out, hovering, row_frame, where, with_columns
 from pcareport.figures.layers.density import stat_beyond_whiskers
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.shapes import geom_plain_boxplot
@@ -57,17 +57,18 @@ def _scores(view: View, shown: list[str]) -> tuple[pd.DataFrame, list[Any]]:
     rows, parts = row_frame(view), []
     rows[".fair"] &= rows[".colour"].isin(shown)
     boxed = rows.groupby(".member")[".fair"].transform("sum") >= rules.FEWEST_ROWS_FOR_ELLIPSE
-    rows = with_columns(rows, {".hover": hover_text(view, rows[".fair"]), ".boxed": boxed & rows[".fair"]})
+    rows = with_columns(rows, {".boxed": boxed & rows[".fair"]})
     for name in view.component_names:
         far = far_out(view, rows[name].to_numpy())
         parts.append(with_columns(rows, {"component": name, "score": rows[name], ".far_y": far}))
     data = pd.concat(parts, ignore_index=True)
     data["component"] = in_order(data["component"], view.component_names)
     boxes = geom_plain_boxplot(
-        p9.aes(**_COLOURS), where(".boxed"), outlier_shape="", position="identity", **_BOX
+        p9.aes(group=".colour", **_COLOURS), where(".boxed"), outlier_shape="", position="identity", **_BOX
     )
-    mapping = p9.aes(hover=".hover", far_y=".far_y", **_COLOURS)
-    points = geom_hover_point(mapping, where(".fair"), stat=stat_beyond_whiskers, stroke=0.2, alpha=0.75)
+    mapping = p9.aes(row="row", far_y=".far_y", group=".colour", **_COLOURS)
+    look = {"stroke": 0.2, "alpha": 0.75, "hover": hovering(view, rows[".fair"])}
+    points = geom_hover_point(mapping, where(".fair"), stat=stat_beyond_whiskers, **look)
     return data, [boxes, points]
 
 

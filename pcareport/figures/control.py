@@ -10,7 +10,7 @@ import plotnine as p9
 
 from pcareport.figures.common.axes import date_axis, in_order, number_axis, titles
 from pcareport.figures.common.names import shorten, shorten_all
-from pcareport.figures.common.rows import hover_text, row_frame, row_names, where, with_columns, worst_rows
+from pcareport.figures.common.rows import hovering, row_frame, row_names, where, with_columns, worst_rows
 from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.layers.text import geom_repelled_text
 from pcareport.figures.theme import BLUE, GREY, INK, NEGATIVE, POINT, framed_panels, plot_of
@@ -33,7 +33,7 @@ def control(view: View) -> p9.ggplot:
     labels = pd.Series(
         shorten_all(row_names(view, worst[:_MOST_NAMED]), 80, 7.5), worst[:_MOST_NAMED], dtype=object
     )
-    rows = with_columns(row_frame(view), {"order": order, ".drawn": drawn, ".hover": hover_text(view, drawn)})
+    rows = with_columns(row_frame(view), {"order": order, ".drawn": drawn})
 
     charts = {
         view.say("t2"): ("score_distance", limits.score_limit),
@@ -63,8 +63,8 @@ def control(view: View) -> p9.ggplot:
     )
     if len(points) > 1:
         plot += p9.geom_line(data=where(".drawn"), color=GREY, size=0.4 * POINT)
-    mapping, size = p9.aes(color=".state", hover=".hover", row="row"), 2.2 if len(points) < 300 else 1.2
-    plot += geom_hover_point(mapping, where(".drawn"), size=size, stroke=0)
+    mapping, size = p9.aes(color=".state", row="row"), 2.2 if len(points) < 300 else 1.2
+    plot += geom_hover_point(mapping, where(".drawn"), size=size, stroke=0, hover=hovering(view, drawn))
     if len(labels):
         plot += geom_repelled_text(
             p9.aes(label=".label"), lambda own: own.dropna(subset=".label"), size=7.5, needed=False

@@ -17,7 +17,12 @@ from tests.conftest import EXAMPLES
 
 @pytest.fixture
 def points(layers):
-    return lambda plot: layers(plot, geom_hover_point)[0]
+    def with_hover(plot):
+        (hover,) = (one.geom.params["hover"] for one in plot.layers if type(one.geom) is geom_hover_point)
+        data = layers(plot, geom_hover_point)[0]
+        return data.assign(hover=hover(data["row"].to_numpy()) if hover else "")
+
+    return with_hover
 
 
 @pytest.fixture

@@ -27,7 +27,12 @@ def number_axis(view: View, axis: str, most: int, **settings: Any) -> Any:
     """A continuous scale with at most so many steps, whose numbers are written as in the text."""
     scale: Any = p9.scale_x_continuous if axis == "x" else p9.scale_y_continuous
     usual = {"breaks": partial(round_breaks, most=most), "labels": view.numerals.ticks, "minor_breaks": []}
-    return scale(**usual | settings)
+    return scale(oob=_unchanged, **usual | settings)
+
+
+def _unchanged(values: Any, limits: Any) -> Any:
+    """An axis without limits has nothing to censor, and the search would be a tenth of a matrix's time."""
+    return np.array(values, dtype=float)
 
 
 def fitting_breaks(view: View, limits: Sequence[float], room: float, upright: bool = False) -> list[float]:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from plotnine import aes, geom_rect, geom_segment
-from scipy import special
 
 from pcareport.figures.common.axes import in_order
 from pcareport.figures.common.names import literal, shorten_all
@@ -125,7 +125,7 @@ class LevelPanels:
             # A quartile is one row's value, so an anonymous box is that of a normal distribution.
             quartiles = [0.25, 0.5, 0.75]
             low, median, high = (
-                own.mean() + special.ndtri(quartiles) * own.std()
+                own.mean() + scipy.special.ndtri(quartiles) * own.std()
                 if self.anonymous
                 else own.quantile(quartiles)
             )

@@ -26,9 +26,10 @@ from pcareport.figures.common.axes import NOTE_HEIGHT, fitting_breaks, in_order,
 from pcareport.figures.common.colours import colour_scales
 from pcareport.figures.common.level_panels import LevelPanels
 from pcareport.figures.common.names import literal, wrap_all
-from pcareport.figures.common.rows import far_out, hover_text, row_frame, with_columns
-from pcareport.figures.common.scatter import point_layers, point_notes
-from pcareport.figures.layers.density import coarse_step, density_curve, lots
+from pcareport.figures.common.rows import far_out, hovering, row_frame, where, with_columns
+from pcareport.figures.common.scatter import FAR, point_look, point_notes, shade_layer, thinning
+from pcareport.figures.layers.density import coarse_step, density_curve, lots, shades, thinned
+from pcareport.figures.layers.points import geom_hover_point
 from pcareport.figures.theme import GREY, POINT, TALLEST, WIDTH, framed_panels, plot_of
 from pcareport.presentation.view import View
 from pcareport.stats.anonymity import enough
@@ -156,8 +157,8 @@ def _points(
         chosen = (lots(len(rows), "matrix") < share) | (not view.content.display.dense)
         rows[".fair"] &= chosen
         rows[".drawn"] &= chosen | rows["outlier"]
-    hover = hover_text(view, rows[".drawn"] & (drawn * len(pairs) <= _MOST_TITLES))
-    rows = with_columns(rows, {".hover": hover, ".keep": keep})
+    hover = hovering(view, drawn) if drawn * len(pairs) <= _MOST_TITLES else None
+    rows = with_columns(rows, {".keep": keep})
     rows[".fair"] &= ~keep
     listed = rows[".drawn"] | (rows.size * len(pairs) <= _MOST_CELLS)
     parts = []
@@ -174,7 +175,26 @@ def _points(
     notes = point_notes(view, data) + [view.say("jittered")] * any(
         not spread[name].equals(values[name]) for pair in pairs for name in pair
     )
-    return data, point_layers(view, float(diameter), opacity, 60, x=".x", y=".y"), ranges, notes
+    mapping, look = point_look(view, float(diameter), opacity)
+    shown = where(".drawn")
+    if view.content.display.dense:
+        shown = partial(_by_panel, partial(thinned, **thinning(view, 60)), ".drawn", True)
+    shading = partial(_by_panel, shades, ".fair", view.few_groups)
+    layers = [shade_layer(view, shading, "identity", x="x", y="y", group="group")] * view.shaded
+    points = geom_hover_point(aes(x=".x", y=".y", **mapping), shown, hover=hover, **look)
+    return data, [*layers, points], ranges, notes
+
+
+def _by_panel(
+    reduce: Callable[[pd.DataFrame], pd.DataFrame], chosen: str, by_group: bool, data: pd.DataFrame
+) -> pd.DataFrame:
+    """In place of a stat, ahead of which plotnine would work through every row of every panel."""
+    data = data.loc[
+        data[chosen], [*_FACETS, *FAR.values(), "row", ".colour", ".member", ".x", ".y", ".fair", ".keep"]
+    ]
+    data = data.assign(x=data[".x"], y=data[".y"], fair=data[".fair"], keep=data[".keep"])
+    panels = data.assign(group=data[".member"] + 1 if by_group else 1).groupby(list(_FACETS), observed=True)
+    return pd.concat([reduce(own) for _, own in panels], ignore_index=True)
 
 
 def _aggregates(

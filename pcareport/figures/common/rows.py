@@ -4,6 +4,7 @@ Columns that only steer the layers start with a dot. Layers map those and never 
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,25 +68,28 @@ def names_of(view: View, points: pd.DataFrame) -> list[str]:
     return [(isinstance(name, str) and plain(name)) or view.say("row", number=row) for name, row in named]
 
 
-def hover_text(view: View, wanted: Any) -> pd.Series:
-    """Empty for the rows that are not `wanted`."""
-    rows = np.flatnonzero(wanted)
-    ids = view.points["id"]
+def _hover_texts(view: View, offered: int, numbers: Ints) -> list[str]:
+    """Of the rows with these numbers, in a figure to which so many were `offered`."""
+    rows, ids = np.searchsorted(view.points["row"], numbers), view.points["id"]
     shared = (ids.duplicated(keep=False) & ids.notna()).to_numpy()[rows]
-    own = zip(row_names(view, rows), view.points["row"].to_numpy()[rows], shared, strict=True)
+    own = zip(row_names(view, rows), numbers, shared, strict=True)
     parts = [
         [view.say("namesake", name=name, number=row) if is_shared else name for name, row, is_shared in own]
     ]
-    half = 36 if len(rows) < 1000 else 18
+    half = 36 if offered < 1000 else 18
     if view.groups is not None:
         parts.append(view.groups.iloc[rows].map(plain).tolist())
     elif view.colour is not None and not _is_coloured_unasked(view):
         parts.append([view.numerals.number(value) for value in view.column(view.colour).iloc[rows]])
-    texts = [
+    return [
         " · ".join(name if len(name) <= 2 * half else f"{name[:half]}…{name[-half:]}" for name in names)
         for names in zip(*parts, strict=True)
     ]
-    return pd.Series(texts, rows, dtype=object).reindex(view.points.index, fill_value="")
+
+
+def hovering(view: View, offered: Any) -> Callable[[Ints], list[str]]:
+    """Few of a large table's rows become points, so only those get their text, as they are drawn."""
+    return partial(_hover_texts, view, int(np.sum(offered)))
 
 
 def _is_coloured_unasked(view: View) -> bool:

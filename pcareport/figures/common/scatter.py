@@ -57,22 +57,22 @@ def scatter_plot(
     return plot
 
 
-def point_layers(view: View, diameter: float, opacity: float, spots: int = 200, **mapped: str) -> list[Any]:
-    """For a frame with the columns of `row_frame`, `.hover`, `.keep` and those of `FAR`."""
-    layers: list[Any] = []
+def point_look(view: View, diameter: float, opacity: float) -> tuple[aes, dict[str, Any]]:
+    """For a frame with the columns of `row_frame` and of `FAR`."""
     rim = 0.35 * POINT * (diameter > 2.3)
-    look: dict[str, Any] = {"size": diameter * POINT - rim, "stroke": rim, "alpha": opacity}
-    mapping = aes(color=".colour", group=".member", hover=".hover", row="row", **FAR, **mapped)
+    mapping = aes(color=".colour", group=".member", row="row", **FAR)
     mapping |= {} if view.gradient else {"shape": ".colour"}
-    if view.content.display.dense:
-        shaded = view.shaded and ("groups" if view.few_groups else "all")
-        look["stat"] = stat_thin(shaded=shaded, spots=spots if shaded else spots // 3)
-        mapping |= {"fair": ".fair", "keep": ".keep"}
-    if view.shaded:
-        shades = aes(**{axis: mapped[axis] for axis in "xy" if axis in mapped})
-        shades |= _BY_GROUP if view.few_groups else {}
-        layers.append(geom_group_polygon(shades, table.where(".fair"), stat=stat_shade, alpha=0.18, size=0))
-    return [*layers, geom_hover_point(mapping, table.where(".drawn"), **look)]
+    return mapping, {"size": diameter * POINT - rim, "stroke": rim, "alpha": opacity}
+
+
+def thinning(view: View, spots: int) -> dict[str, Any]:
+    shaded = ("groups" if view.few_groups else "all") if view.shaded else None
+    return {"shaded": shaded, "spots": spots if shaded else spots // 3}
+
+
+def shade_layer(view: View, data: Any, stat: Any, **mapped: str) -> geom_group_polygon:
+    mapping = aes(**(_BY_GROUP if view.few_groups else {}) | mapped)
+    return geom_group_polygon(mapping, data, stat=stat, alpha=0.18, size=0)
 
 
 def point_notes(view: View, data: pd.DataFrame) -> list[str]:
@@ -116,7 +116,7 @@ def _marked_rows(view: View, axes: list[str], named: Any, ringed: bool) -> pd.Da
     data[".drawn"] |= np.isin(at, rows)
     data[".fair"] &= ~far
     marks: dict[str, Any] = {".far_x": far_x, ".far_y": far_y, ".ring": ring, ".needed": np.isin(at, needed)}
-    marks |= {".keep": ring | far | np.isin(at, rows), ".hover": table.hover_text(view, data[".drawn"])}
+    marks |= {".keep": ring | far | np.isin(at, rows)}
     marks |= {".label": pd.Series(labels, rows, dtype=object), ".rank": pd.Series(range(len(rows)), rows)}
     return table.with_columns(data, marks)
 
@@ -124,7 +124,14 @@ def _marked_rows(view: View, axes: list[str], named: Any, ringed: bool) -> pd.Da
 def _layers(view: View, data: pd.DataFrame) -> list[Any]:
     diameter = float(np.interp(np.log10(data[".drawn"].sum()), [1.5, 2.3, 3.5], [5, 4.2, 2.6]))
     opacity = (0.8 if len(data) < 800 else 0.6) * (0.7 if view.kind == "biplot" else 1)
-    layers = point_layers(view, diameter, opacity, ring=".ring", member=".member")
+    mapping, settings = point_look(view, diameter, opacity)
+    mapping |= {"ring": ".ring", "member": ".member"}
+    if view.content.display.dense:
+        settings["stat"] = stat_thin(**thinning(view, 200))
+        mapping |= {"fair": ".fair", "keep": ".keep"}
+    layers: list[Any] = [shade_layer(view, table.where(".fair"), stat_shade)] if view.shaded else []
+    hover = table.hovering(view, data[".drawn"])
+    layers.append(geom_hover_point(mapping, table.where(".drawn"), hover=hover, **settings))
     if view.outlined:
         groups, few = len(view.group_sizes), view.few_groups
         look: dict[str, Any] = {

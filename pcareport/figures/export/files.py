@@ -72,6 +72,10 @@ def draw(plot: ggplot, kind: type[SvgRenderer] = SvgRenderer) -> tuple[Figure, S
     for number, (artist, tag) in enumerate(tags.items()):
         artist.set_gid(str(number))
         renderer.tags[str(number)] = tag
+    for ax in figure.axes:  # plotnine has titles of its own, and Matplotlib need not place its empty ones.
+        ax.xaxis.set_label_coords(0, 0)
+        ax.yaxis.set_label_coords(0, 0)
+        ax.set_title("", y=1)
     engine = figure.get_layout_engine()
     assert engine is not None
     with rc_context(plot.theme.rcParams):

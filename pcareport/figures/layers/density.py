@@ -17,55 +17,62 @@ _GRID = 56
 _COARSE_VALUES = 12
 
 
-class stat_shade(stat):
+def shades(data: pd.DataFrame) -> pd.DataFrame:
     """Each large group's densest regions, which hold `SHADED_SHARES` of it, as polygons."""
+    at, groups = data[["x", "y"]].to_numpy(), data["group"].to_numpy()
+    firsts, outlines, depths = [], [np.empty((0, 2))], []
+    for group in np.unique(groups):
+        own = at[rows := np.flatnonzero(groups == group)]
+        for depth, outline in enumerate(_regions(own, own)[0] if len(own) >= _FEWEST_TO_SHADE else ()):
+            outlines.append(np.clip(outline, own.min(axis=0), own.max(axis=0)))
+            firsts += [rows[0]] * len(outline)
+            depths += [group * len(SHADED_SHARES) + depth] * len(outline)
+    x, y = np.concatenate(outlines).T
+    return data.iloc[firsts].assign(x=x, y=y, group=np.array(depths, int)).reset_index(drop=True)
 
+
+def thinned(data: pd.DataFrame, spots: int, shaded: str | None) -> pd.DataFrame:
+    """Drops the points that another of their group hides, on a grid of `spots` by `spots`, unless `keep`.
+
+    `shaded` is "groups" or "all" if `shades` stand for the `fair` points of each group or of all.
+    Shading of all says nothing of the groups, so the points must: they are then a random part of each.
+    """
+    data = data.dropna(subset=["x", "y"])
+    at, fair, group = data[["x", "y"]].to_numpy(), data["fair"].to_numpy(), data["group"].to_numpy()
+    if shaded == "all":
+        sizes = np.bincount(group, fair)[group].clip(min=1)
+        share = np.maximum(10 * spots / max(fair.sum(), 1), spots / 5 / sizes)
+        chosen: Mask = fair & (lots(len(data), "thin") < share)
+        return data[data["keep"] | chosen]
+    is_shaded = np.zeros(len(data), dtype=bool)
+    for crowd in np.unique(group) if shaded else ():
+        if ((own := group == crowd) & fair).sum() >= _FEWEST_TO_SHADE:
+            is_shaded[own] = _regions(at[own & fair], at[own])[1]
+    span = np.ptp(at[fair], axis=0) if fair.any() else np.ones(2)
+    cells = np.rint(at / np.where(span > 0, span, 1) * spots)
+    hidden = pd.DataFrame(np.column_stack([cells, group, is_shaded])).duplicated().to_numpy()
+    return data[data["keep"].to_numpy() | ~(is_shaded | hidden)]
+
+
+class stat_shade(stat):
     REQUIRED_AES = {"x", "y"}
     DEFAULT_PARAMS = {"geom": "polygon", "position": "identity", "na_rm": False}
 
     def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        shapes = [data.iloc[:0]]
-        for _, own in data.groupby("group"):
-            at = own[["x", "y"]].to_numpy()
-            for depth, outline in enumerate(_regions(at, at)[0] if len(at) >= _FEWEST_TO_SHADE else ()):
-                x, y = np.clip(outline, at.min(axis=0), at.max(axis=0)).T
-                group = own["group"].iloc[0] * len(SHADED_SHARES) + depth
-                shapes.append(own.iloc[np.zeros(len(x), int)].assign(x=x, y=y, group=group))
-        return pd.concat(shapes, ignore_index=True)
+        return shades(data)
 
 
 class stat_thin(stat_identity):
-    """Drops the points that another of their group hides, on a grid of `spots` by `spots`, unless `keep`.
-
-    `shaded` is "groups" or "all" if `stat_shade` stands for the `fair` points of each group or of all.
-    Shading of all says nothing of the groups, so the points must: they are then a random part of each.
-    """
-
     DEFAULT_PARAMS = stat_identity.DEFAULT_PARAMS | {"spots": 200, "shaded": None}
 
     def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        data = data.dropna(subset=["x", "y"])
-        at, fair, group = data[["x", "y"]].to_numpy(), data["fair"].to_numpy(), data["group"].to_numpy()
-        shaded, spots = np.zeros(len(data), dtype=bool), self.params["spots"]
-        if self.params["shaded"] == "all":
-            sizes = np.bincount(group, fair)[group].clip(min=1)
-            share = np.maximum(10 * spots / max(fair.sum(), 1), spots / 5 / sizes)
-            chosen: Mask = fair & (lots(len(data), "thin") < share)
-            return data[data["keep"] | chosen]
-        for crowd in np.unique(group) if self.params["shaded"] else ():
-            if ((own := group == crowd) & fair).sum() >= _FEWEST_TO_SHADE:
-                shaded[own] = _regions(at[own & fair], at[own])[1]
-        span = np.ptp(at[fair], axis=0) if fair.any() else np.ones(2)
-        cells = np.rint(at / np.where(span > 0, span, 1) * spots)
-        hidden = pd.DataFrame(np.column_stack([cells, group, shaded])).duplicated().to_numpy()
-        return data[data["keep"].to_numpy() | ~(shaded | hidden)]
+        return thinned(data, self.params["spots"], self.params["shaded"])
 
 
 class stat_beyond_whiskers(stat_identity):
     """The rows that a box plot draws as points: those past its whiskers, and all of a group with no box."""
 
     def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        # Not by `group`, into which plotnine may count every text aesthetic, and so each row's hover text.
         groups = data.groupby("x")["y"]
         lower, upper = groups.transform("quantile", 0.25), groups.transform("quantile", 0.75)
         inside = data["y"].between(lower - 1.5 * (upper - lower), upper + 1.5 * (upper - lower))

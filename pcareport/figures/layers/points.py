@@ -40,9 +40,13 @@ def pin_far(data: pd.DataFrame, panel_params: Any, coord: Any) -> pd.DataFrame:
 
 
 class geom_hover_point(geom_point):
-    """A point may have `hover` text and a `ring`. One that is drawn at the edge gets a square."""
+    """A point may have a `ring`. One that is drawn at the edge gets a square.
 
-    DEFAULT_AES = geom_point.DEFAULT_AES | FAR | {"hover": "", "ring": False, "member": -1, "row": 0}
+    `hover` is a function from the points' `row` to their hover texts.
+    """
+
+    DEFAULT_AES = geom_point.DEFAULT_AES | FAR | {"ring": False, "member": -1, "row": 0}
+    DEFAULT_PARAMS = geom_point.DEFAULT_PARAMS | {"hover": None}
 
     def setup_data(self, data: pd.DataFrame) -> pd.DataFrame:
         return hide_far(data)
@@ -52,7 +56,8 @@ class geom_hover_point(geom_point):
         if data["fill"].isna().all():  # A darker rim keeps pale colours visible.
             rims = {colour: darkened(colour, 0.5) for colour in data["color"].unique()}
             data = data.assign(fill=data["color"], color=data["color"].map(rims))
-        titled = len(data) <= _MOST_TITLES and data["hover"].iloc[0]
+        if titled := self.params["hover"] and len(data) <= _MOST_TITLES:
+            data = data.assign(hover=np.array(self.params["hover"](data["row"].to_numpy()), dtype=object))
         # The commonest first, so that they hide no rare ones.
         for _, own in sorted(data.groupby(["member", "shape"]), key=lambda kind: -len(kind[1])):
             member = own["member"].iloc[0]
