@@ -4,6 +4,7 @@ import atexit
 import gc
 import json
 import logging
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -471,6 +472,8 @@ def _stop_on_alarm(options: Options, results: "Results") -> None:
 def main() -> None:
     atexit.register(gc.freeze)  # Collecting pandas and SciPy object by object on the way out takes 0.3 s.
     gc.set_threshold(50_000)  # Importing them would otherwise set off several full collections.
+    # OpenBLAS's idle threads spin for a tenth of a second once loaded, on the cores that draw the figures.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     terminal.unwind_on_termination()
     # On Windows, Typer would expand even a quoted glob, and one table in parts would become many reports.
     app(prog_name="pcareport", windows_expand_args=False)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, ClassVar, Literal, dataclass_transform
 
 from pcareport.support.jsonable import jsonable
@@ -15,7 +15,22 @@ class Record:
     """Its subclasses are frozen dataclasses whose fields JSON can hold."""
 
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True)(cls)
+        # Generating these methods for each of hundreds of classes would be a twentieth of a small analysis.
+        dataclass(frozen=True, eq=False, repr=False)(cls)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values().values()))
+
+    def __repr__(self) -> str:
+        return (
+            f"{type(self).__name__}({', '.join(f'{name}={one!r}' for name, one in self._values().items())})"
+        )
+
+    def _values(self: Any) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 class Finding(Record):
