@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 from pcareport.errors import InputError
 from pcareport.figures.export.fonts import copy_fonts, extra_fonts
-from pcareport.figures.export.process import DrawingProcess
+from pcareport.figures.export.pool import DrawingPool
 from pcareport.options import FORMATS, Options
 from pcareport.publish.edited_plan import PLAN, is_edited, keep_as_edited, with_edited_plan
 from pcareport.publish.folder import OutputFolder, check_writable
@@ -23,7 +23,7 @@ from pcareport.publish.reuse import analyze_once, copy_unedited
 from pcareport.publish.script import add_language
 from pcareport.publish.stamp import figure_stamp, stamp
 from pcareport.quarto.program import find_quarto
-from pcareport.quarto.typesetting import typesetting
+from pcareport.quarto.typesetting import Manuscript, typesetting
 from pcareport.read.paths import BATCH_MODEL, REPORT_MANIFEST, dataset_name, fingerprint, is_stored
 from pcareport.support.manifest import Manifest
 from pcareport.support.progress import report_progress
@@ -96,10 +96,24 @@ class About:
             return None
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A report whose text is written, in a scratch folder."""
+
+    report: Report
+    about: About
+    manuscript: Manuscript
+    publish: Callable[[], None]
+    """Moves it into its own folder."""
+
+
 def render(data: Any, options: Options, out: Path | None = None, *, force: bool = False) -> Report:
     """Write the report into `out`, by default reports/NAME. Nothing there changes unless all of it works."""
-    with DrawingProcess() as drawing, rendering(drawing, data, options, out, force=force) as report:
-        return report
+    with DrawingPool() as drawing, drafted(drawing, data, options, out, force=force) as draft:
+        with finishing([draft]):
+            pass
+        draft.publish()
+    return draft.report
 
 
 def render_keeping(
@@ -114,10 +128,10 @@ def render_keeping(
 
 
 @contextmanager
-def rendering(
-    drawing: DrawingProcess, data: Any, options: Options, out: Path | None, *, force: bool
-) -> Iterator[Report]:
-    """Only Quarto works during the block. The report is in its folder once that ends without an error."""
+def drafted(
+    drawing: DrawingPool, data: Any, options: Options, out: Path | None, *, force: bool
+) -> Iterator[Draft]:
+    """Analyse the data, write the text, and have the figures begun."""
     folder = OutputFolder(default_folder(data) if out is None else Path(out).expanduser(), REPORT_MANIFEST)
     options = options if isinstance(data, Analysed) else with_edited_plan(options, folder.path)
     finished = {name: f"report.{name}" for name in options.to}
@@ -160,7 +174,7 @@ def rendering(
     )
     review = partial(_review, folder.path, about, force)
     review(folder.manifest())
-    quarto = find_quarto()
+    find_quarto()  # Its absence is said before anything is drawn.
     fonts = extra_fonts(results.view("summary").own_text() + _notes_text(options))
 
     with scratch_folder() as built:
@@ -173,21 +187,45 @@ def rendering(
             names = (f"figures/{figure}.{image}" for image in images)
             return has_figures and copy_unedited(names, earlier, folder.path, built)
 
-        def write_the_rest() -> None:
-            write_numbers(results, built)
-            if is_edited(folder.path):
-                (built / PLAN).unlink()
-            if "model.json" in about.baselines and (built / "model.json").exists():
-                (built / "model.json").rename(built / BATCH_MODEL)
-                logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
-            report_progress("Drawing the figures")
-            views = [results.view(name) for name in figures if not is_taken_over(name)]
-            drawing.draw(views, built / "figures", images, fonts)
+        views = [results.view(name) for name in figures if not is_taken_over(name)]
+        drawn = drawing.submit(views, images, fonts)
 
-        with typesetting(quarto, built, options.to, write_the_rest, figures):
-            report_progress("Typesetting with Quarto")
-            yield Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results)
-        folder.replace(built, asdict(about), force=force, review=review, private=partial(_private, about))
+        def await_figures() -> None:
+            for file in drawn.result().iterdir():
+                file.replace(built / "figures" / file.name)
+
+        yield Draft(
+            Report(folder.path, {name: folder.path / file for name, file in finished.items()}, results),
+            about,
+            Manuscript(built, options.to, figures, await_figures),
+            partial(
+                folder.replace,
+                built,
+                asdict(about),
+                force=force,
+                review=review,
+                private=partial(_private, about),
+            ),
+        )
+
+
+@contextmanager
+def finishing(drafts: Sequence[Draft]) -> Iterator[None]:
+    """By the block's end, each has all of its files, and may be published."""
+    if not drafts:
+        yield
+        return
+    with typesetting(find_quarto(), [draft.manuscript for draft in drafts]):
+        for draft in drafts:
+            built = draft.manuscript.folder
+            write_numbers(draft.report.results, built)
+            if is_edited(draft.report.folder):
+                (built / PLAN).unlink()
+            if "model.json" in draft.about.baselines and (built / "model.json").exists():
+                (built / "model.json").replace(built / BATCH_MODEL)
+                logger.info("model.json stays as the baseline. This batch's model is %s.", BATCH_MODEL)
+        report_progress("Drawing the figures and typesetting")
+        yield
 
 
 def write_source(results: "Results", folder: Path) -> list[str]:

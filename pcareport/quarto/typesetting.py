@@ -1,4 +1,4 @@
-"""A report's source to its finished files, while its figures are still being drawn."""
+"""Reports' sources to their finished files, while their figures are still being drawn."""
 
 import json
 import os
@@ -6,12 +6,14 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 from pcareport.quarto.program import Quarto
 from pcareport.quarto.stand_ins import replace_stand_ins, write_stand_ins
+from pcareport.support.processes import cores
 from pcareport.support.resources import templates_dir
 from pcareport.support.scratch import scratch_folder
 
@@ -25,39 +27,59 @@ while not os.path.exists("drawn"):
 """
 
 
-@contextmanager
-def typesetting(
-    quarto: Quarto,
-    folder: Path,
-    formats: Sequence[str],
-    draw: Callable[[], None] = lambda: None,
-    figures: Sequence[str] = (),
-) -> Iterator[None]:
-    """Write report.FORMAT into `folder`, by the block's end. `draw` makes the `figures` before its start.
+@dataclass(frozen=True)
+class Manuscript:
+    folder: Path
+    formats: Sequence[str]
+    figures: Sequence[str] = ()
+    await_figures: Callable[[], None] = lambda: None
+    """Returns once they are in the folder."""
 
-    Quarto works on the text meanwhile. The formats run at once, each in a copy, as they would collide.
+
+@contextmanager
+def typesetting(quarto: Quarto, manuscripts: Sequence[Manuscript]) -> Iterator[None]:
+    """Write report.FORMAT into each one's folder, by the block's end.
+
+    Several reports share a run of Quarto, half of whose time for one is its start. The formats run at once,
+    each on a copy, as they would collide.
     """
     with scratch_folder() as scratch:
-        jobs = {scratch / to: ["report.qmd", "--to", "typst" if to == "pdf" else to] for to in formats}
-        for copy in jobs:
-            shutil.copytree(folder, copy)
-            shutil.copytree(templates_dir() / "typesetting", copy, dirs_exist_ok=True)
-            (copy / "wait.json").write_text(json.dumps(_waiting_command()), encoding="utf-8")
-        if "html" in formats:
-            write_stand_ins(figures, scratch / "html" / "figures")
-            (scratch / "html" / "drawn").touch()
-        with quarto.rendering(jobs):
-            draw()
-            for copy in jobs.keys() - {scratch / "html"}:
-                if (folder / "figures").is_dir():
-                    shutil.copytree(folder / "figures", copy / "figures", dirs_exist_ok=True)
-                (copy / "drawn").touch()
+        runs: dict[Path, list[str]] = {}
+        copies: list[dict[str, Path]] = []
+        for number, manuscript in enumerate(manuscripts):
+            copies.append({})
+            for to in manuscript.formats:
+                project = scratch / f"{to}{number % max(cores() // 2, 1)}"
+                if project not in runs:
+                    shutil.copytree(templates_dir() / "typesetting", project)
+                    runs[project] = ["--to", "typst" if to == "pdf" else to, "--metadata-file", "filters.yml"]
+                copies[-1][to] = _copied(manuscript, to, project / str(number))
+                # By name, since Quarto finds no file of a project whose path could be read as a pattern.
+                runs[project].insert(-4, f"{number}/report.qmd")
+        with quarto.rendering(runs):
             yield
-        if "html" in formats:
-            replace_stand_ins(figures, folder / "figures", scratch / "html" / "report.html")
-        for to in formats:
-            (scratch / to / f"report.{to}").replace(folder / f"report.{to}")
+            for manuscript, own in zip(manuscripts, copies, strict=True):
+                manuscript.await_figures()
+                for copy in (copy for to, copy in own.items() if to != "html"):
+                    if (figures := manuscript.folder / "figures").is_dir():
+                        shutil.copytree(figures, copy / "figures", dirs_exist_ok=True)
+                    (copy / "drawn").touch()
+        for manuscript, own in zip(manuscripts, copies, strict=True):
+            if "html" in own:
+                replace_stand_ins(
+                    manuscript.figures, manuscript.folder / "figures", own["html"] / "report.html"
+                )
+        for manuscript, own in zip(manuscripts, copies, strict=True):
+            for to, copy in own.items():
+                (copy / f"report.{to}").replace(manuscript.folder / f"report.{to}")
 
 
-def _waiting_command() -> list[str]:
-    return [sys.executable, "-I", "-S", "-c", _WAIT, str(os.getpid()), str(Path(psutil.__file__).parents[1])]
+def _copied(manuscript: Manuscript, to: str, copy: Path) -> Path:
+    shutil.copytree(manuscript.folder, copy)
+    if to == "html":
+        write_stand_ins(manuscript.figures, copy / "figures")
+        (copy / "drawn").touch()
+    psutil_folder = str(Path(psutil.__file__).parents[1])
+    waiting = [sys.executable, "-I", "-S", "-c", _WAIT, str(os.getpid()), psutil_folder]
+    (copy / "wait.json").write_text(json.dumps(waiting), encoding="utf-8")
+    return copy

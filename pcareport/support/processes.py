@@ -1,9 +1,14 @@
-"""Child processes that never outlive the block that started them."""
+"""Child processes that never outlive the block that started them, and the cores that they may use."""
 
+import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import pytest
 from pcareport.quarto import conda_build
 from pcareport.quarto.conda_build import CondaBuild
 from pcareport.quarto.program import Quarto
-from pcareport.quarto.typesetting import typesetting
+from pcareport.quarto.typesetting import Manuscript, typesetting
 
 
 def test_only_condas_own_quarto_gets_condas_variables(tmp_path, monkeypatch):
@@ -35,7 +35,7 @@ def test_windows_goes_round_the_batch_file(quarto, tmp_path, monkeypatch):
 
     (folder := tmp_path / "report").mkdir()
     (folder / "report.qmd").write_text("---\ntheme: none\n---\n\nSome text.\n")
-    with typesetting(windows, folder, ["html", "pdf"]):
+    with typesetting(windows, [Manuscript(folder, ["html", "pdf"])]):
         pass
     assert "Some text." in (folder / "report.html").read_text()
     assert windows.command("--version") == [str(windows.executable), "--version"]

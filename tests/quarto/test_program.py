@@ -8,14 +8,14 @@ import pytest
 from pcareport.errors import InputError, PcaReportError
 from pcareport.quarto.program import Quarto, find_quarto
 from pcareport.quarto.stand_ins import replace_stand_ins
-from pcareport.quarto.typesetting import typesetting
+from pcareport.quarto.typesetting import Manuscript, typesetting
 
 PAGE = "---\nformat:\n  html:\n    theme: none\n    embed-resources: true\n---\n\n"
 PLAIN = "---\nformat:\n  html:\n    theme: none\n---\n\nSome text.\n"
 
 
-def typeset(*arguments, **more):
-    with typesetting(*arguments, **more):
+def typeset(quarto, folder, formats, draw=lambda: None, figures=()):
+    with typesetting(quarto, [Manuscript(folder, formats, figures, draw)]):
         pass
 
 

@@ -11,11 +11,13 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self
 
 from pcareport.errors import PcaReportError
+from pcareport.support.processes import cores
 from pcareport.support.resources import cache_dir
 from pcareport.support.scratch import using_scratch
 
@@ -34,8 +36,10 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VE
 
 
 class DrawingProcess:
-    def __init__(self) -> None:
+    def __init__(self, share_of_cores: int | None = None) -> None:
+        self._cores = share_of_cores or cores()
         self._lock = threading.Lock()
+        self._is_interrupted = False
         self._cleanup = ExitStack()
         self._worker: subprocess.Popen[bytes] | None = None
 
@@ -45,9 +49,19 @@ class DrawingProcess:
     def __exit__(self, *error: object) -> None:
         self._stop()
 
-    def warm_up(self) -> "subprocess.Popen[bytes]":
+    def warm_up(self) -> None:
         """Have it load its libraries now, unless it has."""
-        return self._worker if self._worker and self._worker.poll() is None else self._start()
+        if self._lock.acquire(blocking=False):
+            try:
+                self._running()
+            finally:
+                self._lock.release()
+
+    def interrupt(self) -> None:
+        """Makes a job on another thread end soon, and every later one at once."""
+        self._is_interrupted = True
+        if worker := self._worker:
+            worker.terminate()
 
     def draw(
         self,
@@ -57,14 +71,19 @@ class DrawingProcess:
         fonts: Sequence[Path] = (),
     ) -> None:
         """Writes STEM.svg for each view, and STEM.png or STEM.pdf if `formats` has "png" or "pdf"."""
-        if not views:
+        self.run(packed(views, folder, formats, fonts))
+
+    def run(self, job: bytes) -> None:
+        if not job:
             return
-        job = list(views), Path(folder), list(formats), list(map(Path, fonts))
         with self._lock:
-            worker = self.warm_up()
+            worker = self._running()
             assert worker.stdin and worker.stdout
+            if self._is_interrupted:
+                return
             try:
-                _send(job, worker.stdin)
+                pickle.dump(self._cores, worker.stdin)
+                worker.stdin.write(job)
                 worker.stdin.flush()
                 failure = pickle.load(worker.stdout)
             except (OSError, EOFError, pickle.UnpicklingError):
@@ -75,6 +94,9 @@ class DrawingProcess:
                 raise
         if failure:
             raise PcaReportError(failure)
+
+    def _running(self) -> "subprocess.Popen[bytes]":
+        return self._worker if self._worker and self._worker.poll() is None else self._start()
 
     @using_scratch()
     def _start(self) -> "subprocess.Popen[bytes]":
@@ -116,14 +138,17 @@ class DrawingProcess:
         return lines[-1] if lines else "it was killed, perhaps for lack of memory."
 
 
-def _send(job: object, pipe: IO[bytes]) -> None:
+def packed(views: Sequence["View"], folder: Path, formats: Sequence[str], fonts: Sequence[Path]) -> bytes:
     """Every path in it, such as that of the catalogues, becomes absolute: the worker has another folder."""
-    pickler = pickle.Pickler(pipe, pickle.HIGHEST_PROTOCOL)
+    if not views:
+        return b""
+    pickler = pickle.Pickler(job := BytesIO(), pickle.HIGHEST_PROTOCOL)
     pickler.dispatch_table = {
         **copyreg.dispatch_table,
         type(Path()): lambda path: (Path, (str(path.absolute()),)),
     }
-    pickler.dump(job)
+    pickler.dump((list(views), Path(folder), list(formats), list(map(Path, fonts))))
+    return job.getvalue()
 
 
 def _import_path() -> list[str]:

@@ -23,7 +23,7 @@ from pcareport.presentation.view import View
 # macOS has fork, but its system libraries do not survive one.
 _FORKS = hasattr(os, "fork") and sys.platform != "darwin"
 _MOST_CHILDREN = 6
-_NICENESS = 3  # Quarto runs beside the children and cannot share out its work, so it gets a core first.
+_NICENESS = 3  # Quarto runs beside the drawing and cannot share out its work, so it gets a core first.
 
 Draw = Callable[[View], str | None]
 
@@ -34,15 +34,18 @@ def serve(descriptor: int, parent: int) -> NoReturn:
     pd.set_option("mode.string_storage", "python")
     warm_up()
     gc.freeze()
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             while _FORKS and not _readable([0], parent):
                 pass
+            cores = pickle.load(sys.stdin.buffer)
             views, folder, formats, fonts = pickle.load(sys.stdin.buffer)
             fall_back_on(fonts)
             views.sort(key=lambda view: list(FIGURES).index(view.kind))
             draw = partial(_draw, folder, formats)
-            children = min(_cores(), len(views), _MOST_CHILDREN)
+            children = min(cores, len(views), _MOST_CHILDREN)
             pickle.dump(
                 _in_parallel(draw, views, children, parent)
                 if _FORKS and children > 1
@@ -55,10 +58,6 @@ def serve(descriptor: int, parent: int) -> NoReturn:
     # The parent is gone without stopping this process, so it has not cleaned up either.
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _draw(folder: Path, formats: Sequence[str], view: View) -> str | None:
@@ -115,7 +114,6 @@ def _in_parallel(draw: Draw, views: Sequence[View], count: int, parent: int) -> 
 def _work(draw: Draw, views: Sequence[View], queue: int, reporting: int, worker: int) -> NoReturn:
     status = 1
     try:
-        os.nice(_NICENESS)
         while os.getppid() == worker and (place := os.read(queue, 1)):
             if failure := draw(views[place[0]]):
                 os.write(reporting, failure.encode(errors="replace")[:500] + b"\0")
