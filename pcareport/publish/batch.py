@@ -9,8 +9,9 @@ from pathlib import Path
 
 from pcareport.errors import InputError
 from pcareport.figures.export.pool import DrawingPool
+from pcareport.publish.about import unchanged
 from pcareport.publish.config import Job
-from pcareport.publish.report import Draft, Report, drafted, finishing, unchanged
+from pcareport.publish.report import Draft, Report, drafted, finishing
 
 logger = logging.getLogger(__name__)
 

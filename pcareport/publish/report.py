@@ -1,22 +1,27 @@
 """One dataset to one report folder."""
 
-import hashlib
-import json
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from pcareport.errors import InputError
 from pcareport.figures.export.fonts import copy_fonts, extra_fonts
 from pcareport.figures.export.pool import DrawingPool
-from pcareport.options import FORMATS, Options
+from pcareport.options import Options
+from pcareport.publish.about import (
+    About,
+    columns_digest,
+    origin_of,
+    own_baselines,
+    private_files,
+    review_replacement,
+)
 from pcareport.publish.edited_plan import PLAN, is_edited, keep_as_edited, with_edited_plan
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.reuse import analyze_once, copy_unedited
@@ -25,7 +30,6 @@ from pcareport.publish.stamp import figure_stamp, stamp
 from pcareport.quarto.program import find_quarto
 from pcareport.quarto.typesetting import Manuscript, typesetting
 from pcareport.read.paths import BATCH_MODEL, REPORT_MANIFEST, dataset_name, fingerprint, is_stored
-from pcareport.support.manifest import Manifest
 from pcareport.support.progress import report_progress
 from pcareport.support.scratch import scratch_folder
 
@@ -36,7 +40,6 @@ logger = logging.getLogger(__name__)
 
 REPORTS = Path("reports")
 PER_ROW_TABLES = ("scores.csv", "row-contributions.csv", "row-cos2.csv", "outliers.csv", "ranks.csv")
-_FINISHED = [f"report.{name}" for name in FORMATS]
 
 
 @dataclass(frozen=True)
@@ -64,36 +67,6 @@ class Analysed:
     """In place of data: results to present again, under options that differ only in the report's own."""
 
     results: "Results"
-
-
-@dataclass(frozen=True)
-class About:
-    """What a folder's manifest records of its report, for later runs and for the site."""
-
-    origin: str | None
-    """A digest of the path from the folder to the data: the same after a move, and it reveals nothing."""
-    sha256: str
-    stamp: str
-    """Empty if no later run may take this report for current."""
-    title: str
-    headline: str
-    rows: int
-    variables: int
-    drifted: bool
-    anonymous: bool | None = None
-    """None in a folder of the first release, whose anonymous reports still show every row."""
-    baselines: Sequence[str] = ()
-    """The folder's files that the run left alone, because it was compared with one of them."""
-    has_outliers: bool = False
-    lang: str = "en"
-    figure_stamp: str = ""
-
-    @classmethod
-    def of(cls, manifest: Manifest) -> "About | None":
-        try:
-            return cls(**{f.name: manifest.about[f.name] for f in fields(cls) if f.name in manifest.about})
-        except TypeError:
-            return None
 
 
 @dataclass(frozen=True)
@@ -157,7 +130,7 @@ def drafted(
     else:
         results = pipeline.analyze(data, options)
     about = About(
-        origin=_origin(data, folder.path) if is_stored(data) else _columns_digest(results) if out else None,
+        origin=origin_of(data, folder.path) if is_stored(data) else columns_digest(results) if out else None,
         sha256=results.analysis.table.sha256,
         # Without a file's fingerprint in it, the stamp would let a reader guess at a withheld id.
         stamp=taken or ("" if options.anonymous else stamp(None, results.analysis.table.sha256, options)),
@@ -169,10 +142,10 @@ def drafted(
         has_outliers=results.has_outliers,
         anonymous=options.anonymous,
         lang=results.content.language.code,
-        baselines=_own_baselines(options.baseline, folder.path),
+        baselines=own_baselines(options.baseline, folder.path),
         figure_stamp=of_figures,
     )
-    review = partial(_review, folder.path, about, force)
+    review = partial(review_replacement, folder.path, about, force)
     review(folder.manifest())
     find_quarto()  # Its absence is said before anything is drawn.
     fonts = extra_fonts(results.view("summary").own_text() + _notes_text(options))
@@ -204,7 +177,7 @@ def drafted(
                 asdict(about),
                 force=force,
                 review=review,
-                private=partial(_private, about),
+                private=partial(private_files, about),
             ),
         )
 
@@ -247,22 +220,6 @@ def write_numbers(results: "Results", folder: Path) -> None:
     write_tables(results, folder / "tables")
 
 
-def unchanged(data: str | Path, options: Options, out: Path) -> About | None:
-    """The report in `out`, if it is intact and rendering it again would change nothing."""
-    folder = OutputFolder(out, REPORT_MANIFEST)
-    manifest = folder.manifest()
-    about = About.of(manifest)
-    current = (
-        about is not None
-        and is_stored(data)
-        and (about.origin, about.stamp)
-        == (_origin(data, out), stamp(Path(data).name, fingerprint(data), options))
-        and all(f"report.{name}" in manifest.files for name in options.to)
-        and folder.is_intact(manifest)
-    )
-    return about if current else None
-
-
 def default_folder(data: Any, parent: Path = REPORTS) -> Path:
     name = dataset_name(data) if isinstance(data, str | os.PathLike) else "data"
     return parent / (name if name.strip(".") else "data")  # "...csv" must not name the folder above.
@@ -282,51 +239,3 @@ def _address(path: Path) -> str:
 def _notes_text(options: Options) -> str:
     notes = options.notes.glob("*.md") if options.notes else ()
     return "".join(note.read_text("utf-8", "ignore") for note in notes if note.is_file())
-
-
-def _columns_digest(results: "Results") -> str:
-    """A frame has no path, so it is taken for the same dataset when it has the same columns."""
-    names = sorted(column.name for column in results.analysis.table.columns)
-    return hashlib.sha256(json.dumps(names).encode()).hexdigest()
-
-
-def _own_baselines(baseline: Path | None, folder: Path) -> list[str]:
-    """The folder's files that are the baseline. Replacing them would hide the drift from the next run."""
-    if baseline is None:
-        return []
-    file = baseline / "model.json" if baseline.is_dir() else baseline
-    if (folder / BATCH_MODEL).exists() and file.samefile(folder / BATCH_MODEL):
-        raise InputError(f"Each run replaces {file}. To make it the baseline, copy it elsewhere first.")
-    own = [n for n in ("model.json", "baseline.json") if (folder / n).exists() and file.samefile(folder / n)]
-    # The first release moved the original baseline to baseline.json.
-    return sorted({*own, "baseline.json"}) if own else []
-
-
-def _private(new: About, old: Manifest) -> set[str]:
-    """The files that may name rows, when the folder turns anonymous."""
-    turns = new.anonymous and old.files and (old.mixed or not old.about.get("anonymous"))
-    return {*old.files, *_FINISHED} - {*new.baselines, PLAN} if turns else set()
-
-
-def _origin(data: Any, folder: Path) -> str:
-    # The last part is not resolved, so that a link such as latest.csv may be pointed at new data.
-    given = Path(data).expanduser().absolute()
-    path, start = given.parent.resolve() / given.name, folder.resolve()
-    route = os.path.relpath(path, start) if path.anchor == start.anchor else path
-    return hashlib.sha256(os.fsencode(Path(route).as_posix())).hexdigest()
-
-
-def _review(folder: Path, new: About, force: bool, manifest: Manifest) -> list[str]:
-    """Refuse to replace another dataset's report. Returns the old files that stay valid."""
-    old = About.of(manifest)
-    if old is None:
-        return [*new.baselines]
-    same_dataset = old.sha256 == new.sha256 or (new.origin is not None and old.origin == new.origin)
-    if not same_dataset and not force:
-        raise InputError(
-            f"{folder} holds the report of a different dataset, so nothing was replaced. "
-            "Choose another folder with -o, or add --force to replace that report."
-        )
-    # Formats that were not asked for stay, as long as their content would be the same.
-    same_content = new.stamp and old.stamp == new.stamp and not manifest.mixed
-    return [*new.baselines, *(_FINISHED if same_content else ())]

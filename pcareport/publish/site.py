@@ -15,6 +15,7 @@ import yaml
 from pcareport.document.escaping import escape, plain, yaml_text
 from pcareport.errors import InputError
 from pcareport.language import Language, load_language
+from pcareport.publish.about import About
 from pcareport.publish.folder import OutputFolder, check_writable
 from pcareport.publish.page import (
     TABLES_ANCHOR,
@@ -25,7 +26,7 @@ from pcareport.publish.page import (
     with_tables,
     without_links_to,
 )
-from pcareport.publish.report import PER_ROW_TABLES, About
+from pcareport.publish.report import PER_ROW_TABLES
 from pcareport.publish.search import column_passages, search_record
 from pcareport.publish.site_language import report_languages, shared_language
 from pcareport.quarto.program import find_quarto

@@ -5,7 +5,10 @@ import pytest
 
 from pcareport.options import Options
 from pcareport.publish import stamp
-from pcareport.publish.report import unchanged
+from pcareport.publish.about import unchanged
+from pcareport.publish.batch import render_all
+from pcareport.publish.config import Job
+from pcareport.quarto.program import Quarto
 
 SHORT = {"sections": "summary"}
 
@@ -25,6 +28,34 @@ def test_one_bad_dataset_does_not_stop_the_rest(cli, project, examples):
     assert results(done) == list(zip(data, ["failed", "unchanged", "written", "failed"], strict=True))
     assert "already the folder of wine.csv" in done.stderr
     assert sorted(path.name for path in (project / "reports").iterdir()) == ["iris", "wine"]
+
+
+def test_reports_typeset_together_are_those_typeset_alone(example_reports, examples, snapshot, monkeypatch):
+    runs, rendering = [], Quarto.rendering
+    monkeypatch.setattr(Quarto, "rendering", lambda self, jobs: runs.append(jobs) or rendering(self, jobs))
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    # As deep as the first, since a folder records the way to its data.
+    folder = example_reports.parent.with_name("together") / "reports"
+    formats = {"iris": "html,pdf,docx", "penguins": "html,pdf"}
+    jobs = [
+        Job(f"{examples}/{name}.csv", Options(to=to), folder / name, True) for name, to in formats.items()
+    ]
+    assert [outcome.error for outcome in render_all(jobs)] == [None, None]
+    assert len(runs) == 1
+    for name in formats:
+        assert snapshot(folder / name) == snapshot(example_reports / name)
+
+
+def test_a_report_that_quarto_cannot_typeset_fails_alone(quarto, examples, tmp_path):
+    (tmp_path / "summary.md").write_text("{{< include absent.qmd >}}")
+    options = {"bad": {"notes": tmp_path}, "good": {}}
+    jobs = [
+        Job(f"{examples}/iris.csv", Options(**SHORT, to="html", **own), tmp_path / name, True)
+        for name, own in options.items()
+    ]
+    bad, good = render_all(jobs)
+    assert "absent.qmd" in str(bad.error) and not (tmp_path / "bad").exists()
+    assert good.report.paths["html"].is_file()
 
 
 def test_the_documented_config_builds_once(cli, quarto, examples, tmp_path):

@@ -25,8 +25,8 @@ def test_an_edited_plan_is_used_for_new_data_and_is_never_replaced_or_published(
 
 def test_an_edit_makes_a_current_report_stale(project):
     from pcareport.options import Options
+    from pcareport.publish.about import unchanged
     from pcareport.publish.edited_plan import with_edited_plan
-    from pcareport.publish.report import unchanged
 
     folder, options = project / "reports/iris", Options.from_mapping({"sections": "summary"})
     assert unchanged(project / "iris.csv", with_edited_plan(options, folder), folder)
