@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from pcareport.errors import PcaReportError
 from pcareport.quarto.program import Quarto
 from pcareport.quarto.stand_ins import replace_stand_ins, write_stand_ins
 from pcareport.support.processes import cores
@@ -44,6 +45,12 @@ def typesetting(quarto: Quarto, manuscripts: Sequence[Manuscript]) -> Iterator[N
     each on a copy, as they would collide.
     """
     with scratch_folder() as scratch:
+        if {"[", "{"} & set(str(scratch)) and any("pdf" in one.formats for one in manuscripts):
+            # Quarto would take the path of the PDF's templates for a pattern, and leave them out unsaid.
+            raise PcaReportError(
+                f"Quarto cannot style a PDF under {scratch.parent}, whose name has brackets or braces. "
+                "Set TMPDIR to another folder."
+            )
         runs: dict[Path, list[str]] = {}
         copies: list[dict[str, Path]] = []
         for number, manuscript in enumerate(manuscripts):

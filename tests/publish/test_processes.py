@@ -119,6 +119,14 @@ def test_a_fixed_date_gives_the_same_bytes(cli, example_reports, examples, snaps
     assert snapshot(folder / "reports" / "iris") == snapshot(example_reports / "iris")
 
 
+def test_a_temporary_folder_that_quarto_would_misread(cli, project, tmp_path):
+    (hidden := tmp_path / ".cache" / "my tmp").mkdir(parents=True)
+    cli(*RENDER, "--title", "Hidden", cwd=project, env={"TMPDIR": hidden})
+    assert "Hidden" in (project / "reports" / "iris" / "report.html").read_text()
+    (pattern := tmp_path / "job[1]").mkdir()
+    assert "Set TMPDIR" in cli(*RENDER, cwd=project, env={"TMPDIR": pattern}, code=1).stderr
+
+
 def test_a_home_that_cannot_be_written_to(cli, project, quarto, tmp_path, monkeypatch):
     # A folder inside a file cannot be made even by root, whom permissions do not stop.
     (tmp_path / "file").touch()
