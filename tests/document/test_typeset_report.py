@@ -27,6 +27,27 @@ AWKWARD = [
     "1. a--b ::: c//d...e",
 ]
 TITLE = '{{< env HOME >}} <i>$t$</i> "q" @tbl-b #x'
+NOTE = """As @fig-scree shows, "two" are enough[^why] -- see [the scree]{.mark} and {{< meta lang >}}.
+A second line with $x^2$, a [link](https://example.org) and two  spaces.
+
+[^why]: Or *nearly* so.
+
+::: {.callout-note}
+## A note of our own
+It has a body.
+:::
+
+> [!TIP]
+> Read on.
+
+| Left | Right |
+|---|---|
+| one two | three |
+
+: Our own table {#tbl-own}
+
+- See @tbl-own for more.
+"""
 UNFOLD = "document.querySelectorAll('details').forEach(one => one.open = true)"
 
 
@@ -42,7 +63,9 @@ def awkward(quarto, tmp_path_factory):
     frame["id"] = [f"=<r{row}>&" for row in range(60)]
     frame.iloc[4, 4] = 40.5
     frame.to_csv(folder / "a[1] {b}.csv", index=False)
+    (folder / "summary.md").write_text(NOTE, encoding="utf-8")
     options = {"title": TITLE, "author": "<u>Q & A</u>", "date": "Spring *26*", "columns": AWKWARD}
+    options["notes"] = folder
     return pcareport.render(folder / "a[1] {b}.csv", out=folder / "out", accent="#aa2200", **options).folder
 
 
@@ -139,14 +162,21 @@ def test_no_text_in_the_pdf_leaves_the_margins_or_overprints(awkward, example_re
                 )
 
 
-def test_an_edited_report_renders_again_with_plain_quarto(example_reports, cli, tmp_path, pdf_text):
-    folder = shutil.copytree(example_reports / "iris", tmp_path / "iris")
+def test_plain_quarto_gives_the_same_report_with_an_edit(awkward, cli, tmp_path, page, pdf_text):
+    folder = shutil.copytree(awkward, tmp_path / "edited")
     source = folder / "report.qmd"
-    assert re.search(r'(?m)^params:\n  data: "iris.csv"$', source.read_text(encoding="utf-8"))
-    source.write_text(source.read_text(encoding="utf-8") + "\nA line of my own.\n", encoding="utf-8")
+    text = source.read_text(encoding="utf-8")
+    source.write_text(text.replace("It has a body.", "It has a head."), encoding="utf-8")
     cli("quarto", "render", "report.qmd", cwd=folder)
-    assert "A line of my own." in (folder / "report.html").read_text(encoding="utf-8")
-    assert "A line of my own." in pdf_text(folder / "report.pdf")
+
+    def contents(report):
+        page.goto((report / "report.html").as_uri())
+        blocks = page.eval_on_selector_all("main p, main li, caption", "all => all.map(one => one.innerHTML)")
+        return re.sub(r'src="data:[^"]*"', "", "\n".join(blocks)), pdf_text(report / "report.pdf")
+
+    for ours, plain in zip(contents(awkward), contents(folder), strict=True):
+        assert "It has a head." in plain
+        assert ours.replace("It has a body.", "It has a head.") == plain
 
 
 @pytest.mark.parametrize("name", ["iris", "penguins"])

@@ -89,9 +89,10 @@ def test_duplicate_rows_are_found_across_chunks(chunk_cells):
     assert read(frame, anonymous=True).findings["duplicate_rows"] == found | {"rows": []}
 
 
-def test_the_search_for_duplicates_is_bounded(chunk_cells, monkeypatch):
+@pytest.mark.parametrize(("bound", "most"), [("DUPLICATE_ROWS", 450), ("DUPLICATE_CELLS", 450 * 4)])
+def test_the_search_for_duplicates_is_bounded(chunk_cells, monkeypatch, bound, most):
     chunk_cells(300)
-    monkeypatch.setattr(thresholds, "DUPLICATE_ROWS", 450)
+    monkeypatch.setattr(thresholds, bound, most)
     reading = read(pd.concat([FRAME, FRAME], ignore_index=True))
     found = reading.findings["duplicate_rows"]
     assert (found["count"], found["searched"], len(reading.values)) == (50, 450, 800)

@@ -30,6 +30,7 @@ def test_the_folder_has_every_output_and_no_path_of_this_machine(example_reports
 def test_the_source_renders_again_with_plain_quarto_inside_this_repositorys_project(cli, project, examples):
     shutil.copy(examples.parent.parent / "_quarto.yml", project)
     source = project / "reports" / "iris" / "report.qmd"
+    assert '\nparams:\n  data: "iris.csv"\n' in source.read_text()
     source.write_text(source.read_text() + "\n\nA remark of my own.\n")
     cli("quarto", "render", source, "--to", "html", cwd=project)
     assert "A remark of my own." in source.with_suffix(".html").read_text()

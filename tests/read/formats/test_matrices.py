@@ -115,6 +115,19 @@ def test_x_holds_the_variables_and_obs_the_metadata(layout, tmp_path):
     assert_are_the_cells(write_h5ad(tmp_path / "a.h5ad", layout(COUNTS)))
 
 
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_a_few_of_many_genes_are_shares_of_all_and_keep_the_cells_totals(layout):
+    rng = np.random.default_rng(1)
+    counts = rng.poisson(rng.lognormal(4, 1.5, 120), (60, 120)).astype(float)
+    cells = Annotated(layout(counts), OBS, [f"gene{at}" for at in range(120)])
+    with open_table(cells, Options(transform=("cpm", "log1p"), top_variable=5)) as source:
+        rows = source.fold(lambda chunk: chunk, Chunk.join, "")
+    expected = np.log1p(1e6 * counts / counts.sum(axis=1, keepdims=True))
+    np.testing.assert_allclose(rows.values, expected[:, np.sort(expected.var(axis=0).argsort()[-5:])])
+    assert_array_equal(rows.totals, counts.sum(axis=1))
+    assert rows.names() == CELLS
+
+
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix, sparse.csc_matrix])
 def test_what_anndata_itself_makes(layout, tmp_path):
     anndata = pytest.importorskip("anndata")

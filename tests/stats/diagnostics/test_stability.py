@@ -39,6 +39,14 @@ def test_the_iterative_solver_agrees_with_the_direct_one(monkeypatch):
     assert_allclose(iterative.correlation_intervals, direct.correlation_intervals, atol=0.01)
 
 
+def test_resamples_that_share_their_draws_for_gaps_give_intervals_as_wide(monkeypatch):
+    frame = with_gaps(blocks(80, [60, 30]), 0.2)
+    shared = analyze(frame).analysis.structure.stability.correlation_intervals
+    monkeypatch.setattr(stability, "_MOST_VARIABLES_DIRECT", 100)
+    own = analyze(frame).analysis.structure.stability.correlation_intervals
+    assert np.diff(shared).mean() == pytest.approx(np.diff(own).mean(), rel=0.05)
+
+
 def test_equal_components_are_said_to_be_tied():
     results = analyze(blocks(300, [4, 4]))
     assert evidence(results, "components_tied")["components"] == [1, 2]
