@@ -195,9 +195,18 @@ def _is_drawn(stems: list[str], folder: Path, image: str) -> bool:
     return all((folder / f"{stem}.{image}").is_file() for stem in stems)
 
 
-def _has_one_call(page: Path) -> bool:
+def _likely_parts(page: Path, figures: Sequence[str]) -> list[str]:
+    """Those that the page's other calls seem to ask for. A wrong guess only costs time."""
     source = Path(page.name)
-    return source.is_file() and len(re.findall(rb"\{\{<\s*pca\b", source.read_bytes())) == 1
+    calls = re.findall(r"\{\{<\s*pca\b.*", source.read_text("utf-8", "ignore") if source.is_file() else "")
+    if not calls:  # They are in files that it includes.
+        return [_WHOLE, *SECTIONS, *(f"fig-{name}" for name in figures)]
+    words = {word.removeprefix("fig_") for word in re.findall(r"\w+", " ".join(calls).replace("-", "_"))}
+    named = [
+        *(name for name in SECTIONS if name in words),
+        *(f"fig-{one}" for one in figures if one in words),
+    ]
+    return named if len(calls) > 1 else []
 
 
 def _build(
@@ -224,9 +233,8 @@ def _build(
             fragment, results, prefix=_PREFIX, figure_dir=folder.as_posix(), image=image, data=data
         )
         made = {_key(part, choices): piece([part] if part else [], choices=choices) for part in parts}
-        if not cached["fragments"] and not _has_one_call(page):
-            # The others are only in case a later call wants them.
-            for part in (_WHOLE, *SECTIONS, *(f"fig-{name}" for name in results.display.figures)):
+        for part in _likely_parts(page, results.display.figures):
+            if _key(part, {}) not in cached["fragments"] | made:
                 with suppress(InputError):
                     made[_key(part, {})] = piece([part] if part else [])
         if not cached["fragments"]:

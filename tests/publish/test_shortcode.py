@@ -80,6 +80,8 @@ def test_settings_for_a_figure_are_no_options(settings, choices):
 def test_chosen_figures_have_their_own_files_and_true_captions(examples, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data, analyses = str(examples / "iris.csv"), []
+    monkeypatch.setenv("QUARTO_DOCUMENT_FILE", "a.qmd")
+    Path("a.qmd").write_text("{{< pca iris.csv figure=scores >}}")
     chosen = expand(
         call(data, figure="scores", components="1,3", colour="Petal.Width", label="none"), analyses.append
     )
@@ -108,7 +110,8 @@ def test_calls_share_one_analysis_until_the_data_changes(examples, tmp_path, mon
     with pytest.raises(InputError, match="biplot"):
         expand(call("iris.csv", section="biplt"), analyses.append)
     data.write_text("".join(data.read_text().splitlines(keepends=True)[:101]))
-    assert expand(call("iris.csv", section="components"), analyses.append) != first
+    Path("a.qmd").write_text("{{< pca iris.csv section=components >}}")
+    assert expand(replace(call("iris.csv", section="components"), page="a.qmd"), analyses.append) != first
 
 
 def test_a_lone_call_draws_only_its_own_figure(examples, tmp_path, monkeypatch):
@@ -119,6 +122,18 @@ def test_a_lone_call_draws_only_its_own_figure(examples, tmp_path, monkeypatch):
         expand(replace(call("iris.csv", figure=drawn[-1]), page="a.qmd"), print)
         assert {path.stem for path in tmp_path.rglob("*.svg")} == set(drawn)
         monkeypatch.delattr("pcareport.pipeline.compute", raising=False)
+
+
+def test_a_page_s_first_call_draws_for_the_others(examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(examples / "iris.csv", tmp_path)
+    asked = [{"figure": "circle"}, {"figure": "score-pairs"}, {"section": "components"}]
+    lines = [f"{{{{< pca iris.csv {key}={value} >}}}}\n" for one in asked for key, value in one.items()]
+    Path("a.qmd").write_text("\n".join(["No biplot.", *lines]))
+    for settings in asked:
+        expand(replace(call("iris.csv", **settings), page="a.qmd"), print)
+        assert {path.stem for path in tmp_path.rglob("*.svg")} == {"circle", "score_pairs", "scree"}
+        monkeypatch.setattr("pcareport.publish.shortcode._build", None)
 
 
 def test_init_overwrites_nothing(cli, tmp_path):
