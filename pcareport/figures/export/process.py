@@ -25,7 +25,11 @@ if TYPE_CHECKING:
     from pcareport.presentation.view import View
 
 _START = (
-    "import gc, os, sys; sys.path[:] = [*sys.argv[2:], *sys.path, sys.argv[1]]; gc.disable(); "
+    "import gc, os, sys; sys.path[:0] = sys.argv[2:]; gc.disable(); "
+    # This very copy of the package, though the rest of its folder must not pass for libraries.
+    "from importlib import machinery, util; "
+    "own = machinery.PathFinder.find_spec('pcareport', sys.argv[1:2]); "
+    "own.loader.exec_module(sys.modules.setdefault(own.name, util.module_from_spec(own))); "
     "parent = os.getppid(); "
     "answers = os.dup(1); os.dup2(2, 1); "  # Nothing that a library prints may pass for an answer.
     "from pcareport.figures.export.worker import serve; serve(answers, parent)"

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -164,6 +165,15 @@ def test_a_daemon_in_a_hostile_folder_draws_the_same_and_loads_no_plotting(iris_
     assert contents(out) == {name: (iris_files / name).read_bytes() for name in ("scores.svg", "pairs.svg")}
     # Root can write even there, and then only into the cache.
     assert all("pcareport" in file.relative_to(home).parts for file in home.rglob("*") if file.is_file())
+
+
+def test_a_copy_of_the_package_in_the_current_folder_draws_with_its_own_code(quarto, examples, tmp_path):
+    for name in ("pcareport", "templates"):
+        shutil.copytree(examples.parents[1] / name, tmp_path / name)
+    (tmp_path / "pcareport/figures/export/worker.py").write_text("raise SystemExit('the copy ran')")
+    command = [sys.executable, "-m", "pcareport", "render", examples / "iris.csv", "--sections", "summary"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert "the copy ran" in done.stderr
 
 
 def test_leaving_stops_the_process_and_a_dead_one_is_replaced(case, tmp_path):
