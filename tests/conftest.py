@@ -1,5 +1,6 @@
 """Fixtures for the real tools. Without a tool its tests skip, except under CI, where they fail."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -23,6 +24,12 @@ EXAMPLES = ROOT / "docs" / "examples"
 
 # Otherwise each of hundreds of processes would compile the package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    # The collector would otherwise take a seventh of the time, mostly on the libraries' objects.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _unavailable(reason):
@@ -80,7 +87,7 @@ def example_reports(quarto, cli, examples, tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "examples"
     folder.mkdir(exist_ok=True)
-    fixed = {"SOURCE_DATE_EPOCH": "1700000000"}
+    fixed = {"SOURCE_DATE_EPOCH": "1700000000", "TZ": "Asia/Tokyo"}
     with FileLock(folder / "lock"):  # The first worker renders them for all.
         for name, formats in (("iris", "html,pdf,docx"), ("penguins", "html,pdf")):
             if not (folder / "reports" / name).exists():
@@ -113,8 +120,13 @@ def serve():
 def browser(tool):
     from playwright.sync_api import sync_playwright
 
-    path = os.environ.get("CHROMIUM_PATH") or tool("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as chromium:
+    # The headless shell opens a page in half the time.
+    path = os.environ.get("CHROMIUM_PATH") or shutil.which("chromium-headless-shell")
+    path = path or tool("chromium", "chromium-browser", "google-chrome")
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=["--disable-gpu"]) as chromium,
+    ):
         yield chromium
 
 

@@ -23,7 +23,7 @@ def job(quarto, examples, tmp_path_factory):
     wine = pd.read_csv(examples / "wine.csv")
     wine[::2].to_csv(folder / "reference.csv", index=False)
     wine[1::2].to_csv(folder / "batch.csv", index=False)
-    (folder / "pcareport.toml").write_text('[defaults]\nsections = "summary,changes"\n')
+    (folder / "pcareport.toml").write_text('[defaults]\nsections = "summary,changes"\nto = "html"\n')
     (folder / ".venv").symlink_to(sys.prefix)
     path = os.pathsep.join([str(folder / ".venv" / "bin"), os.environ["PATH"]])
     subprocess.run(["sh", "-ec", example("sh")], cwd=folder, env=os.environ | {"PATH": path}, check=True)

@@ -4,10 +4,14 @@ import os
 import re
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from pypdf import PdfReader
+
+from pcareport.publish.folder import files_under
 
 ROOT = Path(__file__).parent.parent
 DOCUMENT = """---
@@ -42,26 +46,22 @@ def source(tool, tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def install(tool, quarto, examples, tmp_path):
-    """install(requirement) returns a function that runs the installed command beside iris.csv."""
-
-    def from_requirement(requirement):
-        run(tool("uv"), "venv", tmp_path / "venv", cwd=tmp_path)
-        run(tool("uv"), "pip", "install", "--python", tmp_path / "venv", requirement, cwd=tmp_path)
-        shutil.copy(examples / "iris.csv", tmp_path)
-        # Bytecode is written as it is needed, which is quicker than compiling every module.
-        environment = os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
-        return lambda *words: run(
-            tmp_path / "venv" / "bin" / "pcareport", *words, cwd=tmp_path, env=environment
-        )
-
-    return from_requirement
+@pytest.fixture(scope="module")
+def wheel(tool, source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(tool("uv"), "build", "--out-dir", folder, source)
+    return next(folder.glob("*.whl"))
 
 
-def test_a_wheel_renders_a_report_a_site_and_a_document_with_two_calls(tool, source, install, tmp_path):
-    run(tool("uv"), "build", "--out-dir", tmp_path / "dist", source)
-    pcareport = install(next((tmp_path / "dist").glob("*.whl")))
+def test_a_wheel_renders_a_report_a_site_and_a_document_with_two_calls(
+    tool, quarto, wheel, examples, tmp_path
+):
+    run(tool("uv"), "venv", tmp_path / "venv", cwd=tmp_path)
+    run(tool("uv"), "pip", "install", "--python", tmp_path / "venv", wheel, cwd=tmp_path)
+    shutil.copy(examples / "iris.csv", tmp_path)
+    # Bytecode is written as it is needed, which is quicker than compiling every module.
+    environment = os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+    pcareport = partial(run, tmp_path / "venv" / "bin" / "pcareport", cwd=tmp_path, env=environment)
     pcareport("render", "iris.csv")
     pcareport("site")
     assert "setosa" in PdfReader(tmp_path / "_site/reports/iris/report.pdf").pages[0].extract_text()
@@ -75,7 +75,17 @@ def test_a_wheel_renders_a_report_a_site_and_a_document_with_two_calls(tool, sou
         assert "73.0%" in text and "?@" not in text
 
 
-def test_a_git_url_renders_a_report(source, install, tmp_path):
-    install(f"git+{source.as_uri()}")("render", "iris.csv", "--sections", "summary")
-    assert "setosa" in (tmp_path / "reports/iris/report.html").read_text()
-    assert "setosa" in PdfReader(tmp_path / "reports/iris/report.pdf").pages[0].extract_text()
+def test_a_git_url_installs_the_files_of_the_wheel(tool, source, wheel, tmp_path):
+    run(
+        tool("uv"),
+        "pip",
+        "install",
+        "--no-deps",
+        "--target",
+        tmp_path,
+        f"git+{source.as_uri()}",
+        cwd=tmp_path,
+    )
+    packed = {name for name in ZipFile(wheel).namelist() if name.startswith("pcareport/")}
+    assert "pcareport/_templates/claims.j2" in packed
+    assert {f"pcareport/{name}" for name in files_under(tmp_path / "pcareport")} >= packed

@@ -80,6 +80,7 @@ def table(tmp_path):
 
 def test_every_word_comes_from_the_catalogue_and_fits(quarto, editor, page, table, tmp_path):
     flags = ["--lang", "sv", "--templates", str(pseudo_catalogue(tmp_path / "own")["templates"])]
+    (tmp_path / "pcareport.toml").write_text('[defaults]\nsections = "summary"\n')
     page.set_default_timeout(120_000)
     page.goto(editor(*flags).address)
     expect(page.locator("html")).to_have_attribute("lang", "sv")

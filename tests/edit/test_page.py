@@ -222,7 +222,9 @@ def test_a_plan_that_was_edited_elsewhere_is_not_replaced(opened, page, iris, tm
 
 def test_the_projects_settings_hold_in_the_editor(quarto, opened, page, tmp_path):
     samples().to_csv(tmp_path / "lab.csv", index=False)
-    (tmp_path / "pcareport.toml").write_text('out = "public"\n[defaults]\nanonymous = true\n')
+    (tmp_path / "pcareport.toml").write_text(
+        'out = "public"\n[defaults]\nanonymous = true\nsections = "summary"\n'
+    )
     opened("lab.csv")
     expect(page.locator(".note")).to_contain_text("anonymous")
     press(page, "Write the report")

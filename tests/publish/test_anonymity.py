@@ -33,7 +33,8 @@ def test_turning_anonymous_clears_the_folder_and_the_site_and_loses_no_edit(cli,
 
 @pytest.mark.parametrize("anonymous", [False, True])
 def test_a_folder_of_the_first_release_is_published_unless_anonymous(cli, project, anonymous):
-    cli("site", cwd=project)
+    if anonymous:  # Then the site must lose its earlier copy.
+        cli("site", cwd=project)
     manifest, results = (project / "reports" / "iris" / name for name in (".pcareport.json", "results.json"))
     record, numbers = json.loads(manifest.read_text()), json.loads(results.read_text())
     del record["about"]["anonymous"], record["about"]["baselines"]

@@ -30,7 +30,9 @@ def test_one_bad_dataset_does_not_stop_the_rest(cli, project, examples):
     assert sorted(path.name for path in (project / "reports").iterdir()) == ["iris", "wine"]
 
 
-def test_reports_typeset_together_are_those_typeset_alone(example_reports, examples, snapshot, monkeypatch):
+def test_a_fixed_date_gives_the_same_bytes_alone_and_together(
+    example_reports, examples, snapshot, monkeypatch
+):
     runs, rendering = [], Quarto.rendering
     monkeypatch.setattr(Quarto, "rendering", lambda self, jobs: runs.append(jobs) or rendering(self, jobs))
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")

@@ -111,14 +111,6 @@ def test_two_runs_on_one_folder_leave_one_whole_report(cli, project):
         assert folder.manifest().about["title"] in (folder.path / name).read_text()
 
 
-def test_a_fixed_date_gives_the_same_bytes(cli, example_reports, examples, snapshot):
-    # Beside the first, since a folder records the way to its data.
-    (folder := example_reports.parent.with_name("again")).mkdir()
-    fixed = {"SOURCE_DATE_EPOCH": 1700000000, "TZ": "Asia/Tokyo"}
-    cli("render", examples / "iris.csv", "--to", "html,pdf,docx", cwd=folder, env=fixed)
-    assert snapshot(folder / "reports" / "iris") == snapshot(example_reports / "iris")
-
-
 def test_a_temporary_folder_that_quarto_would_misread(cli, project, tmp_path):
     (hidden := tmp_path / ".cache" / "my tmp").mkdir(parents=True)
     cli(*RENDER, "--title", "Hidden", cwd=project, env={"TMPDIR": hidden})

@@ -180,16 +180,25 @@ def test_a_website_gets_working_references_and_only_the_figures_in_use(cli, docu
     assert [Path(name).name for name in cached] == ["scree.svg"]
 
 
-@pytest.mark.parametrize("rendered", [["posts/a.qmd"], [], ["--no-clean"]])
-def test_a_page_that_turns_anonymous_leaves_no_old_figure(cli, document, rendered):
-    (document / "_quarto.yml").write_text("project:\n  type: website\n  render: [posts/*.qmd]\ntheme: none\n")
-    (posts := document / "posts").mkdir()
-    shutil.copy(document / "iris.csv", posts)
+@pytest.fixture(scope="module")
+def named_site(cli, quarto, examples, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("named")
+    cli("init", folder)
+    (folder / "_quarto.yml").write_text("project:\n  type: website\n  render: [posts/*.qmd]\ntheme: none\n")
+    (posts := folder / "posts").mkdir()
+    shutil.copy(examples / "iris.csv", posts)
     (posts / "a.qmd").write_text(
         "{{< pca iris.csv figure=circle >}}\n\n{{< pca iris.csv figure=loadings >}}\n"
     )
     (posts / "b.qmd").write_text("{{< pca iris.csv figure=scree >}}\n")
-    cli("quarto", "render", cwd=document)
+    cli("quarto", "render", cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("rendered", [["posts/a.qmd"], [], ["--no-clean"]])
+def test_a_page_that_turns_anonymous_leaves_no_old_figure(cli, named_site, tmp_path, rendered):
+    document = shutil.copytree(named_site, tmp_path / "site")
+    posts = document / "posts"
     (named,) = (document / "_site" / "posts" / "pcareport-cache").iterdir()
 
     def turn_anonymous(page):
