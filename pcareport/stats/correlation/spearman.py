@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcareport.stats.linalg import nonzero
+from pcareport.stats.model.correlation import interpolated
 from pcareport.support.arrays import Floats
 
 
@@ -28,8 +29,7 @@ class Spearman:
         return cls(tuple(values), tuple(ranks))
 
     def ranked(self, rows: Floats) -> Floats:
-        each = zip(rows.T, self.values, self.ranks, strict=True)
-        return np.where(np.isnan(rows), np.nan, np.column_stack([np.interp(*one) for one in each]))
+        return np.where(np.isnan(rows), np.nan, interpolated(rows, self.values, self.ranks))
 
     def tally(self, values: Floats, weights: Floats | None) -> Floats:
         """For each pair, sums over the rows that have both values. Those of several chunks add up."""

@@ -90,7 +90,12 @@ def _scored(model: FittedModel, coefficients: Floats, chunk: Chunk) -> list[tupl
 
 
 def _ranks(scores: Floats) -> Ints:
-    return np.asarray(pd.Series(scores).rank(method="min", ascending=False), np.int64)
+    """From the highest, and equal scores share the best. pandas' `rank` takes several times as long."""
+    order = np.argsort(-scores)
+    is_lower = np.diff(scores[order], prepend=np.inf) < 0
+    ranks = np.empty(len(scores), np.int64)
+    ranks[order] = np.maximum.accumulate(np.arange(1, len(scores) + 1) * is_lower)
+    return ranks
 
 
 def _cuts(scores: Floats, weights: Floats) -> Floats:

@@ -8,6 +8,8 @@ import numpy as np
 from pcareport.stats.model.axes import Axes
 from pcareport.support.arrays import Floats
 
+Lines = Sequence[Floats | Sequence[float]]
+
 _MOST_KNOTS = 1000
 
 
@@ -32,11 +34,18 @@ class Correlation:
         """Ranks take the place of the values, with each variable's own mean and spread."""
         if not self.ranks:
             return filled
-        each = zip(filled.T, self.values, self.ranks, strict=True)
-        return np.asarray(axes.center + axes.scale * np.column_stack([np.interp(*one) for one in each]))
+        return np.asarray(axes.center + axes.scale * interpolated(filled, self.values, self.ranks))
 
     def as_observed(self, scored: Floats, axes: Axes) -> Floats:
         if not self.ranks:
             return scored
-        each = zip(((scored - axes.center) / axes.scale).T, self.ranks, self.values, strict=True)
-        return np.column_stack([np.interp(*one) for one in each])
+        return interpolated((scored - axes.center) / axes.scale, self.ranks, self.values)
+
+
+def interpolated(rows: Floats, knots: Lines, heights: Lines) -> Floats:
+    """Each column along its own line."""
+    found = np.empty(rows.shape[::-1])
+    for out, column, x, y in zip(found, np.ascontiguousarray(rows.T), knots, heights, strict=True):
+        order = np.argsort(column)  # Values in order need no search among the knots.
+        out[order] = np.interp(column[order], x, y)
+    return np.ascontiguousarray(found.T)
