@@ -161,10 +161,9 @@ def test_no_word_bypasses_the_catalogue(case, pseudo, name):
 @pytest.mark.parametrize("name", TABLES)
 def test_every_language_makes_the_same_claims_with_the_same_numbers(case, name):
     results, said = case(name).results, []
-    for at, lang in enumerate(("en", "de", "fr", "es")):
+    for lang in ("en", "de", "fr", "es"):
         own = results.presented(replace(results.analysis.options, lang=lang))
-        if at == 1 + list(TABLES).index(name) % 3:  # The translations take turns at the whole text.
-            assert "%(" not in fragment(own, [], "", "f").markdown
+        assert "%(" not in fragment(own, [], "", "f").markdown
         shares = re.findall(r"(\d+)[.,]?(\d*)\s?%", own.summary)
         said.append((Context(own).summary.findings, sorted(shares)))
     assert said[1:] == said[:1] * 3

@@ -164,7 +164,7 @@ def test_notes_sections_and_templates_are_the_users(iris, examples, tmp_path):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(
     rows=st.sampled_from([3, 8, 12, 40]),
     variables=st.sampled_from([2, 3, 16, 45]),
